@@ -1,0 +1,144 @@
+//! Turns each part's rope of runs into its outcome and its tree columns.
+
+use crate::arena::Allocator;
+use crate::parse::{Content, Cursor, Position, Progress, Rope, Run, Segment};
+use crate::{Batch, Ending, Entry, ON_GPU, Outcome, Part, Share, Tally};
+use core::cell::Cell;
+use core::sync::atomic::Ordering::Relaxed;
+
+/// The number of threads that copy a segment together: a warp, so that its accesses coalesce.
+const TEAM: u32 = if ON_GPU { 32 } else { 1 };
+
+/// A segment whose place in the trees is known.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct Task<'a> {
+    segment: &'a Segment<'a>,
+    /// Where index zero of the segment's run falls in the columns; it may wrap around.
+    origin: u32,
+    /// How many more entries the run's list has than the one that stands for it.
+    list_extra: u32,
+}
+
+/// Gives each part a run whose entries are just its tokens.
+pub(crate) fn list_tokens<'a>(batch: &'a Batch<'a>, parts: impl Iterator<Item = u32>) {
+    let mut allocator = Allocator::new(batch);
+    for index in parts {
+        let part = &batch.parts[index as usize];
+        batch.piece(part.first_piece).runs.set(run_of_tokens(batch, part, &mut allocator).ok());
+        batch.counters().n_segments.fetch_add(part.n_pieces.into(), Relaxed);
+    }
+}
+
+fn run_of_tokens<'a>(batch: &'a Batch<'a>, part: &Part, allocator: &mut Allocator<'a>) -> Result<&'a Run<'a>, Ending> {
+    let (mut rope, mut n_entries) = (Rope::default(), 0);
+    let mut is_whole = false;
+    for piece in part.first_piece..=part.last_piece() {
+        let tokens = batch.tokens_of(piece);
+        rope.push(n_entries, Content::Entries(tokens), allocator)?;
+        n_entries += tokens.len() as u32;
+        is_whole = tokens.last().is_some_and(|token| token.terminal() == crate::tables::EOF);
+    }
+    let last = part.last_piece();
+    let progress = Progress {
+        frames: allocator.copy(&[crate::Frame { state: 0, end: n_entries }])?,
+        rope,
+        tally: Tally::default(),
+        end: Position { piece: last, slot: batch.piece(last).end_slot.get() },
+        ending: if is_whole { Ending::Accepted } else { Ending::Paused },
+    };
+    allocator.store(Run { start: 0, state: 0, next: Cell::new(None), progress: Cell::new(progress) })
+}
+
+fn progress_of<'a>(batch: &'a Batch<'a>, part: &Part) -> Option<Progress<'a>> {
+    batch.piece(part.first_piece).runs.get().map(|run| run.progress.get())
+}
+
+/// The number of entries that earlier windows of the file have made.
+fn n_carried_entries(batch: &Batch) -> u32 {
+    batch.carried.last().map_or(0, |frame| frame.end)
+}
+
+pub(crate) fn report<'a>(batch: &'a Batch<'a>, index: u32) {
+    let (part, counters) = (&batch.parts[index as usize], batch.counters());
+    let mut outcome = Outcome { tally: Tally::default(), ending: Ending::Full, offset: 0, first_entry: 0, n_entries: 0 };
+    if let Some(progress) = progress_of(batch, part) {
+        let mut cursor = Cursor::idle(batch);
+        cursor.last_piece = part.last_piece();
+        cursor.move_to(progress.end);
+        let lexed_to = part.origin + batch.piece(part.last_piece()).exit.get();
+        outcome.offset = cursor.peek().map_or(lexed_to, Entry::value);
+        (outcome.tally, outcome.ending) = (progress.tally, progress.ending);
+
+        // A lane that finds the arena full leaves the run paused where an earlier level left it.
+        let is_arena_full = counters.arena_words.load(Relaxed) > batch.arena.len() as u64;
+        if progress.ending == Ending::Paused && is_arena_full {
+            outcome.ending = Ending::Full;
+        } else if progress.ending == Ending::Paused && batch.plan.is_final {
+            outcome.ending = Ending::Spent;
+        } else if progress.ending == Ending::Paused {
+            let offset = progress.frames.as_ptr().addr() - batch.arena.as_ptr().addr();
+            counters.paused_stack.store(offset as u64, Relaxed);
+            counters.paused_depth.store(progress.frames.len() as u64, Relaxed);
+        }
+        if let (Ending::Accepted | Ending::Paused, Some(top)) = (outcome.ending, progress.frames.last()) {
+            outcome.n_entries = top.end - n_carried_entries(batch);
+            outcome.first_entry = counters.n_entries.fetch_add(outcome.n_entries.into(), Relaxed) as u32;
+        }
+    }
+    batch.outcomes[index as usize].set(outcome);
+}
+
+/// Round zero places the segments of each part's own run; each later round, those of the runs that
+/// the round before placed.
+pub(crate) fn place<'a>(batch: &'a Batch<'a>, round: u32, share: Share) {
+    let n_tasks = &batch.counters().n_tasks;
+    let tasks_before = |round: u32| n_tasks[..round as usize].iter().map(|n| n.load(Relaxed)).sum::<u32>();
+    let first_new = tasks_before(round);
+    let add_tasks = |mut rope: Rope<'a>, origin: u32, list_extra: u32| {
+        let first = first_new + n_tasks[round as usize].fetch_add(rope.len(), Relaxed);
+        while let Some(segment) = rope.0 {
+            batch.tasks[(first + segment.rank - 1) as usize].set(Task { segment, origin, list_extra });
+            rope = segment.previous;
+        }
+    };
+    if round == 0 {
+        for index in share.items(batch.parts.len()) {
+            let outcome = batch.outcomes[index as usize].get();
+            if let Some(progress) = progress_of(batch, &batch.parts[index as usize]).filter(|_| outcome.n_entries > 0) {
+                add_tasks(progress.rope, outcome.first_entry.wrapping_sub(n_carried_entries(batch)), 0);
+            }
+        }
+        return;
+    }
+    let first_old = tasks_before(round - 1);
+    for index in share.items((first_new - first_old) as usize) {
+        let Task { segment, origin, list_extra } = batch.tasks[(first_old + index) as usize].get();
+        if let Content::Run { rope, list_start } = segment.content {
+            let inherited = if list_start == 0 { list_extra } else { 0 };
+            add_tasks(rope, origin.wrapping_add(segment.offset), segment.offset - list_start + inherited);
+        }
+    }
+}
+
+pub(crate) fn copy<'a>(batch: &'a Batch<'a>, share: Share) {
+    let n_tasks: u32 = batch.counters().n_tasks.iter().map(|n| n.load(Relaxed)).sum();
+    let first_production_code = batch.tables.shape.first_production_code as u16;
+    let (team, rank) = (Share { index: share.index / TEAM, of: share.of / TEAM }, share.index % TEAM);
+    for index in team.items(n_tasks as usize) {
+        let Task { segment, origin, list_extra } = batch.tasks[index as usize].get();
+        let Content::Entries(entries) = segment.content else { continue };
+        let (offset, len) = (segment.offset, entries.len());
+        let start = origin.wrapping_add(offset) as usize;
+        let (codes, values) = (&batch.codes[start..][..len], &batch.values[start..][..len]);
+        let mut index = rank as usize;
+        while index < len {
+            let entry = entries[index];
+            // A node whose subtree starts at index zero holds the run's list.
+            let holds_list = (entry.code() >= first_production_code) & (entry.value() == offset + index as u32 + 1);
+            codes[index].set(entry.code());
+            values[index].set(entry.value() + if holds_list { list_extra } else { 0 });
+            index += TEAM as usize;
+        }
+    }
+}

@@ -1,0 +1,236 @@
+//! The memory that the stages of one batch share.
+//!
+//! Stages write through [`Cell`]s. That is sound because, within a stage, no share touches a cell
+//! that another share writes.
+
+use crate::lex::LexEnd;
+use crate::parse::Run;
+use crate::{ArenaWord, Entry, Frame, Tables, Task, View};
+use bytemuck::{Pod, Zeroable};
+use core::cell::Cell;
+use core::sync::atomic::{AtomicU32, AtomicU64};
+
+/// The most rounds of parsing; enough for any number of pieces.
+const MAX_LEVELS: usize = 32;
+
+/// Everything that a stage reads and writes.
+#[derive(Clone, Copy, Default)]
+#[repr(C)]
+pub struct Batch<'a> {
+    /// The grammar.
+    pub tables: Tables<'a>,
+    /// How to go about it.
+    pub plan: Plan,
+    /// The texts, in the order of their pieces.
+    pub parts: View<'a, Part<'a>>,
+    /// The stack that the only part goes on from; empty where the parts start their files.
+    pub carried: View<'a, Frame>,
+    /// Scratch, one item a piece.
+    pub pieces: View<'a, Piece<'a>>,
+    /// Scratch for tokens: [`Plan::n_slots`] items for each part.
+    pub slots: View<'a, Cell<Entry>>,
+    /// Scratch of any size.
+    pub arena: View<'a, ArenaWord>,
+    /// One item, zeroed before parsing starts.
+    pub counters: View<'a, Counters>,
+    /// Results, one item a part.
+    pub outcomes: View<'a, Cell<Outcome>>,
+    /// Scratch, as many items as [`Counters::n_segments`] says.
+    pub tasks: View<'a, Cell<Task<'a>>>,
+    /// The codes of the trees, as many as [`Counters::n_entries`] says.
+    pub codes: View<'a, Cell<u16>>,
+    /// The values of the trees, as many again.
+    pub values: View<'a, Cell<u32>>,
+}
+
+/// The settings of a batch.
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(C)]
+pub struct Plan {
+    /// The guesses whose states are on the carried stack, which lanes try first.
+    pub likely_guesses: u64,
+    /// The steps that a lane may take from the true start of a file, before it gives up.
+    pub work_limit: u64,
+    /// The steps that a lane may take from a guess.
+    pub guess_work_limit: u64,
+    /// The bytes that one lane may lex again after wrong guesses, before it gives up.
+    pub repair_limit: u32,
+    /// How far past its piece a lexer's guess may read.
+    pub guess_reach: u32,
+    /// The size of a piece.
+    pub piece_bytes: u32,
+    /// How many groups of one level make a group of the next; at least two.
+    pub fan_in: u32,
+    /// If nonzero, the seed of arbitrary guesses that replace the good ones, for tests.
+    pub guess_seed: u32,
+    /// Whether the parts end their files.
+    pub is_final: bool,
+    /// Whether skipped tokens are listed too. They must never be parsed.
+    pub keeps_hidden: bool,
+}
+
+impl Plan {
+    /// Room in each piece for an end of input, a long token's end, and a skipped token.
+    pub(crate) const SPARE_SLOTS: u32 = 3;
+
+    /// The number of pieces of a part of `len` bytes.
+    pub fn n_pieces(&self, len: u32) -> u32 {
+        len.div_ceil(self.piece_bytes).max(1)
+    }
+
+    /// The number of token slots for a part of `len` bytes.
+    pub fn n_slots(&self, len: u32) -> u64 {
+        u64::from(len) + u64::from(self.n_pieces(len)) * u64::from(Self::SPARE_SLOTS)
+    }
+
+    /// A number that looks random, and is the same for the same seed and place.
+    pub(crate) fn scramble(&self, place: u32) -> u64 {
+        let mixed = (u64::from(self.guess_seed) << 32 | u64::from(place)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        (mixed ^ mixed >> 32).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(32)
+    }
+}
+
+/// A file, or a window of one.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct Part<'a> {
+    /// The bytes.
+    pub text: View<'a, u8>,
+    /// The offset of those bytes in their file.
+    pub origin: u32,
+    /// The index of its first piece.
+    pub first_piece: u32,
+    /// The number of its pieces.
+    pub n_pieces: u32,
+    /// The index of its first token slot.
+    pub first_slot: u32,
+}
+
+impl Part<'_> {
+    pub(crate) fn last_piece(&self) -> u32 {
+        self.first_piece + self.n_pieces - 1
+    }
+}
+
+/// The stretch of a part that one lane lexes and then parses.
+#[derive(Default)]
+#[repr(C)]
+pub struct Piece<'a> {
+    pub(crate) part: Cell<u32>,
+    /// Where a token is guessed to start. The piece owns the tokens that start from here up to the
+    /// next piece's `start`.
+    pub(crate) start: Cell<u32>,
+    /// Where lexing stopped.
+    pub(crate) exit: Cell<u32>,
+    pub(crate) lex_end: Cell<LexEnd>,
+    pub(crate) first_slot: Cell<u32>,
+    pub(crate) end_slot: Cell<u32>,
+    /// The next piece whose guess is right if this one's is; itself if none was found.
+    pub(crate) rejoin: Cell<u32>,
+    /// `rejoin` applied a power of two times, for even and odd rounds.
+    pub(crate) jumps: [Cell<u32>; 2],
+    /// Nonzero once the guess is known to be right.
+    pub(crate) is_verified: AtomicU32,
+    /// The runs that start here, in order of their first token.
+    pub(crate) runs: Cell<Option<&'a Run<'a>>>,
+}
+
+/// Totals that all shares add to.
+#[derive(Debug, Default)]
+#[repr(C)]
+pub struct Counters {
+    /// The arena words asked for, which may be more than there are.
+    pub arena_words: AtomicU64,
+    /// The number of tree entries.
+    pub n_entries: AtomicU64,
+    /// At least the number of segments in all trees.
+    pub n_segments: AtomicU64,
+    /// Where in the arena the stack of a paused window is, in bytes.
+    pub paused_stack: AtomicU64,
+    /// The number of frames on that stack.
+    pub paused_depth: AtomicU64,
+    /// The number of tasks that each round of placing made.
+    pub(crate) n_tasks: [AtomicU32; MAX_LEVELS],
+}
+
+/// Why a lane stopped.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u32)]
+pub enum Ending {
+    /// The input is a whole sentence.
+    Accepted,
+    /// No parse can take the next token.
+    Error,
+    /// More tokens are needed.
+    Paused,
+    /// The arena is full.
+    Full,
+    /// The lane has used up its steps.
+    Spent,
+    /// The tree has more entries than 32 bits can count.
+    TooLarge,
+    /// The next step needs the stack beneath a guess.
+    Floor,
+    /// A guess's list has got its first item.
+    FirstItem,
+}
+
+/// What a run or a tree holds.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
+#[repr(C)]
+pub struct Tally {
+    /// Visible nodes, tokens among them.
+    pub nodes: u64,
+    /// Tokens, without the end of the input.
+    pub tokens: u32,
+    /// The tokens that a stitcher parsed for itself.
+    pub stitched: u32,
+}
+
+impl core::ops::AddAssign for Tally {
+    fn add_assign(&mut self, other: Self) {
+        self.nodes += other.nodes;
+        self.tokens += other.tokens;
+        self.stitched += other.stitched;
+    }
+}
+
+/// The result for one part.
+#[derive(Clone, Copy, Debug)]
+#[repr(C)]
+pub struct Outcome {
+    /// What the part added to its tree.
+    pub tally: Tally,
+    /// Never `Floor` or `FirstItem`.
+    pub ending: Ending,
+    /// The file offset of the token in error, or of the first token after a pause.
+    pub offset: u32,
+    /// Where the part's entries start among the batch's.
+    pub first_entry: u32,
+    /// How many it has, if it was accepted or paused.
+    pub n_entries: u32,
+}
+
+impl<'a> Batch<'a> {
+    pub(crate) fn counters(&self) -> &'a Counters {
+        &self.counters.slice()[0]
+    }
+
+    #[inline(always)]
+    pub(crate) fn piece(&self, index: u32) -> &'a Piece<'a> {
+        &self.pieces.slice()[index as usize]
+    }
+
+    #[inline(always)]
+    pub(crate) fn part_of(&self, piece: u32) -> &'a Part<'a> {
+        &self.parts.slice()[self.piece(piece).part.get() as usize]
+    }
+
+    /// The tokens of a piece, once lexing is over.
+    pub(crate) fn tokens_of(&self, piece: u32) -> &'a [Entry] {
+        let piece = self.piece(piece);
+        let cells = &self.slots.slice()[piece.first_slot.get() as usize..piece.end_slot.get() as usize];
+        // SAFETY: a cell has the layout of its contents, and no stage after lexing writes a slot.
+        unsafe { core::slice::from_raw_parts(cells.as_ptr().cast(), cells.len()) }
+    }
+}

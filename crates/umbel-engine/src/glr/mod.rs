@@ -1,0 +1,246 @@
+//! GLR from a conflict until the stacks rejoin.
+//!
+//! The graph-structured stack builds no tree entries. It finds the preferred parse and leaves its
+//! shifts and reductions as a script, which the LR parser then follows.
+//!
+//! A reduction is walked down the graph one symbol at a time, and the walks that meet are merged,
+//! which bounds the work by the cube of the number of tokens. A walk that waits at a node of the
+//! current token is resumed over every edge that the node gains later. That alone makes empty
+//! rules, hidden left recursion and cycles come out right.
+
+mod choose;
+mod compare;
+mod graph;
+
+use crate::arena::{Allocator, ArenaVec};
+use crate::parse::{Cursor, Frame};
+use crate::tables::{Action, Symbol};
+use crate::{Ending, Tables};
+use choose::Chooser;
+use graph::{Derivation, Graph, Item, NONE, TOKEN};
+
+pub(crate) struct Glr<'a> {
+    tables: &'a Tables<'a>,
+    graph: Graph<'a>,
+    chooser: Chooser<'a>,
+    /// The nodes of the current token.
+    heads: ArenaVec<'a, u32>,
+    /// The heads that can shift it, each with its action.
+    shifts: ArenaVec<'a, (u32, u32)>,
+    /// The items before this one have been walked on.
+    next_item: u32,
+    /// The actions of the preferred parse, last first.
+    script: ArenaVec<'a, u32>,
+    pending: ArenaVec<'a, u32>,
+}
+
+impl<'a> Glr<'a> {
+    pub fn new(tables: &'a Tables<'a>) -> Self {
+        Self {
+            tables,
+            graph: Graph::default(),
+            chooser: Chooser::default(),
+            heads: ArenaVec::default(),
+            shifts: ArenaVec::default(),
+            next_item: 0,
+            script: ArenaVec::default(),
+            pending: ArenaVec::default(),
+        }
+    }
+
+    #[inline(always)]
+    pub fn has_actions(&self) -> bool {
+        !self.script.is_empty()
+    }
+
+    #[inline(always)]
+    pub fn next_action(&mut self) -> Option<u32> {
+        self.script.pop()
+    }
+
+    pub fn forget(&mut self) {
+        self.script.clear();
+    }
+
+    /// Follows every branch from the top of `stack` until one stack is left, and scripts the way
+    /// there. On an error, `cursor` is left at the token that no branch takes.
+    #[inline(never)]
+    pub fn explore(
+        &mut self,
+        stack: &[Frame],
+        cursor: &mut Cursor<'a>,
+        work_left: &mut u64,
+        allocator: &mut Allocator<'a>,
+    ) -> Result<(), Ending> {
+        self.heads.clear();
+        self.heads.push(self.graph.begin(self.tables, stack, allocator)?, allocator)?;
+        self.next_item = 0;
+        loop {
+            let terminal = cursor.peek()?.terminal();
+            let first_item = self.next_item;
+            let accepting = self.reduce_all(terminal, stack, work_left, allocator)?;
+            self.chooser.choose(self.tables, &mut self.graph, first_item, work_left, allocator)?;
+            self.graph.close_level(&self.heads);
+            if let Some(head) = accepting {
+                return self.write_script(head, allocator);
+            } else if self.shifts.is_empty() {
+                return Err(Ending::Error);
+            }
+            cursor.skip_token();
+            self.heads.clear();
+            for index in 0..self.shifts.len() {
+                let (node, action_id) = self.shifts[index];
+                self.shift(node, action_id, terminal, allocator)?;
+            }
+            if let [head] = self.heads[..]
+                && self.graph.has_one_path(head)
+            {
+                return self.write_script(head, allocator);
+            }
+        }
+    }
+
+    /// Does everything that can be done before `terminal` is consumed. Returns the head that
+    /// accepts, if one does.
+    fn reduce_all(
+        &mut self,
+        terminal: Symbol,
+        stack: &[Frame],
+        work_left: &mut u64,
+        allocator: &mut Allocator<'a>,
+    ) -> Result<Option<u32>, Ending> {
+        let tables = self.tables;
+        let (mut next_head, mut accepting) = (0, None);
+        self.shifts.clear();
+        self.chooser.clear();
+        loop {
+            *work_left = work_left.checked_sub(1).ok_or(Ending::Spent)?;
+            if let Some(&item) = self.graph.items.get(self.next_item as usize) {
+                self.walk(item, stack, allocator)?;
+                self.next_item += 1;
+                continue;
+            }
+            let Some(&head) = self.heads.get(next_head) else { return Ok(accepting) };
+            next_head += 1;
+            let action_id = tables.action_id(self.graph.nodes[head as usize].state, terminal);
+            let action = &tables.actions[action_id as usize];
+            match action.kind {
+                Action::FORK => {
+                    for action_id in tables.branches(action) {
+                        self.act(head, action_id, terminal, &mut accepting, allocator)?;
+                    }
+                }
+                _ => self.act(head, action_id, terminal, &mut accepting, allocator)?,
+            }
+        }
+    }
+
+    fn act(
+        &mut self,
+        head: u32,
+        action_id: u32,
+        terminal: Symbol,
+        accepting: &mut Option<u32>,
+        allocator: &mut Allocator<'a>,
+    ) -> Result<(), Ending> {
+        let action = &self.tables.actions[action_id as usize];
+        match action.kind {
+            Action::SHIFT if action.advance == 1 => self.shifts.push((head, action_id), allocator)?,
+            Action::SHIFT => self.shift(head, action_id, terminal, allocator)?,
+            Action::REDUCE => {
+                let derivation = Derivation { code: action.code.into(), child: NONE, rest: action_id };
+                self.derive(head, action.pop.into(), derivation, allocator)?;
+            }
+            Action::ACCEPT => *accepting = Some(head),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn shift(&mut self, node: u32, action_id: u32, terminal: Symbol, allocator: &mut Allocator<'a>) -> Result<(), Ending> {
+        let derivation = Derivation { code: TOKEN, child: terminal.into(), rest: action_id };
+        let tree = self.graph.items.add(Item::leaf(derivation), allocator)?;
+        self.link(self.tables.actions[action_id as usize].target, node, tree, allocator)
+    }
+
+    /// Takes the next item one symbol down, or pushes its nonterminal if it has none left.
+    fn walk(&mut self, item: Item, stack: &[Frame], allocator: &mut Allocator<'a>) -> Result<(), Ending> {
+        if item.is_leaf() {
+            return Ok(());
+        } else if item.n_left == 0 {
+            let symbol = self.tables.production(item.derivation.code as u16).symbol;
+            return match self.tables.goto(self.graph.nodes[item.node as usize].state, symbol) {
+                0 => Err(Ending::Floor),
+                state => self.link(state, item.node, self.next_item, allocator),
+            };
+        }
+        let mut edge = self.graph.first_edge(item.node, self.tables, stack, allocator)?;
+        while edge != NONE {
+            self.cross(self.next_item, edge, allocator)?;
+            edge = self.graph.edges[edge as usize].next;
+        }
+        Ok(())
+    }
+
+    fn cross(&mut self, index: u32, edge: u32, allocator: &mut Allocator<'a>) -> Result<(), Ending> {
+        let (item, edge) = (self.graph.items[index as usize], self.graph.edges[edge as usize]);
+        let derivation = Derivation { code: item.derivation.code, child: edge.tree, rest: index };
+        self.derive(edge.below, item.n_left - 1, derivation, allocator)
+    }
+
+    /// Records that a production's last symbols, all but `n_left`, lead down to `node`.
+    fn derive(&mut self, node: u32, n_left: u16, derivation: Derivation, allocator: &mut Allocator<'a>) -> Result<(), Ending> {
+        // Whole productions merge by their nonterminal, and unfinished ones by their code.
+        let code = derivation.code as u16;
+        let key = if n_left == 0 { self.tables.production(code).symbol } else { code };
+        let known = self.graph.items_at(node).find(|&(_, item)| (item.key, item.n_left) == (key, n_left));
+        match known.map(|(index, _)| index) {
+            Some(index) => self.chooser.add_rival(&mut self.graph, index, derivation, allocator),
+            None => self.graph.add_item(node, key, n_left, derivation, allocator),
+        }
+    }
+
+    /// Pushes `tree` on `below`, into the head in `state`.
+    fn link(&mut self, state: u32, below: u32, tree: u32, allocator: &mut Allocator<'a>) -> Result<(), Ending> {
+        let known = self.heads.iter().copied().find(|&head| self.graph.nodes[head as usize].state == state);
+        let head = match known {
+            Some(head) => head,
+            None => {
+                let head = self.graph.add_head(state, allocator)?;
+                self.heads.push(head, allocator)?;
+                head
+            }
+        };
+        let edge = self.graph.add_edge(head, below, tree, allocator)?;
+        let mut index = self.graph.items_at(head).next().map_or(NONE, |(index, _)| index);
+        while let Some(&item) = self.graph.items.get(index as usize) {
+            if item.n_left > 0 && index < self.next_item {
+                self.cross(index, edge, allocator)?;
+            }
+            index = item.next_at_node;
+        }
+        Ok(())
+    }
+
+    /// Lists the actions that build the one path from `head`, in reverse.
+    fn write_script(&mut self, mut head: u32, allocator: &mut Allocator<'a>) -> Result<(), Ending> {
+        let graph = &self.graph;
+        while let Some(edge) = graph.new_edge_from(head) {
+            head = edge.below;
+            self.pending.clear();
+            self.pending.push(edge.tree, allocator)?;
+            while let Some(tree) = self.pending.pop() {
+                let item = graph.items[tree as usize];
+                let mut derivation = item.derivation;
+                while !item.is_leaf() && derivation.child != NONE {
+                    self.pending.push(derivation.child, allocator)?;
+                    derivation = graph.items[derivation.rest as usize].derivation;
+                }
+                if derivation.rest != NONE {
+                    self.script.push(derivation.rest, allocator)?;
+                }
+            }
+        }
+        Ok(())
+    }
+}

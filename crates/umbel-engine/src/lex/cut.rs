@@ -1,0 +1,49 @@
+//! Lays the pieces out, each from an offset where a token probably starts.
+
+use super::Scanner;
+use crate::{Batch, Plan};
+
+/// A guess is trusted once this many bytes, and this many tokens, lex from it with no error.
+const TRUSTED_BYTES: usize = 16;
+const TRUSTED_TOKENS: u32 = 4;
+/// How far to look for the start of a line, which is seldom inside a string or a comment.
+const LINE_SEARCH: usize = 96;
+
+pub(crate) fn cut<'a>(batch: &'a Batch<'a>, index: u32) {
+    let part_index = batch.parts.partition_point(|part| part.first_piece <= index) - 1;
+    let (part, plan) = (&batch.parts[part_index], &batch.plan);
+    let rank = index - part.first_piece;
+    let low = rank as usize * plan.piece_bytes as usize;
+    let high = part.text.len().min(low + plan.piece_bytes as usize);
+    let start = match (rank, plan.guess_seed) {
+        (0, _) => 0,
+        (_, 0) => low + guess_boundary(batch, &part.text.slice()[low..high]),
+        _ => low + plan.scramble(index) as usize % (high - low),
+    };
+    let piece = batch.piece(index);
+    piece.part.set(part_index as u32);
+    piece.start.set(start as u32);
+    piece.first_slot.set(part.first_slot + start as u32 + rank * Plan::SPARE_SLOTS);
+}
+
+fn guess_boundary<'a>(batch: &'a Batch<'a>, text: &'a [u8]) -> usize {
+    let line_end = text.iter().take(LINE_SEARCH).position(|&byte| byte == b'\n');
+    let mut first = line_end.unwrap_or(0);
+    let (mut previous, mut offset, mut n_tokens) = (first, first, 0);
+    let mut budget = 2 * text.len();
+    while offset < first + TRUSTED_BYTES || n_tokens < TRUSTED_TOKENS {
+        let Some((end, tag)) = Scanner::new(&batch.tables, text, false).scan(offset) else { break };
+        if tag == batch.tables.shape.unmatched_tag {
+            // The token before an error may be the gap between two strings, read as a string.
+            first = previous + 1;
+            budget = budget.saturating_sub((end - previous).max(8));
+            (previous, offset, n_tokens) = (first, first, 0);
+        } else {
+            (previous, offset, n_tokens) = (offset, end, n_tokens + 1);
+        }
+        if budget == 0 {
+            break;
+        }
+    }
+    offset
+}

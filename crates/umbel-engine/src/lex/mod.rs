@@ -1,0 +1,24 @@
+//! Lexing: every piece from a guessed token boundary, then repairs where a guess was wrong.
+
+mod cut;
+mod lane;
+mod scanner;
+mod stitch;
+
+pub(crate) use cut::cut;
+pub(crate) use lane::lex_pieces;
+pub use scanner::Scanner;
+pub(crate) use stitch::{rejoin, repair, verify};
+
+/// How the lexing of a piece ended.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+#[repr(u32)]
+pub(crate) enum LexEnd {
+    /// At the first token boundary in a later piece, or at the end of the file.
+    #[default]
+    Reached,
+    /// At a token that may go on past the part. The pieces after it have no tokens.
+    Starved,
+    /// At a token that goes further than a guess may read.
+    Unknown,
+}

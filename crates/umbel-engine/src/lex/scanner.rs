@@ -1,0 +1,141 @@
+//! Finds one token at a time, with backtracking and Unicode.
+
+use crate::Tables;
+use crate::tables::{HIDDEN_TAG, LEX_HIGH_BYTE, LEX_TAG, LEX_TAG_AT_EOF, NO_TAG};
+
+/// A scan that overshoots its token by more than this is remembered.
+const CHEAP_OVERSHOOT: usize = 32;
+/// The number of ways to overshoot, such as an unclosed comment or string, remembered at once.
+const N_DEAD_ENDS: usize = 4;
+
+/// A path through the automaton that accepts nothing more, up to where it was given up.
+///
+/// A later scan that is in the same state at the same offset must fail too. Stopping there is what
+/// keeps a million unclosed comments linear.
+#[derive(Clone, Copy, Default)]
+struct DeadEnd {
+    state: u32,
+    offset: usize,
+    end: usize,
+}
+
+/// The exact lexer, which the inner loop falls back on.
+pub struct Scanner<'a> {
+    tables: &'a Tables<'a>,
+    pub(super) text: &'a [u8],
+    /// Whether the file ends where `text` does.
+    is_whole: bool,
+    dead_ends: [DeadEnd; N_DEAD_ENDS],
+    /// The furthest end of a dead end.
+    pub(super) dead_until: usize,
+}
+
+impl<'a> Scanner<'a> {
+    /// A scanner over `text`, which ends its file if `is_whole`.
+    pub fn new(tables: &'a Tables<'a>, text: &'a [u8], is_whole: bool) -> Self {
+        Self { tables, text, is_whole, dead_ends: Default::default(), dead_until: 0 }
+    }
+
+    /// Whether a token with this tag is kept from the parser.
+    pub fn is_hidden(tag: u32) -> bool {
+        tag & HIDDEN_TAG != 0
+    }
+
+    /// The end and the tag of the token at `start`, or `None` if more text is needed to tell.
+    /// Calls must come in order of `start`.
+    #[inline(never)]
+    pub fn scan(&mut self, start: usize) -> Option<(usize, u32)> {
+        let (shape, cells) = (&self.tables.shape, self.tables.lex_cells.slice());
+        let (mut state, mut offset) = (shape.lex_start, start);
+        let (mut last_state, mut end, mut tag) = (state, start, NO_TAG);
+        let has_dead_ends = start < self.dead_until;
+        let mut dead_ends = if has_dead_ends { Some(self.dead_ends_at(start)) } else { None };
+        loop {
+            let Some((column, width)) = self.column_at(offset) else {
+                if !self.is_whole {
+                    return None;
+                }
+                let tag_at_eof = cells[state as usize + LEX_TAG_AT_EOF];
+                if tag_at_eof != NO_TAG && offset > start {
+                    (end, tag) = (offset, tag_at_eof);
+                }
+                break;
+            };
+            state = cells[state as usize + column];
+            if state <= shape.lex_sink {
+                break;
+            }
+            offset += width;
+            let state_tag = cells[state as usize + LEX_TAG];
+            if state_tag != NO_TAG {
+                (last_state, end, tag) = (state, offset, state_tag);
+            }
+            if let Some(dead_ends) = &mut dead_ends
+                && dead_ends.iter_mut().any(|dead| self.follow(dead, offset) && dead.state == state)
+            {
+                break;
+            }
+        }
+        if offset > end + CHEAP_OVERSHOOT {
+            self.remember(DeadEnd { state: last_state, offset: end, end: offset });
+        }
+        if tag == NO_TAG {
+            return Some((start + self.column_at(start)?.1, shape.unmatched_tag));
+        }
+        Some((end, tag))
+    }
+
+    /// The column and the width of the character at `offset`. As in Java, each maximal stretch of
+    /// bytes that is no character counts as U+FFFD.
+    #[inline(always)]
+    fn column_at(&self, offset: usize) -> Option<(usize, usize)> {
+        match usize::from(self.tables.byte_columns[usize::from(*self.text.get(offset)?)]) {
+            LEX_HIGH_BYTE => self.wide_column_at(offset),
+            column => Some((column, 1)),
+        }
+    }
+
+    #[inline(never)]
+    fn wide_column_at(&self, offset: usize) -> Option<(usize, usize)> {
+        let bytes = &self.text[offset..self.text.len().min(offset + 4)];
+        if bytes.len() < 4 && !self.is_whole {
+            return None;
+        }
+        let chunk = bytes.utf8_chunks().next()?;
+        let (c, width) = match chunk.valid().chars().next() {
+            Some(c) => (c, c.len_utf8()),
+            None => (char::REPLACEMENT_CHARACTER, chunk.invalid().len()),
+        };
+        let ranges = self.tables.char_ranges.slice();
+        let range = ranges[ranges.partition_point(|range| range.first <= c.into()) - 1];
+        Some((range.column as usize, width))
+    }
+
+    /// Moves `dead` on to `offset`, and says whether it passes there.
+    fn follow(&self, dead: &mut DeadEnd, offset: usize) -> bool {
+        while dead.offset < offset
+            && offset <= dead.end
+            && let Some((column, width)) = self.column_at(dead.offset)
+        {
+            dead.state = self.tables.lex_cells[dead.state as usize + column];
+            dead.offset += width;
+        }
+        dead.offset == offset
+    }
+
+    #[cold]
+    fn dead_ends_at(&mut self, offset: usize) -> [DeadEnd; N_DEAD_ENDS] {
+        let mut dead_ends = self.dead_ends;
+        dead_ends.iter_mut().for_each(|dead| _ = self.follow(dead, offset));
+        self.dead_ends = dead_ends;
+        dead_ends
+    }
+
+    #[cold]
+    fn remember(&mut self, dead: DeadEnd) {
+        if let Some(shortest) = self.dead_ends.iter_mut().min_by_key(|known| known.end) {
+            *shortest = dead;
+        }
+        self.dead_until = self.dead_until.max(dead.end);
+    }
+}

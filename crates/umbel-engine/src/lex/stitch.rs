@@ -1,0 +1,84 @@
+//! Finds out which guesses were right, and lexes again where they were not.
+//!
+//! Each piece names the next piece whose guess is right if its own is. Only the chain of those
+//! links from the start of the part counts, so a wrong guess never spreads.
+
+use super::LexEnd;
+use super::lane::{Lane, bounded_scanner};
+use crate::Batch;
+use crate::interleave::Interleaved;
+use core::sync::atomic::Ordering::Relaxed;
+
+pub(crate) fn rejoin<'a>(batch: &'a Batch<'a>, index: u32) {
+    let piece = batch.piece(index);
+    let target = find_rejoin(batch, index).unwrap_or(index);
+    piece.rejoin.set(target);
+    piece.jumps[0].set(target);
+    piece.is_verified.store((index == batch.part_of(index).first_piece).into(), Relaxed);
+}
+
+/// Lexes on from a piece's exit, until a token starts just where a later piece guessed one.
+fn find_rejoin<'a>(batch: &'a Batch<'a>, index: u32) -> Option<u32> {
+    let piece = batch.piece(index);
+    if piece.lex_end.get() != LexEnd::Reached {
+        return None;
+    }
+    let mut offset = piece.exit.get() as usize;
+    let mut scanner = bounded_scanner(batch, index, offset + batch.plan.guess_reach as usize);
+    for next in index + 1..=batch.part_of(index).last_piece() {
+        let start = batch.piece(next).start.get() as usize;
+        while offset < start {
+            offset = scanner.scan(offset)?.0;
+        }
+        if offset == start {
+            return Some(next);
+        }
+    }
+    None
+}
+
+/// After round `r`, the first `2^(r+1)` pieces of the chain are marked.
+pub(crate) fn verify<'a>(batch: &'a Batch<'a>, index: u32, round: u32) {
+    let (piece, parity) = (batch.piece(index), round as usize % 2);
+    let target = batch.piece(piece.jumps[parity].get());
+    if piece.is_verified.load(Relaxed) != 0 {
+        target.is_verified.store(1, Relaxed);
+    }
+    piece.jumps[1 - parity].set(target.jumps[parity].get());
+}
+
+/// Lexes the pieces between a verified piece and its rejoin. Where the chain ends early, that is
+/// the whole rest of the part, though pieces that turn out to be right are kept.
+pub(crate) fn repair<'a>(batch: &'a Batch<'a>, index: u32) {
+    let piece = batch.piece(index);
+    if piece.is_verified.load(Relaxed) == 0 || piece.rejoin.get() == index + 1 {
+        return;
+    }
+    let last = if piece.rejoin.get() == index { batch.part_of(index).last_piece() } else { piece.rejoin.get() - 1 };
+    let mut lane = [Lane::idle(batch)];
+    let mut budget = batch.plan.repair_limit as usize;
+    let mut bound = 0;
+    let (mut offset, mut lex_end) = (piece.start.get() as usize, LexEnd::Reached);
+    for index in index..=last {
+        let piece = batch.piece(index);
+        if lex_end != LexEnd::Reached {
+            piece.end_slot.set(piece.first_slot.get());
+            piece.exit.set(offset as u32);
+            continue;
+        }
+        if offset != piece.start.get() as usize || piece.lex_end.get() == LexEnd::Unknown {
+            // The scanner is kept where it can be, since it remembers its dead ends.
+            let wanted = (offset + budget).min(batch.part_of(index).text.len());
+            if wanted > bound {
+                bound = wanted;
+                lane[0].read_up_to(index, bound);
+            }
+            lane[0].begin(index, offset);
+            while lane[0].prepare() {
+                Lane::burst(&mut lane);
+            }
+            budget = budget.saturating_sub(piece.exit.get() as usize - offset);
+        }
+        (offset, lex_end) = (piece.exit.get() as usize, piece.lex_end.get());
+    }
+}

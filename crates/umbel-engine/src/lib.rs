@@ -1,0 +1,35 @@
+//! The lexer and GLR parser that both processors run.
+//!
+//! The caller lays a [`Batch`] out in memory and runs its [`Stage`]s in order, each split into
+//! any number of [`Share`]s. `docs/architecture.md` explains the stages and defines the terms.
+//!
+//! Invariants:
+//! - The engine allocates nothing. A full arena is an [`Ending`] that the caller retries on.
+//! - No result depends on a guess, a piece size, or how a stage was shared out.
+//! - Nothing recurses.
+
+#![no_std]
+
+mod arena;
+mod assemble;
+mod batch;
+mod entry;
+mod glr;
+mod interleave;
+mod lex;
+mod parse;
+mod stage;
+pub mod tables;
+mod view;
+
+pub use arena::ArenaWord;
+pub use assemble::Task;
+pub use batch::{Batch, Counters, Ending, Outcome, Part, Piece, Plan, Tally};
+pub use entry::Entry;
+pub use lex::Scanner;
+pub use parse::{Frame, parse_given};
+pub use stage::{Share, Stage};
+pub use tables::Tables;
+pub use view::View;
+
+const ON_GPU: bool = cfg!(target_arch = "nvptx64");

@@ -1,0 +1,25 @@
+//! Parsing: plain LR from guessed states, then the same parser again to stitch the results.
+
+mod cursor;
+mod given;
+mod guess;
+mod lane;
+mod parser;
+mod probe;
+mod run;
+mod step;
+
+pub(crate) use cursor::Cursor;
+pub use given::parse_given;
+pub(crate) use lane::parse_groups;
+pub(crate) use run::{Content, Position, Progress, Rope, Run, Segment};
+
+/// One symbol on the parser's stack.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C, align(8))]
+pub struct Frame {
+    /// The state after the symbol.
+    pub state: u32,
+    /// The number of entries up to the end of the symbol.
+    pub end: u32,
+}

@@ -1,0 +1,239 @@
+//! The LR parser around the inner loop: conflicts, full buffers, and taking runs whole.
+
+use super::probe::Probe;
+use super::step::{self, BURST_STEPS};
+use super::{Content, Cursor, Frame, Position, Progress, Rope, Run};
+use crate::arena::{Allocator, ArenaVec};
+use crate::glr::Glr;
+use crate::tables::{Action, LONG_TOKEN_END};
+use crate::{Batch, Ending, Entry, ON_GPU, Tally};
+
+/// Leaves room for a burst to count its entries in 32 bits.
+const MAX_ENTRIES: u32 = u32::MAX - 2 * BURST_STEPS as u32;
+/// The stack grows when it has less room than this, since its room bounds a burst.
+const STACK_ROOM: usize = if ON_GPU { 24 } else { 256 };
+
+pub(super) struct Parser<'a> {
+    pub batch: &'a Batch<'a>,
+    pub allocator: Allocator<'a>,
+    pub cursor: Cursor<'a>,
+    pub stack: ArenaVec<'a, Frame>,
+    /// The entries after `rope`.
+    pub entries: ArenaVec<'a, Entry>,
+    /// Whether to stop when the guessed list gets its first item.
+    pub awaits_first_item: bool,
+    /// The number of segments made, over all runs.
+    pub n_segments: u64,
+    rope: Rope<'a>,
+    tally: Tally,
+    /// Whether earlier levels have left runs to take.
+    is_stitcher: bool,
+    /// The first run of piece `runs_piece` that does not start before the cursor.
+    next_run: Option<&'a Run<'a>>,
+    runs_piece: Option<u32>,
+    work_left: u64,
+    probe: Probe<'a>,
+    glr: Glr<'a>,
+}
+
+impl<'a> Parser<'a> {
+    pub fn idle(batch: &'a Batch<'a>, is_stitcher: bool) -> Self {
+        Self {
+            batch,
+            allocator: Allocator::new(batch),
+            cursor: Cursor::idle(batch),
+            stack: ArenaVec::default(),
+            entries: ArenaVec::default(),
+            awaits_first_item: false,
+            n_segments: 0,
+            rope: Rope::default(),
+            tally: Tally::default(),
+            is_stitcher,
+            next_run: None,
+            runs_piece: None,
+            work_left: 0,
+            probe: Probe::default(),
+            glr: Glr::new(&batch.tables),
+        }
+    }
+
+    /// Starts afresh at `position` with this stack, which is not empty.
+    #[inline(always)]
+    pub fn begin(&mut self, frames: &[Frame], position: Position, work_limit: u64) -> Result<(), Ending> {
+        self.cursor.move_to(position);
+        self.entries.clear();
+        (self.rope, self.tally) = Default::default();
+        (self.awaits_first_item, self.runs_piece, self.work_left) = (false, None, work_limit);
+        self.probe.forget();
+        self.glr.forget();
+        self.stack.clear();
+        self.push_frames(frames, 0)
+    }
+
+    /// Goes on from where a run has got to.
+    #[inline(always)]
+    pub fn extend(&mut self, progress: &Progress<'a>, work_limit: u64) -> Result<(), Ending> {
+        self.begin(progress.frames, progress.end, work_limit)?;
+        (self.rope, self.tally) = (progress.rope, progress.tally);
+        Ok(())
+    }
+
+    /// What has been parsed since `begin`, stored in the arena.
+    #[inline(always)]
+    pub fn finish(&mut self, ending: Ending) -> Result<Progress<'a>, Ending> {
+        if ending == Ending::Full {
+            return Err(ending);
+        }
+        self.close_segment()?;
+        let frames = self.allocator.copy(&self.stack)?;
+        Ok(Progress { frames, rope: self.rope, tally: self.tally, end: self.cursor.position(), ending })
+    }
+
+    #[inline(always)]
+    pub fn top(&self) -> Frame {
+        self.stack[self.stack.len() - 1]
+    }
+
+    /// The tokens that a burst may take: those of this piece before the next run.
+    #[inline(always)]
+    pub fn free_tokens(&self) -> &'a [Entry] {
+        match self.next_run {
+            Some(run) => &self.cursor.tokens[..(run.start - self.cursor.position().slot) as usize],
+            None => self.cursor.tokens,
+        }
+    }
+
+    #[inline(always)]
+    pub fn add_to_tally(&mut self, packed: u32) {
+        let tokens = packed >> Action::TOKEN_BIT;
+        let nodes = u64::from(packed % (1 << Action::TOKEN_BIT));
+        self.tally += Tally { nodes, tokens, stitched: if self.is_stitcher { tokens } else { 0 } };
+        self.work_left = self.work_left.saturating_sub(tokens.into());
+    }
+
+    /// Does what the inner loop cannot, until a burst would get somewhere or the run ends.
+    #[inline(always)]
+    pub fn prepare(&mut self) -> Result<(), Ending> {
+        let tables = &self.batch.tables;
+        loop {
+            let token = self.cursor.peek()?;
+            if self.is_stitcher && self.take_run()? {
+                continue;
+            }
+            let top = self.top();
+            let mut action_id = tables.action_id(top.state, token.terminal());
+            if token.terminal() != LONG_TOKEN_END {
+                action_id = self.glr.next_action().unwrap_or(action_id);
+            }
+            let action = &tables.actions[action_id as usize];
+            let depth = self.stack.len() - 1;
+            let is_scripted = self.glr.has_actions();
+            match action.kind {
+                Action::ERROR => return Err(Ending::Error),
+                Action::ACCEPT => return Err(Ending::Accepted),
+                Action::FORK => self.resolve(action)?,
+                _ => step::apply(self, action_id)?,
+            }
+            if is_scripted || self.glr.has_actions() {
+                continue;
+            } else if self.awaits_first_item && usize::from(action.pop) == depth {
+                return Err(Ending::FirstItem);
+            } else if self.top().end > MAX_ENTRIES {
+                return Err(Ending::TooLarge);
+            } else if self.work_left == 0 {
+                return Err(Ending::Spent);
+            }
+            self.skip_passed_runs();
+            if !self.free_tokens().is_empty() {
+                return self.make_room();
+            }
+        }
+    }
+
+    /// Takes the one branch of a fork that survives, or has GLR script the steps up to the point
+    /// where the branches rejoin.
+    #[inline(always)]
+    fn resolve(&mut self, fork: &Action) -> Result<(), Ending> {
+        let tables = &self.batch.tables;
+        if let Some(action_id) = self.probe.choose(tables, fork, &self.stack, self.cursor, &mut self.allocator)? {
+            return step::apply(self, action_id);
+        }
+        let mut ahead = self.cursor;
+        let result = self.glr.explore(&self.stack, &mut ahead, &mut self.work_left, &mut self.allocator);
+        // Whoever takes a guessed run finds its error again; the part's own run must report it.
+        if result == Err(Ending::Error) && self.stack[0].state == tables.shape.start_state {
+            self.cursor = ahead;
+        }
+        result
+    }
+
+    #[inline(always)]
+    pub fn make_room(&mut self) -> Result<(), Ending> {
+        self.stack.reserve(STACK_ROOM, &mut self.allocator)?;
+        if self.entries.room() == 0 {
+            self.close_segment()?;
+            let n_tokens = if self.is_stitcher { 16 } else { self.cursor.tokens.len() };
+            // Most grammars store about 1.6 entries a token. A parser that outgrows that is given
+            // more each time, so that the number of its segments stays small.
+            let capacity = n_tokens * 7 / 4 + 16 * (self.rope.len() as usize + 1).min(256);
+            let least = if ON_GPU { 0 } else { 2 * BURST_STEPS };
+            self.entries = ArenaVec::with_capacity(capacity.max(least), &mut self.allocator)?;
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn close_segment(&mut self) -> Result<(), Ending> {
+        if self.entries.is_empty() {
+            return Ok(());
+        }
+        let offset = self.top().end - self.entries.len() as u32;
+        self.n_segments += 1;
+        self.rope.push(offset, Content::Entries(self.entries.take_filled()), &mut self.allocator)
+    }
+
+    #[inline(always)]
+    fn push_frames(&mut self, frames: &[Frame], offset: u32) -> Result<(), Ending> {
+        self.stack.reserve(frames.len() + 2 * STACK_ROOM, &mut self.allocator)?;
+        frames.iter().try_for_each(|frame| {
+            let end = frame.end.checked_add(offset).ok_or(Ending::TooLarge)?;
+            self.stack.push(Frame { end, ..*frame }, &mut self.allocator)
+        })
+    }
+
+    #[inline(always)]
+    fn skip_passed_runs(&mut self) {
+        if !self.is_stitcher {
+            return;
+        }
+        let position = self.cursor.position();
+        if self.runs_piece != Some(position.piece) {
+            self.runs_piece = Some(position.piece);
+            self.next_run = self.batch.piece(position.piece).runs.get();
+        }
+        while let Some(run) = self.next_run.filter(|run| run.start < position.slot) {
+            self.next_run = run.next.get();
+        }
+    }
+
+    /// Takes a run whole if one starts at this token in this state. The run did exactly what this
+    /// parser would do, since it never looked beneath that state.
+    #[inline(always)]
+    fn take_run(&mut self) -> Result<bool, Ending> {
+        self.skip_passed_runs();
+        let (slot, top) = (self.cursor.position().slot, self.top());
+        let runs = core::iter::successors(self.next_run, |run| run.next.get());
+        let run = runs.take_while(|run| run.start == slot).find(|run| run.state == top.state);
+        let Some(run) = run.filter(|_| !self.glr.has_actions()) else { return Ok(false) };
+        let progress = run.progress.get();
+        self.close_segment()?;
+        self.stack.pop();
+        let content = Content::Run { rope: progress.rope, list_start: self.top().end };
+        self.n_segments += 1;
+        self.rope.push(top.end - 1, content, &mut self.allocator)?;
+        self.push_frames(&progress.frames[1..], top.end - 1)?;
+        self.tally += progress.tally;
+        self.cursor.move_to(progress.end);
+        Ok(true)
+    }
+}

@@ -1,0 +1,146 @@
+//! Settles a conflict by trying each branch for a few tokens, without building anything.
+//!
+//! Most conflicts of real grammars need only a little more lookahead, and this is far cheaper than
+//! a graph-structured stack.
+
+use super::{Cursor, Frame};
+use crate::arena::{Allocator, ArenaVec};
+use crate::tables::{Action, Symbol};
+use crate::{Ending, Tables};
+
+/// How many tokens to try, at first and at most.
+const HORIZONS: [u32; 2] = [2, 8];
+/// The most states that a trial keeps above the real stack.
+const MAX_PUSHED: usize = 16;
+/// A branch that dies after popping at least this many frames is remembered.
+const COSTLY_POPS: usize = 24;
+const N_DEAD_ENDS: usize = 64;
+
+/// A reduction onto the real stack that leads, before any shift, to an error.
+///
+/// A frame's depth, state and end identify the whole stack up to it, since a frame that replaces
+/// it either ends later or has another state. Without this memory, a chain of else-ifs would be
+/// unwound at every `else`.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+struct DeadEnd {
+    frame: Frame,
+    depth: u32,
+    symbol: Symbol,
+    terminal: Symbol,
+}
+
+#[derive(Default)]
+pub(super) struct Probe<'a> {
+    /// Indexed by depth, so that a nested chain leaves the outer one's record alone.
+    dead_ends: ArenaVec<'a, DeadEnd>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Trial {
+    n_shifted: u32,
+    is_alive: bool,
+}
+
+impl<'a> Probe<'a> {
+    pub fn forget(&mut self) {
+        self.dead_ends.clear();
+    }
+
+    /// The branch that gets furthest, if all the others die by then.
+    #[inline(never)]
+    pub fn choose(
+        &mut self,
+        tables: &Tables,
+        fork: &Action,
+        stack: &[Frame],
+        cursor: Cursor<'a>,
+        allocator: &mut Allocator<'a>,
+    ) -> Result<Option<u32>, Ending> {
+        for horizon in HORIZONS {
+            let (mut best, mut n_alive, mut n_unfinished) = (None, 0, 0);
+            for action_id in tables.branches(fork) {
+                let trial = self.try_branch(tables, action_id, stack, cursor, horizon, allocator)?;
+                n_alive += u32::from(trial.is_alive);
+                n_unfinished += u32::from(trial.is_alive && trial.n_shifted < horizon);
+                best = best.max(Some((trial, action_id)));
+            }
+            // A branch that is alive but met another fork may be of any length, even an endless
+            // one, unless it is known to shift.
+            match best {
+                Some((trial, action_id)) if n_alive == u32::from(trial.is_alive) && trial.n_shifted > 0 => {
+                    return Ok(Some(action_id));
+                }
+                _ if n_unfinished > 0 || n_alive == 0 => break,
+                _ => {}
+            }
+        }
+        Ok(None)
+    }
+
+    #[inline(always)]
+    fn try_branch(
+        &mut self,
+        tables: &Tables,
+        mut action_id: u32,
+        stack: &[Frame],
+        mut cursor: Cursor<'a>,
+        horizon: u32,
+        allocator: &mut Allocator<'a>,
+    ) -> Result<Trial, Ending> {
+        let mut pushed = [0; MAX_PUSHED];
+        let (mut n_pushed, mut n_kept, mut n_shifted) = (0, stack.len(), 0);
+        let mut terminal = cursor.peek()?.terminal();
+        let mut first_landing = None;
+        let is_alive = loop {
+            let action = &tables.actions[action_id as usize];
+            let state = match action.kind {
+                Action::ERROR => break false,
+                Action::SHIFT if action.advance == 1 => {
+                    n_shifted += 1;
+                    if n_shifted == horizon {
+                        break true;
+                    }
+                    cursor.skip_token();
+                    terminal = cursor.peek()?.terminal();
+                    action.target
+                }
+                Action::REDUCE if usize::from(action.pop) < n_pushed => {
+                    n_pushed -= usize::from(action.pop);
+                    tables.goto(pushed[n_pushed - 1], action.column)
+                }
+                Action::REDUCE => {
+                    n_kept = n_kept.saturating_sub(usize::from(action.pop) - n_pushed);
+                    n_pushed = 0;
+                    let depth = n_kept.checked_sub(1).ok_or(Ending::Floor)?;
+                    if n_shifted == 0 {
+                        let landing =
+                            DeadEnd { frame: stack[depth], depth: depth as u32, symbol: action.column, terminal };
+                        first_landing = first_landing.or(Some(landing));
+                        if self.dead_ends.get(depth % N_DEAD_ENDS) == Some(&landing) {
+                            n_kept = 0;
+                            break false;
+                        }
+                    }
+                    tables.goto(stack[depth].state, action.column)
+                }
+                _ => break true,
+            };
+            if state == 0 {
+                return Err(Ending::Floor);
+            } else if n_pushed == MAX_PUSHED {
+                break true;
+            }
+            pushed[n_pushed] = state;
+            n_pushed += 1;
+            action_id = tables.action_id(state, terminal);
+        };
+        let is_costly = n_kept + COSTLY_POPS <= stack.len();
+        if let Some(landing) = first_landing.filter(|_| !is_alive && n_shifted == 0 && is_costly) {
+            while self.dead_ends.len() < N_DEAD_ENDS {
+                self.dead_ends.push(DeadEnd::default(), allocator)?;
+            }
+            self.dead_ends[landing.depth as usize % N_DEAD_ENDS] = landing;
+        }
+        Ok(Trial { n_shifted, is_alive })
+    }
+}

@@ -1,0 +1,254 @@
+//! The layout of a grammar's tables, defined once for the builder and the engine.
+//!
+//! A state, of the lexer or of the parser, is the offset of its row in that automaton's cells.
+//! Symbols number the terminals first and the nonterminals after them.
+
+mod image;
+mod validate;
+
+pub use image::{ImageError, ImageWord, Tables};
+
+use bytemuck::{Pod, Zeroable};
+
+/// A terminal or a nonterminal, and its column in a parser row.
+pub type Symbol = u16;
+
+/// The terminal at the end of the input. Shifting it consumes nothing.
+pub const EOF: Symbol = 0;
+/// Follows a token too long for its code to give its length, and holds the token's end offset.
+pub const LONG_TOKEN_END: Symbol = 1;
+/// A character that no lexer rule matches. No parser state accepts it.
+pub const UNMATCHED: Symbol = 2;
+/// The number of terminals that every grammar has.
+pub const N_RESERVED_TERMINALS: Symbol = 3;
+
+/// Set in a token's tag when the parser must not see it.
+pub const HIDDEN_TAG: u32 = 1 << 31;
+/// In place of a tag, in a lexer state that accepts nothing.
+pub const NO_TAG: u32 = u32::MAX;
+
+/// The lexer column with the tag of the token that ends in this state. A tag is a terminal above
+/// a code, and the token's length is added to it.
+pub const LEX_TAG: usize = 0;
+/// Like [`LEX_TAG`], where the input ends here.
+pub const LEX_TAG_AT_EOF: usize = 1;
+/// The lexer column for any byte above ASCII. It leads to the sink unless all such characters,
+/// and any number of them, lead to one state.
+pub const LEX_HIGH_BYTE: usize = 2;
+/// The first lexer column that stands for a class of characters.
+pub const LEX_FIRST_CLASS: usize = 3;
+
+/// The scalars of a grammar's tables.
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+#[repr(C)]
+pub struct Shape {
+    /// For each tier, best first, the [`Guess`]es that belong to it.
+    pub guess_tiers: [u64; 3],
+    /// The number of terminals.
+    pub n_terminals: u32,
+    /// The number of terminals and nonterminals. A parser row has two more cells: a zero, which
+    /// shifts use as their goto, and the symbol that leads to the state.
+    pub n_symbols: u32,
+    /// The number of cells in a lexer row.
+    pub lex_width: u32,
+    /// The lexer state between tokens.
+    pub lex_start: u32,
+    /// The lexer state for what only the scanner can decide. States below it are *fresh*: entering
+    /// one ends a token, and starts the next with the same byte.
+    pub lex_sink: u32,
+    /// The longest token whose code gives its length.
+    pub max_token_len: u32,
+    /// The tag of a character that nothing matches.
+    pub unmatched_tag: u32,
+    /// The tag of the end of the input.
+    pub eof_tag: u32,
+    /// Codes from here on are productions.
+    pub first_production_code: u32,
+    /// The parser's first state; zero in a grammar with no parser rules.
+    pub start_state: u32,
+    /// The hidden nonterminal above the start rule.
+    pub root_symbol: u32,
+    /// Nonzero if some nonterminal derives itself.
+    pub is_cyclic: u32,
+}
+
+/// What the parser does in one state before one terminal.
+///
+/// Shifts and reductions share one form, so that a step needs no branch: pop `pop` frames, then
+/// push the state `target + cells[exposed state + column]`. For every other kind that sum is zero.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Pod, Zeroable)]
+#[repr(C, align(16))]
+pub struct Action {
+    /// The state that a shift enters.
+    pub target: u32,
+    /// For a shift or a reduction, the tokens (from bit [`Action::TOKEN_BIT`]) and visible nodes
+    /// that it adds to the tree. For a fork, the start of its zero-ended list in `forks`.
+    pub detail: u32,
+    /// The nonterminal that a reduction makes, or else the column of zeros.
+    pub column: Symbol,
+    /// The code of a reduction's production.
+    pub code: u16,
+    /// The number of frames to pop.
+    pub pop: u8,
+    /// One if a token is consumed.
+    pub advance: u8,
+    /// One if an entry is stored.
+    pub emit: u8,
+    /// One of the kinds below.
+    pub kind: u8,
+}
+
+impl Action {
+    /// The input is wrong. Action zero is the only one of this kind.
+    pub const ERROR: u8 = 0;
+    /// The token is pushed.
+    pub const SHIFT: u8 = 1;
+    /// A production is reduced.
+    pub const REDUCE: u8 = 2;
+    /// Several actions are possible.
+    pub const FORK: u8 = 3;
+    /// The input is whole.
+    pub const ACCEPT: u8 = 4;
+
+    /// Where the count of tokens starts in `detail`.
+    pub const TOKEN_BIT: u32 = 20;
+    /// The most nodes that one action may add, so that a burst's sum stays below `TOKEN_BIT`.
+    pub const MAX_NODES: u32 = 255;
+}
+
+/// A production.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub struct Production {
+    /// Where its symbols start in `right_sides`. A set of terminals is shown by one member.
+    pub right_side: u32,
+    /// Where its steps start in `templates`.
+    pub template: u32,
+    /// The nonterminal that it makes.
+    pub symbol: Symbol,
+    /// The number of its symbols.
+    pub len: u16,
+}
+
+/// In a template, marks a child and holds its symbol. Any smaller step is a decision.
+pub const TEMPLATE_CHILD: u32 = 1 << 31;
+/// The last step of a template.
+pub const TEMPLATE_END: u32 = u32::MAX;
+
+/// What the tree needs to know of a symbol.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub struct SymbolInfo {
+    /// Where its row starts in `unit_steps`, which has one step for every symbol.
+    pub unit_row: u32,
+    /// The line of `names` that it is shown as, or [`SymbolInfo::HIDDEN`].
+    pub name: u32,
+}
+
+impl SymbolInfo {
+    /// The name of a helper nonterminal, whose children count as its parent's.
+    pub const HIDDEN: u32 = u32::MAX;
+}
+
+/// The first step of the one chain of unstored unit productions from a symbol down to another.
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+#[repr(C)]
+pub struct UnitStep {
+    /// The production.
+    pub production: u16,
+    /// The next symbol on the chain.
+    pub child: Symbol,
+}
+
+/// What an entry's code stands for.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub struct CodeInfo {
+    /// The token's terminal, or the production's nonterminal.
+    pub symbol: Symbol,
+    /// The token's length, or [`CodeInfo::LONG`].
+    pub len: u16,
+}
+
+impl CodeInfo {
+    /// The length of a [`LONG_TOKEN_END`] entry, which makes one token with the entry before it.
+    pub const LONG: u16 = u16::MAX;
+}
+
+/// A stretch of characters above ASCII that share a lexer column. It ends where the next starts.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub struct CharRange {
+    /// Its first code point.
+    pub first: u32,
+    /// Its column.
+    pub column: u32,
+}
+
+/// A state that a lane may start from: the one with a left-recursive list on top of the stack.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub struct Guess {
+    /// The state.
+    pub state: u32,
+    /// A stand-in for whatever lies beneath. Its only goto is the list, back to `state`.
+    pub floor_state: u32,
+}
+
+/// The guesses that fit next to a terminal, a bit for each.
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+#[repr(C)]
+pub struct CutMasks {
+    /// Those whose list can end with the terminal.
+    pub after: u64,
+    /// Those whose next item can start with the terminal.
+    pub before: u64,
+}
+
+impl<'a> Tables<'a> {
+    /// The id of the action in `state` before `terminal`.
+    #[inline(always)]
+    pub fn action_id(&self, state: u32, terminal: Symbol) -> u32 {
+        self.cells[state as usize + terminal as usize]
+    }
+
+    /// The state after `symbol` is pushed on `state`; zero beneath a lane's floor.
+    #[inline(always)]
+    pub fn goto(&self, state: u32, symbol: Symbol) -> u32 {
+        self.cells[state as usize + symbol as usize]
+    }
+
+    /// The symbol on top of the stack in `state`.
+    pub fn symbol_of_state(&self, state: u32) -> Symbol {
+        self.cells[(state + self.shape.n_symbols) as usize + 1] as Symbol
+    }
+
+    /// The ids of the actions that `fork` stands for.
+    pub fn branches(&self, fork: &Action) -> impl Iterator<Item = u32> + use<'a> {
+        self.forks.slice()[fork.detail as usize..].iter().copied().take_while(|&id| id != 0)
+    }
+
+    /// Whether `symbol` is a terminal.
+    #[inline(always)]
+    pub fn is_terminal(&self, symbol: Symbol) -> bool {
+        u32::from(symbol) < self.shape.n_terminals
+    }
+
+    /// Whether trees leave `symbol` out, and show its children in its place.
+    #[inline(always)]
+    pub fn is_hidden(&self, symbol: Symbol) -> bool {
+        self.symbols[symbol as usize].name == SymbolInfo::HIDDEN
+    }
+
+    /// The production with this code.
+    #[inline(always)]
+    pub fn production(&self, code: u16) -> &'a Production {
+        &self.productions.slice()[code as usize - self.shape.first_production_code as usize]
+    }
+
+    /// The first step from `expected` down to `stored`.
+    #[inline(always)]
+    pub fn unit_step(&self, expected: Symbol, stored: Symbol) -> &'a UnitStep {
+        &self.unit_steps.slice()[self.symbols[expected as usize].unit_row as usize + stored as usize]
+    }
+}

@@ -1,0 +1,64 @@
+//! Checks everything that the two inner loops read without a bounds check.
+
+use super::{Action, HIDDEN_TAG, LEX_HIGH_BYTE, N_RESERVED_TERMINALS, NO_TAG, Tables};
+
+pub(super) fn is_sound(tables: &Tables) -> bool {
+    let shape = &tables.shape;
+    (N_RESERVED_TERMINALS.into()..=shape.n_symbols).contains(&shape.n_terminals)
+        && shape.n_symbols < u16::MAX.into()
+        && lexer_is_sound(tables)
+        && parser_is_sound(tables)
+}
+
+fn lexer_is_sound(tables: &Tables) -> bool {
+    let shape = &tables.shape;
+    let (width, cells) = (shape.lex_width as usize, &tables.lex_cells[..]);
+    let is_state = |state: u32| state as usize + width <= cells.len();
+    // A length is added to the code, and must not carry into the terminal.
+    let is_tag = |tag: u32| {
+        (tag & !HIDDEN_TAG) >> 16 < shape.n_terminals
+            && u64::from(tag & 0xffff) + u64::from(shape.max_token_len) < 0xffff
+    };
+    let row_is_sound = |row: &[u32]| {
+        let (tags, targets) = row.split_at(LEX_HIGH_BYTE);
+        let ends_tokens = targets.iter().any(|&target| target < shape.lex_sink);
+        tags.iter().all(|&tag| is_tag(tag) || (tag == NO_TAG && !ends_tokens))
+            && targets.iter().all(|&target| is_state(target) && target.is_multiple_of(shape.lex_width))
+    };
+    width > LEX_HIGH_BYTE
+        // The inner loop packs a state and an offset into 32 bits.
+        && cells.len() <= 1 << 24
+        && tables.byte_columns.len() == 256
+        && tables.byte_columns.iter().all(|&column| (LEX_HIGH_BYTE..width).contains(&column.into()))
+        && is_state(shape.lex_start)
+        && shape.lex_start.is_multiple_of(shape.lex_width)
+        && is_tag(shape.unmatched_tag)
+        && is_tag(shape.eof_tag)
+        && cells.chunks_exact(width).all(row_is_sound)
+}
+
+fn parser_is_sound(tables: &Tables) -> bool {
+    let shape = &tables.shape;
+    let (n_terminals, n_symbols) = (shape.n_terminals as usize, shape.n_symbols as usize);
+    let width = shape.n_symbols + 2;
+    let is_state =
+        |state: u32| state == 0 || (state.is_multiple_of(width) && (state as usize) < tables.cells.len());
+    let row_is_sound = |row: &[u32]| {
+        row[..n_terminals].iter().all(|&id| (id as usize) < tables.actions.len())
+            && row[n_terminals..n_symbols].iter().all(|&state| is_state(state))
+            && row[n_symbols] == 0
+    };
+    let action_is_sound = |action: &Action| {
+        let column = usize::from(action.column);
+        let is_goto = (n_terminals..n_symbols).contains(&column) && action.target == 0;
+        (is_goto || (column == n_symbols && is_state(action.target)))
+            && action.advance <= 1
+            && action.emit <= 1
+    };
+    tables.cells.len().is_multiple_of(width as usize)
+        && tables.cells.chunks_exact(width as usize).all(row_is_sound)
+        && tables.actions.iter().all(action_is_sound)
+        && !tables.cells.is_empty()
+        && is_state(shape.start_state)
+        && tables.guesses.iter().all(|guess| is_state(guess.state) && is_state(guess.floor_state))
+}

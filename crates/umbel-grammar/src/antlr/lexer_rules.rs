@@ -1,0 +1,164 @@
+//! Resolves lexer rules: characters, references and commands.
+
+use super::files::{Merged, case_option};
+use super::scanner::Result;
+use super::syntax::{Element, ElementKind, Rule, Setting};
+use super::vocabulary::Vocabulary;
+use super::{chars, patterns};
+use crate::{CharAtom, LexerAlternative, LexerRule, Pattern, Problem, Span, TokenId};
+use regex_syntax::hir::ClassUnicode;
+use std::collections::HashMap;
+
+pub(super) fn resolve(
+    merged: &Merged,
+    vocabulary: &Vocabulary,
+    problems: &mut Vec<Problem>,
+) -> Vec<LexerRule> {
+    let mut rules = Vec::new();
+    for &(ref span, token) in &vocabulary.implicit_literals {
+        match literal(span, merged.is_case_insensitive) {
+            Ok(pattern) => {
+                let alternatives = vec![LexerAlternative { pattern, token, is_hidden: false }];
+                rules.push(LexerRule { span: span.clone(), is_fragment: false, alternatives });
+            }
+            Err(problem) => problems.push(problem),
+        }
+    }
+    let n_implicit = rules.len();
+    let indices: HashMap<&str, usize> =
+        merged.lexer_rules.iter().enumerate().map(|(index, rule)| (rule.name.text(), index)).collect();
+    report_recursion(&merged.lexer_rules, &indices, problems);
+
+    for rule in &merged.lexer_rules {
+        let ignore_case = case_option(&rule.options).unwrap_or(merged.is_case_insensitive);
+        let mut leaf = |element: &Element| match (&element.kind, element.span.text()) {
+            (ElementKind::Name, "EOF") => Ok(Pattern::Atom(CharAtom::Eof)),
+            (ElementKind::Name, name) => match indices.get(name) {
+                Some(index) => Ok(Pattern::Atom(CharAtom::Rule(n_implicit + index))),
+                None => Err(element.span.problem(format!("there is no lexer rule `{name}`"))),
+            },
+            (ElementKind::Literal, _) => literal(&element.span, ignore_case),
+            _ => class(element, ignore_case).map(atom),
+        };
+        let mut alternatives = Vec::new();
+        for alternative in &rule.alternatives {
+            let mut resolved = LexerAlternative {
+                pattern: Pattern::Sequence(patterns::convert(&alternative.elements, &mut leaf, problems)),
+                token: vocabulary.find(rule.name.text()).unwrap_or(TokenId::EOF),
+                is_hidden: false,
+            };
+            problems.extend(apply(&alternative.commands, &mut resolved, merged, vocabulary).err());
+            alternatives.push(resolved);
+        }
+        rules.push(LexerRule { span: rule.name.clone(), is_fragment: rule.is_fragment, alternatives });
+    }
+    rules
+}
+
+fn atom(class: ClassUnicode) -> Pattern<CharAtom> {
+    Pattern::Atom(CharAtom::Chars(class.iter().map(|range| (range.start(), range.end())).collect()))
+}
+
+fn literal(span: &Span, ignore_case: bool) -> Result<Pattern<CharAtom>> {
+    let atoms = chars::literal(span)?.into_iter().map(|c| chars::range(c, c, ignore_case, span).map(atom));
+    atoms.collect::<Result<_>>().map(Pattern::Sequence)
+}
+
+/// The characters of an element that matches exactly one.
+fn class(element: &Element, ignore_case: bool) -> Result<ClassUnicode> {
+    let span = &element.span;
+    let between = |first, last| chars::range(chars::single(first)?, chars::single(last)?, ignore_case, span);
+    match &element.kind {
+        ElementKind::Literal => between(span, span),
+        ElementKind::Range(first, last) => between(first, last),
+        ElementKind::CharSet => chars::set(span, ignore_case),
+        ElementKind::Wildcard => chars::range(0, char::MAX.into(), false, span),
+        ElementKind::Not(operand) => {
+            let mut union = ClassUnicode::empty();
+            for member in patterns::set_members(operand)? {
+                union.union(&class(member, ignore_case)?);
+            }
+            union.negate();
+            Ok(union)
+        }
+        _ => Err(span.problem("`~` applies only to characters, ranges and sets")),
+    }
+}
+
+fn apply(
+    commands: &[Setting],
+    alternative: &mut LexerAlternative,
+    merged: &Merged,
+    vocabulary: &Vocabulary,
+) -> Result<()> {
+    let (mut is_skipped, mut is_off_channel) = (false, false);
+    for Setting { name, value } in commands {
+        match (name.text(), value) {
+            ("skip", None) => is_skipped = true,
+            ("channel", Some(channel)) => {
+                let declared = &merged.declarations.channels;
+                is_off_channel = match channel.text() {
+                    "DEFAULT_TOKEN_CHANNEL" => false,
+                    "HIDDEN" => true,
+                    text if declared.iter().any(|name| name.text() == text) => true,
+                    text => text.parse::<u32>().map(|number| number != 0).map_err(|_| {
+                        channel.problem(format!("there is no channel `{text}`"))
+                    })?,
+                };
+            }
+            ("type", Some(token)) => {
+                // ANTLR keeps "skip" in the token's type, so a later type replaces it.
+                is_skipped = false;
+                let id = vocabulary.find(token.text()).filter(|&id| id != TokenId::EOF);
+                alternative.token = id.ok_or_else(|| {
+                    token.problem(format!("`{}` is not the name of a token", token.text()))
+                })?;
+            }
+            (command @ ("more" | "popMode"), None) | (command @ ("mode" | "pushMode"), Some(_)) => {
+                return Err(name.problem(format!("the lexer command `{command}` is not supported yet")));
+            }
+            ("skip" | "more" | "popMode", _) => return Err(name.problem("this command takes no argument")),
+            ("channel" | "type" | "mode" | "pushMode", _) => {
+                return Err(name.problem("this command needs an argument"));
+            }
+            (other, _) => return Err(name.problem(format!("`{other}` is not a lexer command"))),
+        }
+    }
+    alternative.is_hidden = is_skipped || is_off_channel;
+    Ok(())
+}
+
+/// Reports each reference that closes a cycle of rules.
+fn report_recursion(rules: &[Rule], indices: &HashMap<&str, usize>, problems: &mut Vec<Problem>) {
+    #[derive(Clone, Copy, PartialEq)]
+    enum Visit {
+        Pending,
+        Open,
+        Done,
+    }
+    let mut references: Vec<Vec<(&Span, usize)>> = vec![Vec::new(); rules.len()];
+    for (rule, references) in rules.iter().zip(&mut references) {
+        rule.for_each_element(&mut |element| {
+            let target = indices.get(element.span.text());
+            references.extend(target.map(|&target| (&element.span, target)));
+        });
+    }
+    let mut visits = vec![Visit::Pending; rules.len()];
+    for root in 0..rules.len() {
+        let mut path = vec![root];
+        while let Some(&rule) = path.last() {
+            visits[rule] = Visit::Open;
+            match references[rule].pop() {
+                Some((span, target)) if visits[target] == Visit::Open => {
+                    problems.push(span.problem("recursive lexer rules are not supported yet"));
+                }
+                Some((_, target)) if visits[target] == Visit::Pending => path.push(target),
+                Some(_) => {}
+                None => {
+                    visits[rule] = Visit::Done;
+                    path.pop();
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,51 @@
+//! Resolves parser rules: references and token sets.
+
+use super::files::Merged;
+use super::patterns;
+use super::scanner::Result;
+use super::syntax::{Element, ElementKind, Setting, is_token_name};
+use super::vocabulary::Vocabulary;
+use crate::{Alternative, Pattern, Problem, Rule, RuleAtom, RuleId, TokenId};
+use std::collections::HashMap;
+
+pub(super) fn resolve(merged: &Merged, vocabulary: &Vocabulary, problems: &mut Vec<Problem>) -> Vec<Rule> {
+    let rules = &merged.parser_rules;
+    let ids: HashMap<&str, RuleId> =
+        rules.iter().enumerate().map(|(index, rule)| (rule.name.text(), RuleId(index))).collect();
+    let mut leaf = |element: &Element| {
+        let text = element.span.text();
+        let atom = match &element.kind {
+            ElementKind::Name if !is_token_name(text) => {
+                let missing = || element.span.problem(format!("there is no rule `{text}`"));
+                RuleAtom::Rule(*ids.get(text).ok_or_else(missing)?)
+            }
+            ElementKind::Wildcard => RuleAtom::Tokens(vocabulary.all_but_eof().collect()),
+            ElementKind::Not(operand) => {
+                let members = patterns::set_members(operand)?.into_iter();
+                let excluded = members.map(|it| token(it, vocabulary)).collect::<Result<Vec<_>>>()?;
+                RuleAtom::Tokens(vocabulary.all_but_eof().filter(|id| !excluded.contains(id)).collect())
+            }
+            _ => RuleAtom::Tokens(vec![token(element, vocabulary)?]),
+        };
+        Ok(Pattern::Atom(atom))
+    };
+    let resolved = rules.iter().map(|rule| {
+        let alternatives = rule.alternatives.iter().map(|alternative| Alternative {
+            elements: patterns::convert(&alternative.elements, &mut leaf, problems),
+            is_right_associative: Setting::find(&alternative.options, "assoc")
+                .is_some_and(|value| value.text() == "right"),
+        });
+        Rule { name: rule.name.text().to_owned(), span: rule.name.clone(), alternatives: alternatives.collect() }
+    });
+    resolved.collect()
+}
+
+fn token(element: &Element, vocabulary: &Vocabulary) -> Result<TokenId> {
+    let span = &element.span;
+    match element.kind {
+        ElementKind::CharSet | ElementKind::Range(..) => {
+            Err(span.problem("character sets and ranges belong in lexer rules"))
+        }
+        _ => vocabulary.find(span.text()).ok_or_else(|| span.problem("`~` applies only to tokens")),
+    }
+}

@@ -1,0 +1,80 @@
+//! Gives every token an id, and finds tokens by name or literal.
+
+use super::files::Merged;
+use super::syntax::{ElementKind, Rule, is_token_name};
+use crate::{Problem, Span, TokenId, TokenKind};
+use std::collections::HashMap;
+
+pub(super) struct Vocabulary {
+    tokens: Vec<TokenKind>,
+    /// Names, and literals with their quotes.
+    ids: HashMap<String, TokenId>,
+    /// The literals of parser rules that no lexer rule spells, in order of first use.
+    pub implicit_literals: Vec<(Span, TokenId)>,
+}
+
+impl Vocabulary {
+    pub fn new(merged: &Merged, problems: &mut Vec<Problem>) -> Self {
+        let mut this = Self { tokens: Vec::new(), ids: HashMap::new(), implicit_literals: Vec::new() };
+        this.define("EOF");
+        for name in &merged.declarations.tokens {
+            this.define(name.text());
+        }
+        for rule in merged.lexer_rules.iter().filter(|rule| !rule.is_fragment) {
+            if rule.name.text() == "EOF" {
+                problems.push(rule.name.problem("`EOF` is reserved for the end of the input"));
+            }
+            let id = this.define(rule.name.text());
+            if let Some(literal) = sole_literal(rule) {
+                this.ids.entry(literal.to_owned()).or_insert(id);
+                this.tokens[id.0].literal = Some(literal.to_owned());
+            }
+        }
+        for rule in &merged.parser_rules {
+            rule.for_each_element(&mut |element| {
+                let text = element.span.text();
+                match element.kind {
+                    // As in ANTLR, a token that nothing defines is legal and never matches.
+                    ElementKind::Name if is_token_name(text) => _ = this.define(text),
+                    ElementKind::Literal if this.find(text).is_none() => {
+                        if !merged.is_combined {
+                            problems.push(element.span.problem("no lexer rule is exactly this literal"));
+                        }
+                        let id = this.define(text);
+                        this.implicit_literals.push((element.span.clone(), id));
+                    }
+                    _ => {}
+                }
+            });
+        }
+        this
+    }
+
+    fn define(&mut self, name: &str) -> TokenId {
+        *self.ids.entry(name.to_owned()).or_insert_with(|| {
+            self.tokens.push(TokenKind { name: name.to_owned(), literal: None });
+            TokenId(self.tokens.len() - 1)
+        })
+    }
+
+    pub fn find(&self, name_or_literal: &str) -> Option<TokenId> {
+        self.ids.get(name_or_literal).copied()
+    }
+
+    /// The tokens that a wildcard matches.
+    pub fn all_but_eof(&self) -> impl Iterator<Item = TokenId> {
+        (1..self.tokens.len()).map(TokenId)
+    }
+
+    pub fn into_tokens(self) -> Vec<TokenKind> {
+        self.tokens
+    }
+}
+
+fn sole_literal(rule: &Rule) -> Option<&str> {
+    let [alternative] = &rule.alternatives[..] else { return None };
+    let (first, rest) = alternative.elements.split_first()?;
+    let rest_is_code =
+        rest.iter().all(|element| matches!(element.kind, ElementKind::Action | ElementKind::Predicate));
+    (matches!(first.kind, ElementKind::Literal) && rest_is_code).then(|| first.span.text())
+}

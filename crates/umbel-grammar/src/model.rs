@@ -1,0 +1,129 @@
+//! The grammar model that every reader produces.
+
+use crate::Span;
+
+/// An index into [`Grammar::tokens`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct TokenId(pub usize);
+
+impl TokenId {
+    /// The end of the input, which is the first token of every grammar.
+    pub const EOF: Self = Self(0);
+}
+
+/// An index into [`Grammar::rules`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct RuleId(pub usize);
+
+/// A lexer and a parser with every name resolved.
+#[derive(Debug)]
+pub struct Grammar {
+    /// The kinds of token.
+    pub tokens: Vec<TokenKind>,
+    /// Lexer rules, the one that wins a tie first.
+    pub lexer_rules: Vec<LexerRule>,
+    /// Parser rules in source order; none for a grammar that is only a lexer.
+    pub rules: Vec<Rule>,
+}
+
+/// A kind of token.
+#[derive(Debug)]
+pub struct TokenKind {
+    /// Its name, or its quoted literal where it has none.
+    pub name: String,
+    /// The quoted literal that stands for it, if one does.
+    pub literal: Option<String>,
+}
+
+/// A regular expression over atoms. Order matters: earlier choices are preferred.
+#[derive(Clone, Debug)]
+pub enum Pattern<Atom> {
+    /// One atom.
+    Atom(Atom),
+    /// Each part in turn.
+    Sequence(Vec<Pattern<Atom>>),
+    /// One of the parts.
+    Choice(Vec<Pattern<Atom>>),
+    /// An optional or repeated part.
+    Repeat {
+        /// What repeats.
+        body: Box<Pattern<Atom>>,
+        /// How often.
+        quantifier: Quantifier,
+        /// Whether one more repetition is preferred to leaving.
+        is_greedy: bool,
+    },
+}
+
+/// How often a pattern may occur.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Quantifier {
+    /// `?`
+    Optional,
+    /// `*`
+    Star,
+    /// `+`
+    Plus,
+}
+
+/// What a lexer rule is made of.
+#[derive(Clone, Debug)]
+pub enum CharAtom {
+    /// One character from these sorted, disjoint, inclusive ranges.
+    Chars(Vec<(char, char)>),
+    /// The text of another rule, by index into [`Grammar::lexer_rules`]. Never recursive.
+    Rule(usize),
+    /// The end of the input.
+    Eof,
+}
+
+/// A lexer rule or fragment.
+#[derive(Debug)]
+pub struct LexerRule {
+    /// Where the rule is named.
+    pub span: Span,
+    /// Whether it serves only as a part of other rules.
+    pub is_fragment: bool,
+    /// Its outer alternatives.
+    pub alternatives: Vec<LexerAlternative>,
+}
+
+/// An outer alternative of a lexer rule, with the effect of its commands.
+#[derive(Debug)]
+pub struct LexerAlternative {
+    /// The text that it matches.
+    pub pattern: Pattern<CharAtom>,
+    /// The token that it makes; meaningless in a fragment.
+    pub token: TokenId,
+    /// Whether the token is skipped or sent to another channel, so that the parser never sees it.
+    pub is_hidden: bool,
+}
+
+/// What a parser rule is made of.
+#[derive(Clone, Debug)]
+pub enum RuleAtom {
+    /// One token from this sorted set.
+    Tokens(Vec<TokenId>),
+    /// Another rule.
+    Rule(RuleId),
+}
+
+/// A parser rule.
+#[derive(Debug)]
+pub struct Rule {
+    /// Its name.
+    pub name: String,
+    /// Where it is named.
+    pub span: Span,
+    /// Its outer alternatives.
+    pub alternatives: Vec<Alternative>,
+}
+
+/// An outer alternative of a parser rule.
+#[derive(Debug)]
+pub struct Alternative {
+    /// Its outer elements, whose first and last decide what kind of operator it is.
+    pub elements: Vec<Pattern<RuleAtom>>,
+    /// Whether it carries `<assoc=right>`.
+    pub is_right_associative: bool,
+}

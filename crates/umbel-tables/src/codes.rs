@@ -1,0 +1,90 @@
+//! Shares the 16-bit codes of tree entries among tokens and productions.
+//!
+//! A kind of token gets a code for each length that it can have, so a tree needs no column of
+//! lengths. Most kinds have just one.
+
+use crate::cfg::Cfg;
+use crate::{terminal_of, too_large};
+use umbel_engine::tables::{CodeInfo, EOF, Symbol, UNMATCHED};
+use umbel_grammar::{CharAtom, Grammar, Pattern, Problem, Quantifier};
+
+/// Leaves room for the lexer to add any length to any code.
+const MAX_CODES: usize = (1 << 16) - 258;
+/// The limits on the lengths that get codes, tried in turn.
+const MAX_TOKEN_LENS: [usize; 4] = [255, 63, 15, 4];
+
+pub(crate) struct Codes {
+    pub infos: Vec<CodeInfo>,
+    pub max_token_len: u32,
+    pub first_production: u16,
+    /// For each terminal, the code that it would have at length zero.
+    bases: Vec<usize>,
+}
+
+/// The least and the greatest length in bytes.
+type Lengths = (usize, usize);
+
+impl Codes {
+    pub fn new(grammar: &Grammar, cfg: &Cfg) -> Result<Self, Problem> {
+        let mut lengths: Vec<Option<Lengths>> = vec![None; cfg.n_terminals];
+        lengths[usize::from(EOF)] = Some((0, 0));
+        // The first kind takes every length, so that no later kind's base is negative.
+        lengths[usize::from(UNMATCHED)] = Some((0, usize::MAX));
+        for rule in grammar.lexer_rules.iter().filter(|rule| !rule.is_fragment) {
+            for alternative in &rule.alternatives {
+                let known = &mut lengths[terminal_of(alternative.token)];
+                *known = known.iter().copied().chain([lengths_of(&alternative.pattern, grammar)]).reduce(either);
+            }
+        }
+        let fitting = MAX_TOKEN_LENS.into_iter().find_map(|max_len| Self::assign(&lengths, max_len, cfg));
+        fitting.ok_or_else(|| too_large(&format!("more than {MAX_CODES} productions and tokens")))
+    }
+
+    fn assign(lengths: &[Option<Lengths>], max_len: usize, cfg: &Cfg) -> Option<Self> {
+        let (mut infos, mut bases) = (Vec::new(), vec![0; lengths.len()]);
+        for (terminal, lengths) in lengths.iter().enumerate() {
+            let Some((least, greatest)) = *lengths else { continue };
+            let symbol = terminal as Symbol;
+            bases[terminal] = infos.len() - least.min(max_len);
+            infos.extend((least.min(max_len)..=greatest.min(max_len)).map(|len| CodeInfo { symbol, len: len as u16 }));
+            infos.extend((greatest > max_len).then_some(CodeInfo { symbol, len: CodeInfo::LONG }));
+        }
+        let first_production = infos.len() as u16;
+        infos.extend(cfg.productions.iter().map(|production| CodeInfo { symbol: cfg.symbol(production.lhs), len: 0 }));
+        (infos.len() <= MAX_CODES).then_some(Self { infos, max_token_len: max_len as u32, first_production, bases })
+    }
+
+    /// The tag of `terminal` before its length is added.
+    pub fn tag(&self, terminal: Symbol) -> u32 {
+        u32::from(terminal) << 16 | self.bases[usize::from(terminal)] as u32
+    }
+}
+
+fn either(left: Lengths, right: Lengths) -> Lengths {
+    (left.0.min(right.0), left.1.max(right.1))
+}
+
+/// The lexer's automaton has been built by now, which bounds this recursion.
+fn lengths_of(pattern: &Pattern<CharAtom>, grammar: &Grammar) -> Lengths {
+    match pattern {
+        Pattern::Atom(CharAtom::Eof) => (0, 0),
+        // A stray byte counts as a character, so one byte is always possible.
+        Pattern::Atom(CharAtom::Chars(ranges)) => (1, ranges.last().map_or(1, |range| range.1.len_utf8())),
+        Pattern::Atom(CharAtom::Rule(rule)) => {
+            let alternatives = grammar.lexer_rules[*rule].alternatives.iter();
+            alternatives.map(|it| lengths_of(&it.pattern, grammar)).reduce(either).unwrap_or_default()
+        }
+        Pattern::Choice(parts) => parts.iter().map(|part| lengths_of(part, grammar)).reduce(either).unwrap_or_default(),
+        Pattern::Sequence(parts) => parts.iter().map(|part| lengths_of(part, grammar)).fold((0, 0), |sum, part| {
+            (sum.0.saturating_add(part.0), sum.1.saturating_add(part.1))
+        }),
+        Pattern::Repeat { body, quantifier, .. } => {
+            let (least, greatest) = lengths_of(body, grammar);
+            match quantifier {
+                Quantifier::Optional => (0, greatest),
+                Quantifier::Star => (0, usize::MAX),
+                Quantifier::Plus => (least, usize::MAX),
+            }
+        }
+    }
+}

@@ -1,0 +1,112 @@
+//! The subset construction, over ordered lists of threads.
+//!
+//! Order is what makes non-greedy loops work beside longest match: once a rule accepts, its later
+//! threads that have crossed a non-greedy branch die.
+
+use super::classes::Classes;
+use super::nfa::{Match, Nfa, Node};
+use crate::{IndexSet, too_large};
+use umbel_grammar::{Grammar, Problem};
+
+const MAX_STATES: usize = 200_000;
+
+pub(super) struct State {
+    /// By class.
+    pub targets: Vec<Option<u32>>,
+    pub accepts: Option<Match>,
+    /// What it accepts if the input ends here.
+    pub accepts_at_eof: Option<Match>,
+}
+
+pub(crate) struct Dfa {
+    pub(super) classes: Classes,
+    /// The first is the start.
+    pub(super) states: Vec<State>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Thread {
+    node: u32,
+    is_non_greedy: bool,
+}
+
+impl Dfa {
+    pub fn new(grammar: &Grammar) -> Result<Self, Problem> {
+        let nfa = Nfa::new(grammar)?;
+        let classes = Classes::new(&nfa.sets);
+        let mut stepper = Stepper { nfa: &nfa, visits: vec![[0; 2]; nfa.nodes.len()], visit: 0, pending: Vec::new() };
+        let mut lists = IndexSet::default();
+        lists.insert(stepper.spread(nfa.starts.iter().map(|&node| Thread { node, is_non_greedy: false })));
+
+        let mut states = Vec::new();
+        while let Some(threads) = lists.get_index(states.len()).cloned() {
+            if lists.len() > MAX_STATES {
+                return Err(too_large(&format!("more than {MAX_STATES} lexer states")));
+            }
+            let mut step = |takes: &dyn Fn(&Node) -> Option<u32>| {
+                let moved = |thread: &Thread| Some(Thread { node: takes(&nfa.nodes[thread.node as usize])?, ..*thread });
+                stepper.spread(threads.iter().filter_map(moved))
+            };
+            let at_eof = step(&|node| if let Node::Eof { next } = node { Some(*next) } else { None });
+            let targets = (0..classes.len).map(|class| {
+                let next = step(&|node| match *node {
+                    Node::Chars { set, next } if classes.of_set[set][class] => Some(next),
+                    _ => None,
+                });
+                (!next.is_empty()).then(|| lists.insert_full(next).0 as u32)
+            });
+            let accepts = first_match(&nfa, &threads);
+            states.push(State { targets: targets.collect(), accepts, accepts_at_eof: first_match(&nfa, &at_eof).or(accepts) });
+        }
+        Ok(Self { classes, states })
+    }
+}
+
+fn first_match(nfa: &Nfa, threads: &[Thread]) -> Option<Match> {
+    threads.iter().find_map(|thread| match nfa.nodes[thread.node as usize] {
+        Node::Accept(found) => Some(found),
+        _ => None,
+    })
+}
+
+struct Stepper<'a> {
+    nfa: &'a Nfa<'a>,
+    /// When each thread was last seen.
+    visits: Vec<[usize; 2]>,
+    visit: usize,
+    pending: Vec<Thread>,
+}
+
+impl Stepper<'_> {
+    /// Follows every branch from `seeds`, in order, up to the nodes that read or accept.
+    fn spread(&mut self, seeds: impl Iterator<Item = Thread>) -> Vec<Thread> {
+        self.visit += 1;
+        let (mut threads, mut accepting_rule) = (Vec::new(), None);
+        for seed in seeds {
+            let rule = Some(self.nfa.rules[seed.node as usize]);
+            if seed.is_non_greedy && rule == accepting_rule {
+                continue;
+            }
+            self.pending.push(seed);
+            while let Some(thread) = self.pending.pop() {
+                let visit = &mut self.visits[thread.node as usize][usize::from(thread.is_non_greedy)];
+                if std::mem::replace(visit, self.visit) == self.visit {
+                    continue;
+                }
+                match &self.nfa.nodes[thread.node as usize] {
+                    Node::Branch { targets, is_greedy } => {
+                        let is_non_greedy = thread.is_non_greedy || !is_greedy;
+                        self.pending.extend(targets.iter().rev().map(|&node| Thread { node, is_non_greedy }));
+                    }
+                    Node::Accept(_) => {
+                        accepting_rule = rule;
+                        threads.push(thread);
+                    }
+                    _ if thread.is_non_greedy && rule == accepting_rule => {}
+                    _ => threads.push(thread),
+                }
+            }
+        }
+        threads
+    }
+}

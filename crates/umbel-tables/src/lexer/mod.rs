@@ -1,0 +1,9 @@
+//! The lexer: rules to an ordered NFA, that to a DFA over classes of characters, and that to rows.
+
+mod classes;
+mod dfa;
+mod nfa;
+mod rows;
+
+pub(crate) use dfa::Dfa;
+pub(crate) use rows::Rows;

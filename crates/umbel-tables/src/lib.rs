@@ -1,0 +1,143 @@
+//! Builds the engine's tables from a grammar.
+//!
+//! The passes, in order: `lower` the rules to productions, `analysis` of those, the LR(0)
+//! automaton, its lookaheads, the pruning of reductions that never win, and the rows. The lexer
+//! is built beside them. Every pass is deterministic, so one grammar always gives one image.
+
+#![forbid(unsafe_code)]
+
+mod analysis;
+mod cfg;
+mod closure;
+mod codes;
+mod lexer;
+mod lower;
+mod parser;
+mod units;
+
+use analysis::Analysis;
+use cfg::{Cfg, Step};
+use codes::Codes;
+use umbel_engine::Tables;
+use umbel_engine::tables::{
+    ImageWord, N_RESERVED_TERMINALS, Production, Shape, Symbol, SymbolInfo, TEMPLATE_CHILD, TEMPLATE_END,
+};
+use umbel_grammar::{Grammar, Problem, RuleId, TokenId};
+use units::Units;
+
+type IndexSet<T> = indexmap::IndexSet<T, rustc_hash::FxBuildHasher>;
+
+/// The image of the tables for `grammar`, starting from the rule `start` or else the first.
+pub fn build(grammar: &Grammar, start: Option<&str>) -> Result<Vec<ImageWord>, Problem> {
+    let start = match start {
+        None => (!grammar.rules.is_empty()).then_some(0),
+        Some(name) => {
+            let index = grammar.rules.iter().position(|rule| rule.name == name);
+            Some(index.ok_or_else(|| Problem::new(format!("the grammar has no parser rule `{name}`")))?)
+        }
+    };
+    let cfg = lower::lower(grammar, start.map(RuleId))?;
+    let dfa = lexer::Dfa::new(grammar)?;
+    let codes = Codes::new(grammar, &cfg)?;
+    let lexer = lexer::Rows::new(&dfa, &codes)?;
+    let units = Units::new(&cfg);
+    let analysis = Analysis::new(&cfg);
+    let parser = parser::build(&cfg, &analysis, &units, codes.first_production)?;
+    let (productions, right_sides, templates) = productions(&cfg);
+    let symbols = symbols(&cfg, &units);
+    let names = names(grammar);
+
+    let tables = Tables {
+        shape: Shape {
+            guess_tiers: parser.guesses.tiers,
+            n_terminals: cfg.n_terminals as u32,
+            n_symbols: cfg.n_symbols() as u32,
+            lex_width: lexer.width,
+            lex_start: lexer.start,
+            lex_sink: lexer.sink,
+            max_token_len: codes.max_token_len,
+            unmatched_tag: codes.tag(umbel_engine::tables::UNMATCHED),
+            eof_tag: codes.tag(umbel_engine::tables::EOF),
+            first_production_code: codes.first_production.into(),
+            start_state: parser.start_state,
+            root_symbol: cfg.symbol(Cfg::ROOT).into(),
+            is_cyclic: analysis.is_cyclic().into(),
+        },
+        byte_columns: lexer.byte_columns[..].into(),
+        char_ranges: lexer.char_ranges[..].into(),
+        lex_cells: lexer.cells[..].into(),
+        cells: parser.cells[..].into(),
+        actions: parser.actions[..].into(),
+        forks: parser.forks[..].into(),
+        productions: productions[..].into(),
+        right_sides: right_sides[..].into(),
+        templates: templates[..].into(),
+        symbols: symbols[..].into(),
+        unit_steps: units.steps[..].into(),
+        codes: codes.infos[..].into(),
+        guesses: parser.guesses.guesses[..].into(),
+        cut_masks: parser.guesses.masks[..].into(),
+        names: names.as_bytes().into(),
+    };
+    let mut n_bytes = 0;
+    tables.write_image(&mut |bytes| n_bytes += bytes.len());
+    let mut image = vec![ImageWord::default(); n_bytes / size_of::<ImageWord>()];
+    let mut rest: &mut [u8] = bytemuck::cast_slice_mut(&mut image);
+    tables.write_image(&mut |bytes| {
+        let (written, after) = std::mem::take(&mut rest).split_at_mut(bytes.len());
+        written.copy_from_slice(bytes);
+        rest = after;
+    });
+    Ok(image)
+}
+
+fn terminal_of(token: TokenId) -> usize {
+    if token == TokenId::EOF { 0 } else { token.0 - 1 + usize::from(N_RESERVED_TERMINALS) }
+}
+
+fn too_large(what: &str) -> Problem {
+    Problem::new(format!("the grammar is too large: it needs {what}"))
+}
+
+fn productions(cfg: &Cfg) -> (Vec<Production>, Vec<Symbol>, Vec<u32>) {
+    let (mut productions, mut right_sides, mut templates) = (Vec::new(), Vec::new(), Vec::new());
+    for production in &cfg.productions {
+        productions.push(Production {
+            right_side: right_sides.len() as u32,
+            template: templates.len() as u32,
+            symbol: cfg.symbol(production.lhs),
+            len: production.rhs.len() as u16,
+        });
+        right_sides.extend(production.rhs.iter().map(|&part| cfg.representative(part)));
+        templates.extend(production.steps.iter().map(|&step| match step {
+            Step::Decision(decision) => decision,
+            Step::Child(part) => TEMPLATE_CHILD | u32::from(cfg.representative(part)),
+        }));
+        templates.push(TEMPLATE_END);
+    }
+    (productions, right_sides, templates)
+}
+
+/// Terminals are named by their own lines of `names`, and rules by the lines after those.
+fn symbols(cfg: &Cfg, units: &Units) -> Vec<SymbolInfo> {
+    let terminals = (0..cfg.n_terminals as u32).map(|name| SymbolInfo { unit_row: 0, name });
+    let nonterminals = cfg.nonterminals.iter().zip(&units.rows).map(|(nonterminal, &unit_row)| {
+        let name = nonterminal.rule.map_or(SymbolInfo::HIDDEN, |rule| (cfg.n_terminals + rule.0) as u32);
+        SymbolInfo { unit_row, name }
+    });
+    terminals.chain(nonterminals).collect()
+}
+
+fn names(grammar: &Grammar) -> String {
+    let mut names = String::from("EOF\n<long>\n<unmatched>\n");
+    for token in &grammar.tokens[1..] {
+        let fields = std::iter::once(&token.name).chain(&token.literal);
+        names += &fields.map(|field| field.replace('\t', "\\t")).collect::<Vec<_>>().join("\t");
+        names.push('\n');
+    }
+    for rule in &grammar.rules {
+        names += &rule.name;
+        names.push('\n');
+    }
+    names
+}

@@ -1,0 +1,113 @@
+//! The LR(0) automaton.
+
+use crate::cfg::{Cfg, NonterminalId, Part};
+use crate::{IndexSet, too_large};
+use umbel_engine::tables::Symbol;
+use umbel_grammar::Problem;
+
+/// A dense table of this many cells takes 512 MiB.
+const MAX_CELLS: usize = 1 << 27;
+
+/// A production with a dot before one of its parts, or at its end.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) struct Item {
+    pub production: u32,
+    pub dot: u32,
+}
+
+impl Item {
+    /// The parts after the dot.
+    pub fn rest(self, cfg: &Cfg) -> &[Part] {
+        &cfg.productions[self.production as usize].rhs[self.dot as usize..]
+    }
+
+    pub fn advanced(self) -> Self {
+        Self { dot: self.dot + 1, ..self }
+    }
+}
+
+pub(super) struct State {
+    /// A symbol that leads here.
+    pub symbol: Symbol,
+    /// The nonterminals whose productions start here, in order.
+    pub predicted: Vec<NonterminalId>,
+    /// In order of their symbols.
+    pub transitions: Vec<(Symbol, u32)>,
+}
+
+impl State {
+    pub fn target(&self, symbol: Symbol) -> u32 {
+        self.transitions[self.transitions.partition_point(|&(known, _)| known < symbol)].1
+    }
+}
+
+pub(super) struct Automaton {
+    /// The sorted items of each state that have a part before the dot. The start state has none,
+    /// and nor has the state after the root, which accepts.
+    pub kernels: Vec<Vec<Item>>,
+    pub states: Vec<State>,
+}
+
+impl Automaton {
+    pub const START: u32 = 0;
+    pub const ACCEPTING: u32 = 1;
+
+    pub fn new(cfg: &Cfg) -> Result<Self, Problem> {
+        let mut kernels: IndexSet<Vec<Item>> = IndexSet::default();
+        let mut symbols = vec![0, cfg.symbol(Cfg::ROOT)];
+        let mut states = Vec::new();
+        let mut buckets = vec![Vec::new(); cfg.n_symbols()];
+        let mut predicted_in = vec![usize::MAX; cfg.nonterminals.len()];
+        while let Some(&symbol) = symbols.get(states.len()) {
+            if symbols.len() * cfg.n_symbols() > MAX_CELLS {
+                return Err(too_large(&format!("more than {MAX_CELLS} parser table cells")));
+            }
+            let index = states.len();
+            let mut items = index.checked_sub(2).map_or(Vec::new(), |index| kernels[index].clone());
+            let (mut predicted, mut used) = (Vec::new(), Vec::new());
+            let mut predict = |nonterminal: NonterminalId, items: &mut Vec<Item>| {
+                if std::mem::replace(&mut predicted_in[nonterminal.0], index) != index {
+                    predicted.push(nonterminal);
+                    items.extend(first_items(cfg, nonterminal));
+                }
+            };
+            if index == Self::START as usize {
+                predict(Cfg::ROOT, &mut items);
+            }
+            while let Some(item) = items.pop() {
+                let Some(&part) = item.rest(cfg).first() else { continue };
+                if let Part::Nonterminal(nonterminal) = part {
+                    predict(nonterminal, &mut items);
+                }
+                for symbol in cfg.symbols(part) {
+                    let bucket = &mut buckets[usize::from(symbol)];
+                    used.extend(bucket.is_empty().then_some(symbol));
+                    bucket.push(item.advanced());
+                }
+            }
+
+            let mut transitions = Vec::with_capacity(used.len());
+            for symbol in used {
+                let kernel = &mut buckets[usize::from(symbol)];
+                kernel.sort_unstable();
+                let target = kernels.get_index_of(&kernel[..]).unwrap_or_else(|| {
+                    symbols.push(symbol);
+                    kernels.insert_full(kernel.clone()).0
+                });
+                transitions.push((symbol, target as u32 + 2));
+                kernel.clear();
+            }
+            transitions.extend((index == Self::START as usize).then_some((cfg.symbol(Cfg::ROOT), Self::ACCEPTING)));
+            transitions.sort_unstable();
+            predicted.sort_unstable();
+            states.push(State { symbol, predicted, transitions });
+        }
+        Ok(Self { kernels: [Vec::new(), Vec::new()].into_iter().chain(kernels).collect(), states })
+    }
+}
+
+/// The items at the start of each production of `nonterminal`.
+pub(super) fn first_items(cfg: &Cfg, nonterminal: NonterminalId) -> impl Iterator<Item = Item> {
+    let productions = cfg.nonterminals[nonterminal.0].productions.iter();
+    productions.map(|&production| Item { production: production as u32, dot: 0 })
+}

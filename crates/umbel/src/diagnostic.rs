@@ -1,0 +1,116 @@
+//! A message about a place in a text, and how it is shown.
+
+use crate::position::{BOM, Locator, Position, char_start};
+use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+use std::fmt;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+/// The most bytes of a line that are kept on each side of the place.
+const CONTEXT_BYTES: usize = 100;
+
+/// A message, usually with a place in an input or a grammar.
+///
+/// `Display` gives one line; [`Diagnostic::render`] also shows the source.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Diagnostic {
+    message: String,
+    path: Option<PathBuf>,
+    place: Option<Place>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+struct Place {
+    span: Range<usize>,
+    position: Position,
+    /// The line, clipped.
+    excerpt: String,
+    /// The part of `excerpt` to mark.
+    marked: Range<usize>,
+}
+
+impl Diagnostic {
+    pub(crate) fn new(message: String, text: &[u8], span: Range<usize>) -> Self {
+        let is_break = |byte: &u8| matches!(byte, b'\n' | b'\r');
+        let first = char_start(text, span.start.saturating_sub(CONTEXT_BYTES));
+        let last = char_start(text, text.len().min(span.start + CONTEXT_BYTES));
+        let before = &text[first..span.start];
+        let line_start = before.rsplit(is_break).next().unwrap_or_default();
+        let line_end = text[span.start..last].split(is_break).next().unwrap_or_default();
+        let (marked, after) = line_end.split_at(span.len().min(line_end.len()));
+
+        let mut excerpt = String::from(if first > 0 && line_start.len() == before.len() { "..." } else { "" });
+        excerpt += &shown(line_start.strip_prefix(BOM).unwrap_or(line_start));
+        let marked_start = excerpt.len();
+        excerpt += &shown(marked);
+        let marked = marked_start..excerpt.len();
+        excerpt += &shown(after);
+        if last < text.len() && span.start + line_end.len() == last {
+            excerpt += "...";
+        }
+        let position = Locator::new(text).advance(text, span.start);
+        Self { message, path: None, place: Some(Place { span, position, excerpt, marked }) }
+    }
+
+    pub(crate) fn of_grammar(problem: umbel_grammar::Problem) -> Self {
+        match problem.span {
+            Some(span) => Self::new(problem.message, span.source.text.as_bytes(), span.range).with_path(&span.source.path),
+            None => Self { message: problem.message, path: None, place: None },
+        }
+    }
+
+    /// The same diagnostic, naming the file that it is about.
+    #[must_use]
+    pub fn with_path(self, path: &Path) -> Self {
+        Self { path: Some(path.to_owned()), ..self }
+    }
+
+    /// What is wrong.
+    pub fn message(&self) -> &str {
+        &self.message
+    }
+
+    /// The line and column.
+    pub fn position(&self) -> Option<Position> {
+        self.place.as_ref().map(|place| place.position)
+    }
+
+    /// The byte offsets.
+    pub fn span(&self) -> Option<Range<usize>> {
+        self.place.as_ref().map(|place| place.span.clone())
+    }
+
+    /// The message, the place and the source line in rustc's style, with ANSI colours if `styled`.
+    pub fn render(&self, styled: bool) -> String {
+        let message = shown(self.message.as_bytes());
+        let mut group = Group::with_title(Level::ERROR.primary_title(message));
+        if let Some(Place { position, excerpt, marked, .. }) = &self.place {
+            let path = self.path.as_ref().map_or("<input>".into(), |path| shown(path.as_os_str().as_encoded_bytes()));
+            let (line, column) = (position.line as usize, position.column as usize);
+            let snippet = Snippet::source(excerpt).line_start(line).annotation(AnnotationKind::Primary.span(marked.clone()));
+            group = group.element(Origin::path(path).line(line).char_column(column)).element(snippet);
+        }
+        if styled { Renderer::styled() } else { Renderer::plain() }.render(&[group])
+    }
+}
+
+/// Text that is safe to show: control characters but the tab are spelled out.
+pub(crate) fn shown(bytes: &[u8]) -> String {
+    let mut text = String::new();
+    for c in String::from_utf8_lossy(bytes).chars() {
+        if c.is_control() && c != '\t' { text.extend(c.escape_debug()) } else { text.push(c) }
+    }
+    text
+}
+
+impl fmt::Display for Diagnostic {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(path) = &self.path {
+            write!(f, "{}:", path.display())?;
+        }
+        if let Some(Position { line, column }) = self.position() {
+            write!(f, "{line}:{column}: ")?;
+        }
+        f.write_str(&self.message)
+    }
+}

@@ -1,0 +1,99 @@
+//! What can go wrong.
+
+use crate::{Diagnostic, Position};
+use std::ops::Range;
+use std::path::PathBuf;
+
+/// Why a grammar or an input gave no result.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The input is not a sentence of the grammar.
+    #[error(transparent)]
+    Syntax(Box<SyntaxError>),
+    /// The input is past one of Umbel's limits.
+    #[error("{0}")]
+    Limit(String),
+    /// The grammar cannot be used, for each of these reasons.
+    #[error("{}", .0.iter().map(Diagnostic::to_string).collect::<Vec<_>>().join("\n"))]
+    Grammar(Vec<Diagnostic>),
+    /// An input file cannot be read.
+    #[error("cannot read {}: {cause}", path.display())]
+    Read {
+        /// The file.
+        path: PathBuf,
+        /// The system's reason.
+        cause: std::io::Error,
+    },
+    /// The GPU was asked for and cannot be used.
+    #[error("{0}")]
+    Device(String),
+}
+
+impl Error {
+    pub(crate) fn of_grammar(problems: impl IntoIterator<Item = umbel_grammar::Problem>) -> Self {
+        Self::Grammar(problems.into_iter().map(Diagnostic::of_grammar).collect())
+    }
+}
+
+/// The first token that no parse can take.
+///
+/// ```
+/// let grammar = umbel::Grammar::bundled("json")?;
+/// let Err(umbel::Error::Syntax(error)) = umbel::Parser::new(&grammar).parse("[1 2]") else {
+///     panic!("that is no JSON");
+/// };
+/// assert_eq!(error.to_string(), "1:4: expected ']' or ',', found `2`");
+/// assert_eq!(error.span, 3..4);
+/// # Ok::<(), umbel::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{diagnostic}")]
+#[non_exhaustive]
+pub struct SyntaxError {
+    /// The token's byte offsets.
+    pub span: Range<usize>,
+    /// Its line and column.
+    pub position: Position,
+    /// Every token that could have stood there, by its literal if it has one and else its name.
+    pub expected: Vec<String>,
+    /// The message, ready to show.
+    pub diagnostic: Diagnostic,
+}
+
+impl SyntaxError {
+    /// The most expected tokens that a message lists.
+    const MAX_LISTED: usize = 24;
+    /// The most bytes of the token that it quotes.
+    const MAX_QUOTED: usize = 40;
+
+    /// `is_unmatched` says that `span` is a character that starts no token.
+    pub(crate) fn new(text: &[u8], span: Range<usize>, is_unmatched: bool, expected: Vec<String>) -> Self {
+        let quoted_end = crate::position::char_start(text, span.end.min(span.start + Self::MAX_QUOTED));
+        let quoted = crate::diagnostic::shown(&text[span.start..quoted_end]);
+        let found = match (span.is_empty(), quoted_end < span.end) {
+            (true, _) => "the end of the input".to_owned(),
+            (false, true) => format!("`{quoted}...`"),
+            (false, false) => format!("`{quoted}`"),
+        };
+        let mut listed: Vec<String> = expected.iter().take(Self::MAX_LISTED).cloned().collect();
+        if expected.len() > listed.len() {
+            listed.push(format!("{} more", expected.len() - listed.len()));
+        }
+        let wanted = match &listed[..] {
+            [] => String::new(),
+            [only] => format!("expected {only}, "),
+            [others @ .., last] => format!("expected {} or {last}, ", others.join(", ")),
+        };
+        let message = if text.starts_with(b"\xff\xfe") || text.starts_with(b"\xfe\xff") {
+            "this file is UTF-16; save it as UTF-8".to_owned()
+        } else if is_unmatched {
+            format!("{wanted}found {found}, which starts no valid token")
+        } else {
+            format!("{wanted}found {found}")
+        };
+        let diagnostic = Diagnostic::new(message, text, span.clone());
+        let position = diagnostic.position().expect("the diagnostic was given a place");
+        Self { span, position, expected, diagnostic }
+    }
+}

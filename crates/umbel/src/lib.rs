@@ -1,0 +1,62 @@
+//! Umbel runs the grammar you already have, with no code generation, on CPU cores or an NVIDIA GPU.
+//!
+//! Load a [`Grammar`], make a [`Parser`], and walk the [`Node`]s of its [`Tree`]s:
+//!
+//! ```
+//! use umbel::{Grammar, Parser};
+//!
+//! let grammar = Grammar::from_source(
+//!     "grammar Sum;
+//!      sum  : term ('+' term)* EOF ;
+//!      term : NUMBER ;
+//!      NUMBER : [0-9]+ ;
+//!      SPACE  : [ \\n]+ -> skip ;",
+//! )?;
+//! let tree = Parser::new(&grammar).parse("1 +\n22")?;
+//! assert_eq!(tree.to_string(), "(sum (term 1) + (term 22) <EOF>)");
+//!
+//! let term = tree.root().children().nth(2).unwrap();
+//! assert_eq!((term.kind(), &*term.text(), term.span()), ("term", "22", 4..6));
+//! assert_eq!((term.position().line, term.position().column), (2, 1));
+//! assert_eq!(term.parent(), Some(tree.root()));
+//! # Ok::<(), umbel::Error>(())
+//! ```
+//!
+//! [`Parser::parse_batch`] parses many texts at once, and [`Parser::parse_each`] streams any number
+//! of files through bounded memory.
+
+mod columns;
+mod diagnostic;
+mod error;
+mod gpu;
+mod grammar;
+mod input;
+mod language;
+mod memory;
+mod options;
+mod parser;
+mod pipeline;
+mod position;
+mod stats;
+mod threads;
+mod tokens;
+mod tree;
+
+pub use diagnostic::Diagnostic;
+pub use error::{Error, SyntaxError};
+pub use grammar::Grammar;
+pub use input::{Input, MAX_INPUT_BYTES};
+pub use language::Language;
+pub use options::{Device, Options};
+pub use parser::Parser;
+pub use position::Position;
+pub use stats::Stats;
+pub use tokens::{Token, Tokens};
+pub use tree::{Children, Escape, Node, Tree, Walk};
+
+/// What this project's own tests and benchmarks need. It may change in any release.
+#[doc(hidden)]
+pub mod unstable {
+    pub use crate::options::Tuning;
+    pub use crate::pipeline::Resident;
+}

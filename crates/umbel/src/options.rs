@@ -1,0 +1,74 @@
+//! How a parser uses the machine. No option changes a result.
+
+use std::num::NonZeroUsize;
+
+/// Where parsing runs.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Device {
+    /// On the GPU if there is one and the job is large enough to finish sooner there.
+    #[default]
+    Auto,
+    /// On CPU threads.
+    Cpu,
+    /// On the first NVIDIA GPU. Without one, [`Parser::with_options`](crate::Parser::with_options) fails.
+    Gpu,
+}
+
+/// The settings of a [`Parser`](crate::Parser).
+///
+/// ```
+/// use umbel::{Device, Grammar, Options, Parser};
+///
+/// let options = Options::default().device(Device::Cpu).threads(2);
+/// let parser = Parser::with_options(&Grammar::bundled("json")?, options)?;
+/// assert!(parser.check("{}").is_ok());
+/// # Ok::<(), umbel::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, Default)]
+#[must_use]
+pub struct Options {
+    pub(crate) device: Device,
+    pub(crate) threads: Option<NonZeroUsize>,
+    pub(crate) times_stages: bool,
+    pub(crate) tuning: Tuning,
+}
+
+impl Options {
+    /// Sets where parsing runs.
+    pub fn device(self, device: Device) -> Self {
+        Self { device, ..self }
+    }
+
+    /// Sets the number of CPU threads. Zero, the default, means one for each core.
+    pub fn threads(self, threads: usize) -> Self {
+        Self { threads: NonZeroUsize::new(threads), ..self }
+    }
+
+    /// Whether [`Stats`](crate::Stats) get the time of each stage. A GPU must then finish each
+    /// stage before the next is queued, which slows it a little.
+    pub fn time_stages(self, times_stages: bool) -> Self {
+        Self { times_stages, ..self }
+    }
+
+    #[doc(hidden)]
+    pub fn tuning(self, tuning: Tuning) -> Self {
+        Self { tuning, ..self }
+    }
+}
+
+/// Overrides of the sizes that each device picks.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Tuning {
+    /// The size of a piece.
+    pub piece_bytes: Option<u32>,
+    /// The size of a batch of files, and of a window of one file.
+    pub batch_bytes: Option<usize>,
+    /// How many groups each level of stitching joins.
+    pub fan_in: Option<u32>,
+    /// The size that the arena starts at.
+    pub arena_bytes: Option<usize>,
+    /// The most device memory to use.
+    pub device_bytes: Option<usize>,
+    /// If nonzero, the seed of arbitrary guesses that replace the good ones.
+    pub guess_seed: u32,
+}

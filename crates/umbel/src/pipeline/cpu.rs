@@ -1,0 +1,135 @@
+//! Runs stages on the calling thread, or shared among the pool's.
+
+use super::{Buffer, Executor, Failure, Runtime, Sizes};
+use crate::Grammar;
+use crate::memory::{Block, Pages, Pool};
+use rayon::prelude::*;
+use std::sync::Arc;
+use umbel_engine::{Batch, Share, Stage, Tables};
+
+/// A batch of this size keeps its text, tokens and entries near one core's cache.
+pub(super) const BATCH_BYTES: usize = 256 << 10;
+/// Below this size a file is not worth sharing among threads.
+const MIN_SHARED_BYTES: usize = 2 * BATCH_BYTES;
+/// The most that each thread gets of one window.
+const MAX_THREAD_BYTES: usize = 1 << 20;
+/// Buffers larger than this are not kept between batches.
+const MAX_KEPT_BYTES: usize = 512 << 20;
+
+/// The scratch of one batch at a time.
+#[derive(Default)]
+pub(super) struct Buffers([Block; Buffer::COUNT]);
+
+pub(super) struct Cpu<'r> {
+    runtime: &'r Runtime,
+    buffers: Box<Buffers>,
+    n_threads: usize,
+    sizes: Sizes,
+}
+
+impl<'r> Cpu<'r> {
+    /// An executor for one file of `len` bytes, or with `len` zero for a batch of small ones.
+    pub fn new(runtime: &'r Runtime, len: usize) -> Self {
+        let tuning = &runtime.options.tuning;
+        let is_large = len > tuning.batch_bytes.unwrap_or(MIN_SHARED_BYTES);
+        let n_threads = if is_large { runtime.threads.count() } else { 1 };
+        // Scratch takes about ten times a window, which should be little beside the file.
+        let shared_bytes = (len / 10).clamp(MIN_SHARED_BYTES, n_threads * MAX_THREAD_BYTES);
+        let batch_bytes = if n_threads == 1 { BATCH_BYTES } else { shared_bytes };
+        let piece_bytes = (batch_bytes / (8 * n_threads)).clamp(4 << 10, 16 << 10) as u32;
+        let sizes = Sizes {
+            batch_bytes,
+            max_window_bytes: usize::MAX,
+            piece_bytes,
+            fan_in: 16,
+            guess_reach: 4 * piece_bytes,
+            repair_limit: u32::MAX,
+            work_limit: u64::MAX,
+            guess_work_limit: 1 << 20,
+            arena_ratio: 8,
+            max_extra_arena_bytes: 4 << 30,
+        };
+        Self { runtime, buffers: runtime.take_buffers(), n_threads, sizes: sizes.tuned(tuning) }
+    }
+
+    pub fn is_shared(&self) -> bool {
+        self.n_threads > 1
+    }
+}
+
+impl Drop for Cpu<'_> {
+    fn drop(&mut self) {
+        self.buffers.0.iter_mut().filter(|block| block.len() > MAX_KEPT_BYTES).for_each(|block| *block = Block::default());
+        self.runtime.give_buffers(std::mem::take(&mut self.buffers));
+    }
+}
+
+impl Executor for Cpu<'_> {
+    fn sizes(&self) -> Sizes {
+        self.sizes
+    }
+
+    fn tables<'a>(&mut self, grammar: &'a Grammar) -> Result<Tables<'a>, Failure> {
+        Ok(*grammar.tables())
+    }
+
+    fn place_texts(&mut self, texts: &[&[u8]], addresses: &mut Vec<usize>) -> Result<(), Failure> {
+        addresses.extend(texts.iter().map(|text| text.as_ptr().expose_provenance()));
+        Ok(())
+    }
+
+    fn reserve(&mut self, buffer: Buffer, len: usize) -> Result<usize, Failure> {
+        let block = &mut self.buffers.0[buffer as usize];
+        if block.len() < len {
+            *block = Block::default();
+            let pages = if buffer == Buffer::Slots { Pages::Small } else { Pages::Huge };
+            *block = Block::new(len + len / 4, pages).map_err(|_| Failure::HostMemory)?;
+        }
+        Ok(block.bytes_mut().as_mut_ptr().expose_provenance())
+    }
+
+    unsafe fn write(&mut self, address: usize, source: *const u8, len: usize) -> Result<(), Failure> {
+        // SAFETY: the caller vouches for both ranges.
+        unsafe { source.copy_to(std::ptr::with_exposed_provenance_mut(address), len) };
+        Ok(())
+    }
+
+    unsafe fn read(&mut self, address: usize, target: *mut u8, len: usize) -> Result<(), Failure> {
+        // SAFETY: the caller vouches for both ranges.
+        unsafe { target.copy_from(std::ptr::with_exposed_provenance(address), len) };
+        Ok(())
+    }
+
+    unsafe fn run(&mut self, stage: Stage, round: u32, address: usize, n_items: usize) -> Result<(), Failure> {
+        // SAFETY: the caller vouches for the batch, and each share runs once.
+        let run = |share| unsafe { stage.run(&*std::ptr::with_exposed_provenance::<Batch>(address), round, share) };
+        let n_shares = match stage {
+            // A share needs four pieces or more, to keep its lanes busy.
+            Stage::Lex | Stage::Parse if round == 0 => (n_items / 8).min(8 * self.n_threads),
+            Stage::Cut | Stage::Parse => (n_items / 32).min(self.n_threads),
+            Stage::Copy => n_items.min(16 * self.n_threads),
+            _ => 1,
+        } as u32;
+        match (n_shares > 1 && self.is_shared()).then(|| self.runtime.threads.pool()).flatten() {
+            Some(pool) => pool.install(|| {
+                (0..n_shares).into_par_iter().with_max_len(1).for_each(|index| run(Share { index, of: n_shares }));
+            }),
+            None => run(Share::ALL),
+        }
+        Ok(())
+    }
+
+    fn pool(&self) -> &Arc<Pool> {
+        &self.runtime.pool
+    }
+
+    fn column(&self, len: usize, estimate: usize) -> Result<Block, Failure> {
+        // Pages that are never touched are free, and growing means copying.
+        let len = if estimate > len { 2 * estimate } else { len };
+        self.pool().take(len, |len| Block::new(len, Pages::Huge)).map_err(|_| Failure::HostMemory)
+    }
+
+    fn column_address(&mut self, _: Buffer, target: &mut [u8]) -> Result<usize, Failure> {
+        Ok(target.as_mut_ptr().expose_provenance())
+    }
+}

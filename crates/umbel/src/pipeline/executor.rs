@@ -1,0 +1,141 @@
+//! What the pipeline needs from a processor: memory, copies, and running a stage.
+
+use crate::memory::{Block, Pool};
+use crate::unstable::Tuning;
+use crate::{Error, Grammar};
+use std::sync::Arc;
+use umbel_engine::{Stage, Tables};
+
+/// The scratch buffers of a batch.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Buffer {
+    Batch,
+    Parts,
+    Carried,
+    Pieces,
+    Slots,
+    Arena,
+    Counters,
+    Outcomes,
+    Tasks,
+    Codes,
+    Values,
+}
+
+impl Buffer {
+    pub const COUNT: usize = Self::Values as usize + 1;
+}
+
+/// Why a whole batch has no result.
+#[derive(Clone, Debug)]
+pub(crate) enum Failure {
+    HostMemory,
+    Device(String),
+}
+
+impl From<Failure> for Error {
+    fn from(failure: Failure) -> Self {
+        match failure {
+            Failure::HostMemory => Self::Limit("there is not enough memory to parse this input".into()),
+            Failure::Device(message) => Self::Device(message),
+        }
+    }
+}
+
+/// The sizes and limits that suit a processor. [`umbel_engine::Plan`] explains most of them.
+#[derive(Clone, Copy)]
+pub(crate) struct Sizes {
+    /// The size of a batch of files, and of a window of one file.
+    pub batch_bytes: usize,
+    /// How large a window may grow when a token or a conflict spans it.
+    pub max_window_bytes: usize,
+    pub piece_bytes: u32,
+    pub fan_in: u32,
+    pub guess_reach: u32,
+    pub repair_limit: u32,
+    pub work_limit: u64,
+    pub guess_work_limit: u64,
+    /// The arena starts at this size for each byte of input.
+    pub arena_ratio: usize,
+    /// How much more than that it may grow to.
+    pub max_extra_arena_bytes: usize,
+}
+
+impl Sizes {
+    pub fn tuned(self, tuning: &Tuning) -> Self {
+        Self {
+            batch_bytes: tuning.batch_bytes.unwrap_or(self.batch_bytes).max(1),
+            piece_bytes: tuning.piece_bytes.unwrap_or(self.piece_bytes).max(1),
+            fan_in: tuning.fan_in.unwrap_or(self.fan_in).max(2),
+            // A short reach makes guesses fail in one more way.
+            guess_reach: tuning.piece_bytes.map_or(self.guess_reach, |bytes| self.guess_reach.min(bytes.saturating_mul(8))),
+            ..self
+        }
+    }
+}
+
+/// A processor with one batch's worth of memory. An *address* is one that its stages can use.
+///
+/// Calls take effect in order, though perhaps after they return.
+pub(crate) trait Executor {
+    fn sizes(&self) -> Sizes;
+
+    /// The grammar's tables, by address.
+    fn tables<'a>(&mut self, grammar: &'a Grammar) -> Result<Tables<'a>, Failure>;
+
+    /// Puts the texts in reach of the stages, and lists their addresses.
+    fn place_texts(&mut self, texts: &[&[u8]], addresses: &mut Vec<usize>) -> Result<(), Failure>;
+
+    /// Says that the next text placed is likely to lie within `text`, which stays unchanged till then.
+    fn prefetch(&mut self, _text: &[u8]) -> Result<(), Failure> {
+        Ok(())
+    }
+
+    /// The address of a buffer of at least `len` bytes, aligned to 16. Growing it loses its contents.
+    fn reserve(&mut self, buffer: Buffer, len: usize) -> Result<usize, Failure>;
+
+    /// Copies `len` bytes from the host.
+    ///
+    /// # Safety
+    /// Both ranges must be valid.
+    unsafe fn write(&mut self, address: usize, source: *const u8, len: usize) -> Result<(), Failure>;
+
+    /// Copies `len` bytes to the host, after everything before has finished.
+    ///
+    /// # Safety
+    /// Both ranges must be valid.
+    unsafe fn read(&mut self, address: usize, target: *mut u8, len: usize) -> Result<(), Failure>;
+
+    /// Runs one round of a stage on the batch at `address`, which has about `n_items` to work on.
+    ///
+    /// # Safety
+    /// As for [`Stage::run`].
+    unsafe fn run(&mut self, stage: Stage, round: u32, address: usize, n_items: usize) -> Result<(), Failure>;
+
+    /// Waits for the stages.
+    fn wait(&mut self) -> Result<(), Failure> {
+        Ok(())
+    }
+
+    /// Where the blocks for columns come from and return to.
+    fn pool(&self) -> &Arc<Pool>;
+
+    /// A block for a column. `len` bytes are needed, and about `estimate` will be in the end.
+    fn column(&self, len: usize, estimate: usize) -> Result<Block, Failure>;
+
+    /// The address for the copy stage to write a column at, so that `deliver` can fill `target`.
+    fn column_address(&mut self, buffer: Buffer, target: &mut [u8]) -> Result<usize, Failure>;
+
+    /// Starts to bring a column to `target`.
+    ///
+    /// # Safety
+    /// `target` must stay alive and unused until `finish` has returned.
+    unsafe fn deliver(&mut self, _address: usize, _target: &mut [u8]) -> Result<(), Failure> {
+        Ok(())
+    }
+
+    /// Waits for everything, deliveries included.
+    fn finish(&mut self) -> Result<(), Failure> {
+        Ok(())
+    }
+}

@@ -1,0 +1,144 @@
+//! Runs whole files on one executor: small ones together, and a large one window by window.
+
+use super::stages::{Stages, Window};
+use super::{Executor, Failure, Goal, Job};
+use crate::columns::{Columns, Stretch};
+use crate::memory::Block;
+use std::sync::Arc;
+use umbel_engine::{Ending, Frame, Tally};
+
+/// A window usually resumes this close to the end of the one before.
+const RESUME_MARGIN: usize = 64 << 10;
+
+/// How one file ended.
+pub(super) struct Verdict {
+    pub ending: Ending,
+    /// Where the error is, or where a pause resumes.
+    pub offset: usize,
+    pub tally: Tally,
+    pub stretch: Option<Stretch>,
+}
+
+pub(super) struct Session<'s, X: Executor> {
+    job: Job<'s>,
+    executor: X,
+    /// The columns being filled. Deliveries to them may be under way.
+    columns: [Block; 2],
+    n_entries: usize,
+}
+
+impl<X: Executor> Drop for Session<'_, X> {
+    fn drop(&mut self) {
+        // The columns must outlive their deliveries. A device that fails here has stopped them.
+        _ = self.executor.finish();
+    }
+}
+
+impl<'s, X: Executor> Session<'s, X> {
+    pub fn new(job: Job<'s>, executor: X) -> Self {
+        Self { job, executor, columns: Default::default(), n_entries: 0 }
+    }
+
+    pub fn run(mut self, texts: &[&[u8]]) -> Result<Vec<Verdict>, Failure> {
+        if let [text] = texts {
+            return Ok(vec![self.run_windows(text, true)?.0]);
+        }
+        let origins: Vec<u32> = texts.iter().map(|text| self.job.grammar.first_offset(text) as u32).collect();
+        let texts: Vec<&[u8]> = texts.iter().zip(&origins).map(|(text, &origin)| &text[origin as usize..]).collect();
+        let window = Window { texts: &texts, origins: &origins, carried: &[], is_final: true, next: &[] };
+        let mut stages = Stages::parse(self.job, &mut self.executor, &window)?;
+        assemble(self.job, &mut stages, &mut self.columns, &mut self.n_entries, 1.0)?;
+        let outcomes = stages.outcomes;
+        let columns = self.take_columns()?;
+        let verdicts = outcomes.iter().map(|outcome| {
+            let entries = outcome.first_entry..outcome.first_entry + outcome.n_entries;
+            let stretch = columns.clone().map(|columns| Stretch { columns, entries });
+            Verdict { ending: outcome.ending, offset: outcome.offset as usize, tally: outcome.tally, stretch }
+        });
+        Ok(verdicts.collect())
+    }
+
+    /// Parses `text`, which is a whole file if `is_whole` and else the start of one. Also returns
+    /// the stack at the last pause.
+    pub fn run_windows(&mut self, text: &[u8], is_whole: bool) -> Result<(Verdict, Vec<Frame>), Failure> {
+        let sizes = self.executor.sizes();
+        let offset = self.job.grammar.first_offset(text);
+        let mut verdict = Verdict { ending: Ending::Paused, offset, tally: Tally::default(), stretch: None };
+        let (mut stack, mut len, mut end) = (Vec::<Frame>::new(), sizes.batch_bytes, None);
+        while verdict.ending == Ending::Paused && end != Some(text.len()) {
+            // The stack is copied for each window, so a deep one needs long windows to stay linear.
+            len = len.max(4 * stack.len());
+            if len > sizes.max_window_bytes {
+                verdict.ending = Ending::Spent;
+                break;
+            }
+            let start = verdict.offset;
+            let end = *end.insert(text.len().min(start + len));
+            let next = &text[end.saturating_sub(RESUME_MARGIN)..text.len().min(end + sizes.batch_bytes)];
+            let window = Window {
+                texts: &[&text[start..end]],
+                origins: &[start as u32],
+                carried: &stack,
+                is_final: is_whole && end == text.len(),
+                next: if end < text.len() { next } else { &[] },
+            };
+            let mut stages = Stages::parse(self.job, &mut self.executor, &window)?;
+            let outcome = stages.outcomes[0];
+            (verdict.ending, verdict.offset) = (outcome.ending, outcome.offset as usize);
+            verdict.tally += outcome.tally;
+            if self.n_entries + stages.n_entries() > u32::MAX as usize {
+                verdict.ending = Ending::TooLarge;
+                break;
+            }
+            let paused_stack = stages.paused_stack()?;
+            let scale = if end == text.len() { 1.0 } else { text.len() as f64 / end as f64 };
+            assemble(self.job, &mut stages, &mut self.columns, &mut self.n_entries, scale)?;
+            stack = paused_stack;
+            // Doubling keeps the work linear where a token or a conflict outlasts windows.
+            len = if verdict.offset - start < len / 2 { 2 * len } else { sizes.batch_bytes };
+        }
+        let entries = 0..self.n_entries as u32;
+        verdict.stretch = self.take_columns()?.map(|columns| Stretch { columns, entries });
+        Ok((verdict, stack))
+    }
+
+    fn take_columns(&mut self) -> Result<Option<Arc<Columns>>, Failure> {
+        self.job.runtime.timed("deliver", || self.executor.finish())?;
+        let [codes, values] = std::mem::take(&mut self.columns);
+        let columns = || Columns { grammar: self.job.grammar.clone(), codes, values, pool: Arc::downgrade(self.executor.pool()) };
+        Ok(matches!(self.job.goal, Goal::Trees | Goal::Tokens { .. }).then(columns).map(Arc::new))
+    }
+}
+
+/// Appends a batch's entries to `columns`, which will in the end hold about `scale` times as many.
+fn assemble<X: Executor>(
+    job: Job,
+    stages: &mut Stages<X>,
+    columns: &mut [Block; 2],
+    n_entries: &mut usize,
+    scale: f64,
+) -> Result<(), Failure> {
+    if job.goal == Goal::Verdicts || stages.n_entries() == 0 {
+        return Ok(());
+    }
+    let (old, new) = (*n_entries, *n_entries + stages.n_entries());
+    *n_entries = new;
+    if job.goal == Goal::DeviceTrees {
+        // SAFETY: there are no targets.
+        return unsafe { stages.assemble(None) };
+    }
+    for (column, width) in columns.iter_mut().zip([size_of::<u16>(), size_of::<u32>()]) {
+        if column.len() < new * width {
+            let executor = stages.executor();
+            let mut grown = executor.column(new * width, (new as f64 * scale) as usize * width)?;
+            if old > 0 {
+                executor.finish()?;
+                grown.bytes_mut()[..old * width].copy_from_slice(&column.bytes()[..old * width]);
+            }
+            *column = grown;
+        }
+    }
+    let [codes, values] = columns.each_mut().map(Block::bytes_mut);
+    // SAFETY: a session reads, replaces and drops its columns only after `finish`.
+    unsafe { stages.assemble(Some([&mut codes[2 * old..2 * new], &mut values[4 * old..4 * new]])) }
+}

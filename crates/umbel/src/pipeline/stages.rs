@@ -1,0 +1,246 @@
+//! Lays one batch out in an executor's memory and runs the engine's stages on it.
+//!
+//! This is the one place that meets [`Stage::run`]'s contract: the sizes of the buffers, and the
+//! order of the stages.
+
+use super::{Buffer, Executor, Failure, Goal, Job};
+use std::cell::Cell;
+use std::sync::atomic::Ordering::Relaxed;
+use umbel_engine::tables::Guess;
+use umbel_engine::{ArenaWord, Batch, Counters, Ending, Frame, Outcome, Part, Plan, Stage, View};
+
+/// What a lane needs whatever its text.
+const ARENA_BYTES_PER_PIECE: usize = 2048;
+const MIN_ARENA_BYTES: usize = 256 << 10;
+/// How deep in a carried stack to look for the lists that are open.
+const LIKELY_DEPTH: usize = 256;
+
+/// The texts of a batch: whole files, or one window of a file.
+pub(super) struct Window<'w> {
+    pub texts: &'w [&'w [u8]],
+    /// The file offset of each text.
+    pub origins: &'w [u32],
+    pub carried: &'w [Frame],
+    pub is_final: bool,
+    /// The text that the next window is likely to lie in.
+    pub next: &'w [u8],
+}
+
+/// A batch that has been parsed, and whose trees have yet to be assembled.
+pub(super) struct Stages<'s, X> {
+    job: Job<'s>,
+    executor: &'s mut X,
+    batch: Batch<'s>,
+    /// Where the executor has `batch`.
+    address: usize,
+    n_levels: u32,
+    counters: Counters,
+    pub outcomes: Vec<Outcome>,
+}
+
+impl<'s, X: Executor> Stages<'s, X> {
+    pub fn parse(job: Job<'s>, executor: &'s mut X, window: &Window<'s>) -> Result<Self, Failure> {
+        let sizes = executor.sizes();
+        let plan = Plan {
+            likely_guesses: likely_guesses(job, window.carried),
+            work_limit: sizes.work_limit,
+            guess_work_limit: sizes.guess_work_limit,
+            repair_limit: sizes.repair_limit,
+            guess_reach: sizes.guess_reach,
+            piece_bytes: sizes.piece_bytes,
+            fan_in: sizes.fan_in,
+            guess_seed: job.runtime.options.tuning.guess_seed,
+            is_final: window.is_final,
+            keeps_hidden: job.goal == Goal::Tokens { keep_hidden: true },
+        };
+        let batch = Batch { tables: executor.tables(job.grammar)?, plan, ..Batch::default() };
+        let mut this = Self { job, executor, batch, address: 0, n_levels: 1, counters: Counters::default(), outcomes: Vec::new() };
+        let most_pieces = job.runtime.timed("load", || this.lay_out(window))?;
+        if !matches!(job.goal, Goal::Tokens { .. }) {
+            this.n_levels += (most_pieces - 1).checked_ilog(plan.fan_in).map_or(0, |log| log + 1);
+        }
+
+        let n_bytes: usize = window.texts.iter().map(|text| text.len()).sum();
+        let n_pieces = this.batch.pieces.len();
+        let usual = MIN_ARENA_BYTES + n_bytes * sizes.arena_ratio + n_pieces * ARENA_BYTES_PER_PIECE + 8 * size_of_val(window.carried);
+        let mut arena_bytes = job.runtime.options.tuning.arena_bytes.unwrap_or(usual);
+        this.reset_arena(arena_bytes)?;
+        this.lex(most_pieces)?;
+        this.start_parsing()?;
+        this.executor.prefetch(window.next)?;
+        this.read_outcomes()?;
+        let max_bytes = 4 * usual + sizes.max_extra_arena_bytes;
+        while arena_bytes < max_bytes && this.outcomes.iter().any(|outcome| outcome.ending == Ending::Full) {
+            arena_bytes = (4 * arena_bytes).min(max_bytes);
+            this.reset_arena(arena_bytes)?;
+            this.start_parsing()?;
+            this.read_outcomes()?;
+        }
+        Ok(this)
+    }
+
+    /// Returns the most pieces that one part has.
+    fn lay_out(&mut self, window: &Window) -> Result<u32, Failure> {
+        let mut addresses = Vec::with_capacity(window.texts.len());
+        self.executor.place_texts(window.texts, &mut addresses)?;
+        let (plan, mut n_pieces, mut n_slots) = (self.batch.plan, 0, 0);
+        let texts = window.texts.iter().zip(window.origins).zip(addresses);
+        let parts = texts.map(|((text, &origin), address)| {
+            let len = text.len() as u32;
+            // SAFETY: the executor keeps the text at that address for this batch.
+            let text = unsafe { View::at(address, text.len()) };
+            let part = Part { text, origin, first_piece: n_pieces, n_pieces: plan.n_pieces(len), first_slot: n_slots as u32 };
+            (n_pieces, n_slots) = (n_pieces + part.n_pieces, n_slots + plan.n_slots(len));
+            part
+        });
+        let parts: Vec<Part> = parts.collect();
+        if n_slots > u32::MAX.into() {
+            return Err(Failure::HostMemory);
+        }
+        self.batch.parts = self.upload(Buffer::Parts, &parts)?;
+        self.batch.carried = self.upload(Buffer::Carried, window.carried)?;
+        self.batch.pieces = self.scratch(Buffer::Pieces, n_pieces as usize)?;
+        self.batch.slots = self.scratch(Buffer::Slots, n_slots as usize)?;
+        self.batch.outcomes = self.scratch(Buffer::Outcomes, parts.len())?;
+        Ok(parts.iter().map(|part| part.n_pieces).max().unwrap_or(1))
+    }
+
+    fn reset_arena(&mut self, n_bytes: usize) -> Result<(), Failure> {
+        self.batch.arena = self.scratch(Buffer::Arena, n_bytes / size_of::<ArenaWord>())?;
+        self.batch.counters = self.upload(Buffer::Counters, &[Counters::default()])?;
+        self.publish()
+    }
+
+    fn lex(&mut self, most_pieces: u32) -> Result<(), Failure> {
+        let n_pieces = self.batch.pieces.len();
+        self.run("lex", Stage::Cut, 0, n_pieces)?;
+        self.run("lex", Stage::Lex, 0, n_pieces)?;
+        if most_pieces > 1 {
+            self.run("stitch tokens", Stage::Rejoin, 0, n_pieces)?;
+            for round in 0..most_pieces.next_power_of_two().ilog2() {
+                self.run("stitch tokens", Stage::Verify, round, n_pieces)?;
+            }
+            self.run("stitch tokens", Stage::Repair, 0, n_pieces)?;
+        }
+        Ok(())
+    }
+
+    fn start_parsing(&mut self) -> Result<(), Failure> {
+        let (n_parts, n_pieces) = (self.batch.parts.len(), self.batch.pieces.len());
+        if let Goal::Tokens { .. } = self.job.goal {
+            self.run("assemble", Stage::ListTokens, 0, n_parts)?;
+        } else {
+            for level in 0..self.n_levels {
+                self.run(if level == 0 { "parse" } else { "stitch runs" }, Stage::Parse, level, n_pieces)?;
+            }
+        }
+        self.run("assemble", Stage::Report, 0, n_parts)
+    }
+
+    fn read_outcomes(&mut self) -> Result<(), Failure> {
+        // SAFETY: the counters were written by the host, and the outcomes by the report stage.
+        unsafe {
+            self.counters = self.download(self.batch.counters.address(), 1)?.remove(0);
+            self.outcomes = self.download(self.batch.outcomes.address(), self.batch.parts.len())?;
+        }
+        Ok(())
+    }
+
+    /// The stack of a window that ended in a pause.
+    pub fn paused_stack(&mut self) -> Result<Vec<Frame>, Failure> {
+        let address = self.batch.arena.address() + self.counters.paused_stack.load(Relaxed) as usize;
+        // SAFETY: the report stage names frames in the arena, or none.
+        unsafe { self.download(address, self.counters.paused_depth.load(Relaxed) as usize) }
+    }
+
+    /// The number of entries in all the batch's trees.
+    pub fn n_entries(&self) -> usize {
+        self.counters.n_entries.load(Relaxed) as usize
+    }
+
+    pub fn executor(&mut self) -> &mut X {
+        self.executor
+    }
+
+    /// Assembles the trees, in the executor's own memory or on their way to `targets`.
+    ///
+    /// # Safety
+    /// The targets must stay alive and unused until the executor's `finish` has returned.
+    pub unsafe fn assemble(&mut self, mut targets: Option<[&mut [u8]; 2]>) -> Result<(), Failure> {
+        let (n_entries, n_segments) = (self.n_entries(), self.counters.n_segments.load(Relaxed) as usize);
+        self.batch.tasks = self.scratch(Buffer::Tasks, n_segments)?;
+        if let Some([codes, values]) = &mut targets {
+            self.batch.codes = self.column(Buffer::Codes, codes)?;
+            self.batch.values = self.column(Buffer::Values, values)?;
+        } else {
+            self.batch.codes = self.scratch(Buffer::Codes, n_entries)?;
+            self.batch.values = self.scratch(Buffer::Values, n_entries)?;
+        }
+        self.publish()?;
+        for round in 0..self.n_levels {
+            self.run("assemble", Stage::Place, round, n_segments)?;
+        }
+        self.run("assemble", Stage::Copy, 0, n_segments)?;
+        let addresses = [self.batch.codes.address(), self.batch.values.address()];
+        for (address, target) in addresses.into_iter().zip(targets.into_iter().flatten()) {
+            // SAFETY: the caller keeps the target.
+            unsafe { self.executor.deliver(address, target)? };
+        }
+        Ok(())
+    }
+
+    fn column<T>(&mut self, buffer: Buffer, target: &mut [u8]) -> Result<View<'s, Cell<T>>, Failure> {
+        assert!(target.len() == self.n_entries() * size_of::<T>() && target.as_ptr().cast::<T>().is_aligned());
+        // SAFETY: the executor lends as many bytes as the target has.
+        Ok(unsafe { View::at(self.executor.column_address(buffer, target)?, self.n_entries()) })
+    }
+
+    fn run(&mut self, name: &'static str, stage: Stage, round: u32, n_items: usize) -> Result<(), Failure> {
+        let runtime = self.job.runtime;
+        runtime.timed(name, || {
+            // SAFETY: this type sizes the buffers as `Batch` says, and runs the stages in order.
+            unsafe { self.executor.run(stage, round, self.address, n_items)? };
+            if runtime.options.times_stages { self.executor.wait() } else { Ok(()) }
+        })
+    }
+
+    /// Gives the executor the current `batch`.
+    fn publish(&mut self) -> Result<(), Failure> {
+        self.address = self.upload(Buffer::Batch, &[self.batch])?.address();
+        Ok(())
+    }
+
+    fn scratch<T>(&mut self, buffer: Buffer, len: usize) -> Result<View<'s, T>, Failure> {
+        let address = self.executor.reserve(buffer, len * size_of::<T>())?;
+        // SAFETY: the buffer is aligned and stays until it is next reserved. Stages write each
+        // item before they read it.
+        Ok(unsafe { View::at(address, len) })
+    }
+
+    fn upload<T>(&mut self, buffer: Buffer, items: &[T]) -> Result<View<'s, T>, Failure> {
+        let view: View<T> = self.scratch(buffer, items.len())?;
+        // SAFETY: the buffer has just been given that size.
+        unsafe { self.executor.write(view.address(), items.as_ptr().cast(), size_of_val(items))? };
+        Ok(view)
+    }
+
+    /// # Safety
+    /// There must be `len` valid items at `address`.
+    unsafe fn download<T>(&mut self, address: usize, len: usize) -> Result<Vec<T>, Failure> {
+        let mut items = Vec::<T>::with_capacity(len);
+        // SAFETY: the read fills the capacity with the caller's valid items.
+        unsafe {
+            self.executor.read(address, items.as_mut_ptr().cast(), len * size_of::<T>())?;
+            items.set_len(len);
+        }
+        Ok(items)
+    }
+}
+
+/// For each tier, the guess for the innermost list that is open on `stack`.
+fn likely_guesses(job: Job, stack: &[Frame]) -> u64 {
+    let tables = job.grammar.tables();
+    let bit_of = |frame: &Frame| tables.guesses.iter().position(|&Guess { state, .. }| state == frame.state).map(|index| 1 << index);
+    let open = || stack.iter().rev().take(LIKELY_DEPTH).filter_map(bit_of);
+    tables.shape.guess_tiers.iter().filter_map(|tier| open().find(|bit| bit & tier != 0)).sum()
+}

@@ -1,0 +1,115 @@
+//! Groups a stream of inputs into batches, runs several at once, and hands results on in order.
+
+use super::cpu;
+use super::{Job, Parsed};
+use crate::gpu::{self, Gpu};
+use crate::{Error, Input};
+use std::collections::VecDeque;
+use std::iter::Peekable;
+use std::sync::mpsc;
+
+/// The most inputs that are sized up before the device is chosen.
+const MAX_PREVIEW: usize = 1 << 14;
+/// What an input costs a batch besides its text, so that empty ones fill it too.
+const INPUT_OVERHEAD_BYTES: u64 = 128;
+/// For each CPU thread, the most batches and the most bytes under way.
+const BATCHES_PER_THREAD: usize = 4;
+const BYTES_PER_THREAD: u64 = 16 << 20;
+
+/// Work to do on another thread.
+type Work<'w> = Box<dyn FnOnce() + Send + 'w>;
+
+impl Job<'_> {
+    pub fn stream<'a, K: Send, R: Send, E>(
+        &self,
+        mut inputs: impl Iterator<Item = (K, Input<'a>)>,
+        map: impl Fn(K, Result<Parsed<'a>, Error>) -> R + Sync,
+        mut sink: impl FnMut(R) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let (preview, gpu) = self.preview(&mut inputs);
+        let cpu_batch_bytes = self.runtime.options.tuning.batch_bytes.unwrap_or(cpu::BATCH_BYTES);
+        let batch_bytes = gpu.map_or(cpu_batch_bytes, Gpu::batch_bytes) as u64;
+        let mut batches = Batches { inputs: preview.into_iter().chain(inputs).peekable(), batch_bytes };
+        let Some(first) = batches.next() else { return Ok(()) };
+        let is_alone = batches.inputs.peek().is_none();
+        let batches = std::iter::once(first).chain(batches);
+        let run = |inputs| self.run_batch(inputs, gpu, &map);
+
+        // A pool thread must not wait for the pool, as it would when `map` parses something too.
+        let pool = (!is_alone && gpu.is_none()).then(|| self.runtime.threads.pool()).flatten();
+        if let Some(pool) = pool.filter(|pool| pool.current_thread_index().is_none()) {
+            let n_threads = pool.current_num_threads();
+            let limits = (BATCHES_PER_THREAD * n_threads, BYTES_PER_THREAD * n_threads as u64);
+            pool.in_place_scope(|scope| overlap(batches, limits, &run, |work| scope.spawn(|_| work()), sink))
+        } else if gpu.is_some() && !is_alone {
+            // These threads mostly wait for the device, so they are not the pool's.
+            let limits = (gpu::N_STREAMS, gpu::N_STREAMS as u64 * batch_bytes);
+            std::thread::scope(|scope| overlap(batches, limits, &run, |work| drop(scope.spawn(work)), sink))
+        } else {
+            batches.flat_map(|(inputs, _)| run(inputs)).try_for_each(&mut sink)
+        }
+    }
+
+    /// Reads ahead until it is clear which device should take the job.
+    fn preview<'a, K>(&self, inputs: &mut impl Iterator<Item = (K, Input<'a>)>) -> (Vec<(K, Input<'a>)>, Option<&Gpu>) {
+        let (mut preview, mut n_bytes) = (Vec::new(), 0);
+        let is_open_question = |n_bytes| (n_bytes + 1..u64::MAX).contains(&self.gpu_threshold(u64::MAX));
+        while preview.len() < MAX_PREVIEW
+            && is_open_question(n_bytes)
+            && let Some((key, input)) = inputs.next()
+        {
+            n_bytes += input.size();
+            preview.push((key, input));
+        }
+        let n_expected = n_bytes / preview.len().max(1) as u64 * inputs.size_hint().0 as u64;
+        (preview, self.choose_gpu(n_bytes + n_expected))
+    }
+}
+
+struct Batches<I: Iterator> {
+    inputs: Peekable<I>,
+    batch_bytes: u64,
+}
+
+impl<'a, K, I: Iterator<Item = (K, Input<'a>)>> Iterator for Batches<I> {
+    /// The inputs, and their size.
+    type Item = (Vec<I::Item>, u64);
+
+    fn next(&mut self) -> Option<Self::Item> {
+        let cost = |(_, input): &I::Item| input.size().max(INPUT_OVERHEAD_BYTES);
+        let first = self.inputs.next()?;
+        let (mut n_bytes, mut batch) = (cost(&first), vec![first]);
+        while let Some(next) = self.inputs.next_if(|next| n_bytes + cost(next) <= self.batch_bytes) {
+            n_bytes += cost(&next);
+            batch.push(next);
+        }
+        Some((batch, n_bytes))
+    }
+}
+
+/// Keeps up to `max_batches` and `max_bytes` under way, or one batch of any size.
+fn overlap<'w, T: Send + 'w, R: Send + 'w, E>(
+    batches: impl Iterator<Item = (T, u64)>,
+    (max_batches, max_bytes): (usize, u64),
+    run: &'w (impl Fn(T) -> Vec<R> + Sync),
+    spawn: impl Fn(Work<'w>),
+    mut sink: impl FnMut(R) -> Result<(), E>,
+) -> Result<(), E> {
+    let mut under_way: VecDeque<(mpsc::Receiver<Vec<R>>, u64)> = VecDeque::new();
+    let mut n_bytes_under_way = 0;
+    // A worker that panicked sends nothing, and its scope then passes the panic on.
+    let mut drain = |results: mpsc::Receiver<Vec<R>>| results.recv().into_iter().flatten().try_for_each(&mut sink);
+    for (batch, n_bytes) in batches {
+        while (under_way.len() >= max_batches || n_bytes_under_way + n_bytes > max_bytes)
+            && let Some((results, n_bytes)) = under_way.pop_front()
+        {
+            n_bytes_under_way -= n_bytes;
+            drain(results)?;
+        }
+        let (sender, results) = mpsc::sync_channel(1);
+        spawn(Box::new(move || drop(sender.send(run(batch)))));
+        under_way.push_back((results, n_bytes));
+        n_bytes_under_way += n_bytes;
+    }
+    under_way.into_iter().try_for_each(|(results, _)| drain(results))
+}

@@ -1,0 +1,85 @@
+//! The result of lexing alone.
+
+use crate::columns::Stretch;
+use crate::input::Text;
+use crate::position::Locator;
+use crate::tree::write_escaped;
+use crate::{Escape, Position, SyntaxError};
+use std::borrow::Cow;
+use std::io::{self, Write};
+use std::ops::Range;
+use umbel_engine::tables::{CodeInfo, EOF, Symbol, UNMATCHED};
+
+/// The tokens of one input, without the end of the input.
+///
+/// ```
+/// let parser = umbel::Parser::new(&umbel::Grammar::bundled("json")?);
+/// let tokens = parser.lex("[1, true]", false)?;
+/// let kinds: Vec<_> = tokens.iter().map(|token| token.kind).collect();
+/// assert_eq!(kinds, ["LeftBracket", "Number", "Comma", "True", "RightBracket"]);
+/// assert!(tokens.first_error().is_none());
+/// # Ok::<(), umbel::Error>(())
+/// ```
+pub struct Tokens<'a> {
+    pub(crate) text: Text<'a>,
+    pub(crate) stretch: Stretch,
+}
+
+/// One token.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Token<'a> {
+    /// Its name, or its quoted literal where it has none.
+    pub kind: &'a str,
+    /// Its bytes.
+    pub bytes: &'a [u8],
+    /// Its byte offsets.
+    pub span: Range<usize>,
+    /// Where it starts.
+    pub position: Position,
+}
+
+impl<'a> Token<'a> {
+    /// Its text, with U+FFFD for bytes that are not UTF-8.
+    pub fn text(&self) -> Cow<'a, str> {
+        String::from_utf8_lossy(self.bytes)
+    }
+}
+
+impl Tokens<'_> {
+    fn spans(&self) -> impl Iterator<Item = (Symbol, Range<usize>)> {
+        let entries = self.stretch.entries();
+        // The last entry is the end of the input, so every other has one after it.
+        let tokens = (1..entries.codes.len() as u32).filter(move |&next| entries.info(next).len != CodeInfo::LONG);
+        tokens.map(move |next| (entries.info(next - 1).symbol, entries.token_span(next - 1)))
+    }
+
+    /// The tokens in order, leaving out characters that match no token.
+    pub fn iter(&self) -> impl Iterator<Item = Token<'_>> {
+        let (text, mut locator) = (&*self.text, Locator::new(&self.text));
+        self.spans().filter(|&(terminal, _)| terminal != UNMATCHED && terminal != EOF).map(move |(terminal, span)| Token {
+            kind: self.stretch.grammar().name(terminal),
+            bytes: &text[span.clone()],
+            position: locator.advance(text, span.start),
+            span,
+        })
+    }
+
+    /// The first character that matches no token.
+    pub fn first_error(&self) -> Option<SyntaxError> {
+        let (_, span) = self.spans().find(|&(terminal, _)| terminal == UNMATCHED)?;
+        Some(SyntaxError::new(&self.text, span, true, Vec::new()))
+    }
+
+    /// Writes a line for each token: `LINE:COLUMN`, its kind and its text, with tabs between.
+    pub fn write_lines(&self, out: &mut impl Write, escape: Escape) -> io::Result<()> {
+        let (mut line, mut column) = (itoa::Buffer::new(), itoa::Buffer::new());
+        for token in self.iter() {
+            let (line, column) = (line.format(token.position.line), column.format(token.position.column));
+            [line, ":", column, "\t", token.kind, "\t"].iter().try_for_each(|part| out.write_all(part.as_bytes()))?;
+            write_escaped(out, token.bytes, escape)?;
+            out.write_all(b"\n")?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,93 @@
+//! What a tree works out on first use: parents, lines, and the tokens near an entry.
+
+use super::Tree;
+use super::walk::Handle;
+use crate::Position;
+use crate::position::LineIndex;
+use std::sync::OnceLock;
+use umbel_engine::tables::Symbol;
+
+/// A search for a token looks at one block of this many entries, and then asks the index.
+const BLOCK: u32 = 64;
+
+#[derive(Default)]
+pub(super) struct Indexes {
+    parents: OnceLock<Vec<Parent>>,
+    lines: OnceLock<LineIndex>,
+    /// The blocks that hold a token, in order.
+    token_blocks: OnceLock<Vec<u32>>,
+}
+
+/// For one entry, the topmost visible node on its chain and that node's parent.
+#[derive(Clone, Copy, Default)]
+struct Parent {
+    entry: u32,
+    symbol: Symbol,
+    top: Symbol,
+}
+
+impl Tree<'_> {
+    pub(super) fn position(&self, offset: usize) -> Position {
+        self.indexes().lines.get_or_init(|| LineIndex::new(&self.text)).position(&self.text, offset)
+    }
+
+    pub(super) fn parent(&self, node: Handle) -> Option<Handle> {
+        if node == self.root().handle {
+            return None;
+        }
+        let Parent { entry, symbol, top } = self.indexes().parents.get_or_init(|| self.find_parents())[node.entry as usize];
+        let mut parent = Handle { entry, symbol };
+        let (entries, mut symbol) = (self.stretch.entries(), top);
+        while symbol != node.symbol {
+            if !entries.tables.is_hidden(symbol) {
+                parent = Handle { symbol, ..node };
+            }
+            symbol = entries.tables.unit_step(symbol, entries.info(node.entry).symbol).child;
+        }
+        Some(parent)
+    }
+
+    fn find_parents(&self) -> Vec<Parent> {
+        let mut parents = vec![Parent::default(); self.stretch.entries.len()];
+        let (mut walk, mut ancestors) = (self.walk(), Vec::<Handle>::new());
+        while let Some(node) = walk.next() {
+            ancestors.truncate(walk.depth());
+            let Handle { entry, symbol } = ancestors.last().copied().unwrap_or(Handle { entry: u32::MAX, symbol: 0 });
+            if entry != node.handle.entry {
+                parents[node.handle.entry as usize] = Parent { entry, symbol, top: node.handle.symbol };
+            }
+            ancestors.push(node.handle);
+        }
+        parents
+    }
+
+    /// The first token entry from `entry` on.
+    pub(super) fn token_from(&self, entry: u32) -> Option<u32> {
+        let entries = self.stretch.entries();
+        let search = |from: u32| (from..entries.codes.len() as u32).take(BLOCK as usize).find(|&it| entries.is_token(it));
+        search(entry).or_else(|| {
+            let blocks = self.token_blocks();
+            search(blocks.get(blocks.partition_point(|&block| block <= entry / BLOCK))? * BLOCK)
+        })
+    }
+
+    /// The last token entry up to `entry`.
+    pub(super) fn token_up_to(&self, entry: u32) -> Option<u32> {
+        let entries = self.stretch.entries();
+        let search = |from: u32| (0..=from).rev().take(BLOCK as usize).find(|&it| entries.is_token(it));
+        search(entry).or_else(|| {
+            let blocks = self.token_blocks();
+            search(blocks[..blocks.partition_point(|&block| block < entry / BLOCK)].last()? * BLOCK + BLOCK - 1)
+        })
+    }
+
+    fn token_blocks(&self) -> &[u32] {
+        self.indexes().token_blocks.get_or_init(|| {
+            let entries = self.stretch.entries();
+            let tokens = (0..entries.codes.len() as u32).filter(|&entry| entries.is_token(entry));
+            let mut blocks = Vec::new();
+            tokens.map(|entry| entry / BLOCK).for_each(|block| blocks.extend((blocks.last() != Some(&block)).then_some(block)));
+            blocks
+        })
+    }
+}

@@ -1,0 +1,82 @@
+//! Parse trees: the stored columns, read as the tree that ANTLR would build.
+
+mod index;
+mod node;
+mod print;
+mod walk;
+
+pub use node::{Children, Node};
+pub use print::Escape;
+pub(crate) use print::write_escaped;
+pub use walk::Walk;
+
+use crate::columns::Stretch;
+use crate::input::Text;
+use index::Indexes;
+use std::fmt;
+use std::sync::OnceLock;
+use umbel_engine::Tally;
+
+/// The parse tree of one input.
+///
+/// The trees of one batch share their memory, which is freed when the last of them is dropped.
+/// `Display` gives the tree as ANTLR's `toStringTree` does.
+pub struct Tree<'a> {
+    text: Text<'a>,
+    stretch: Stretch,
+    tally: Tally,
+    indexes: OnceLock<Box<Indexes>>,
+}
+
+impl<'a> Tree<'a> {
+    pub(crate) fn new(text: Text<'a>, stretch: Stretch, tally: Tally) -> Self {
+        Self { text, stretch, tally, indexes: OnceLock::new() }
+    }
+
+    /// The node of the start rule.
+    pub fn root(&self) -> Node<'_> {
+        Node::root(self)
+    }
+
+    /// Every node, each before its children.
+    pub fn walk(&self) -> Walk<'_> {
+        self.root().walk()
+    }
+
+    /// The whole input, skipped text included.
+    pub fn source(&self) -> &[u8] {
+        &self.text
+    }
+
+    /// The number of nodes, tokens and `EOF` among them.
+    pub fn node_count(&self) -> u64 {
+        self.tally.nodes
+    }
+
+    /// The number of tokens, without `EOF`.
+    pub fn token_count(&self) -> u64 {
+        self.tally.tokens.into()
+    }
+
+    /// The bytes that the tokens and the tree take, without the text.
+    pub fn stored_bytes(&self) -> usize {
+        let entries = self.stretch.entries();
+        size_of_val(entries.codes) + size_of_val(entries.values)
+    }
+
+    fn indexes(&self) -> &Indexes {
+        self.indexes.get_or_init(Box::default)
+    }
+}
+
+impl fmt::Display for Tree<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.root().fmt(f)
+    }
+}
+
+impl fmt::Debug for Tree<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Tree").field("root", &self.root()).field("nodes", &self.node_count()).finish()
+    }
+}

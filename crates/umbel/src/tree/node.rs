@@ -1,0 +1,155 @@
+//! One node of a tree.
+
+use super::walk::{Handle, for_each_child};
+use super::{Escape, Tree, Walk};
+use crate::Position;
+use std::borrow::Cow;
+use std::fmt;
+use std::hash::{Hash, Hasher};
+use std::ops::Range;
+use umbel_engine::tables::{EOF, Symbol};
+
+/// A rule or a token in a [`Tree`]. It is a small handle, and is cheap to copy.
+///
+/// Two nodes are equal if they are the same node of the same tree. `Display` gives the subtree as
+/// ANTLR's `toStringTree` does.
+#[derive(Clone, Copy)]
+pub struct Node<'t> {
+    pub(super) tree: &'t Tree<'t>,
+    pub(super) handle: Handle,
+}
+
+impl<'t> Node<'t> {
+    pub(super) fn root(tree: &'t Tree<'t>) -> Self {
+        let entries = tree.stretch.entries();
+        // The hidden root has one child: the start rule.
+        let mut handle = Handle { entry: entries.codes.len() as u32 - 1, symbol: entries.tables.shape.root_symbol as Symbol };
+        for_each_child(&entries, handle, &mut Vec::new(), |child| handle = child);
+        Self { tree, handle }
+    }
+
+    /// The name of the rule or the token. A token with no name has its quoted literal.
+    #[inline]
+    pub fn kind(&self) -> &'t str {
+        self.tree.stretch.grammar().name(self.handle.symbol)
+    }
+
+    /// A small number that stands for [`kind`](Self::kind) within one grammar.
+    #[inline]
+    pub fn kind_id(&self) -> u32 {
+        self.tree.stretch.grammar().tables().symbols[usize::from(self.handle.symbol)].name
+    }
+
+    /// Whether this is a token, as opposed to a rule.
+    #[inline]
+    pub fn is_token(&self) -> bool {
+        self.tree.stretch.grammar().tables().is_terminal(self.handle.symbol)
+    }
+
+    pub(super) fn is_eof(&self) -> bool {
+        self.handle.symbol == EOF
+    }
+
+    /// The children, in order.
+    pub fn children(&self) -> Children<'t> {
+        let mut handles = Vec::new();
+        for_each_child(&self.tree.stretch.entries(), self.handle, &mut Vec::new(), |child| handles.push(child));
+        Children { tree: self.tree, reversed: handles.into_iter() }
+    }
+
+    /// The parent, unless this is the root. The first call on a tree indexes it.
+    pub fn parent(&self) -> Option<Self> {
+        self.tree.parent(self.handle).map(|handle| Self { handle, ..*self })
+    }
+
+    /// This node and all beneath it, each before its children.
+    pub fn walk(&self) -> Walk<'t> {
+        Walk::new(self.tree, self.handle)
+    }
+
+    /// The byte offsets from the start of the first token to the end of the last. A rule with no
+    /// tokens is an empty range at the next token, or at the end of the input.
+    #[inline]
+    pub fn span(&self) -> Range<usize> {
+        let (entries, entry) = (self.tree.stretch.entries(), self.handle.entry);
+        if entries.is_token(entry) {
+            return entries.token_span(entry);
+        }
+        let first = self.tree.token_from(entries.first_of(entry));
+        let start = first.map_or(self.tree.text.len(), |token| entries.values[token as usize] as usize);
+        let last = first.filter(|&first| first < entry).and_then(|_| self.tree.token_up_to(entry));
+        start..last.map_or(start, |token| entries.token_span(token).end)
+    }
+
+    /// The bytes of [`span`](Self::span), with any skipped text between the tokens.
+    #[inline]
+    pub fn bytes(&self) -> &'t [u8] {
+        &self.tree.source()[self.span()]
+    }
+
+    /// The same as text, with U+FFFD for bytes that are not UTF-8.
+    pub fn text(&self) -> Cow<'t, str> {
+        String::from_utf8_lossy(self.bytes())
+    }
+
+    /// The line and column where the node starts. The first call on a tree indexes its lines.
+    pub fn position(&self) -> Position {
+        self.tree.position(self.span().start)
+    }
+}
+
+impl PartialEq for Node<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self.tree, other.tree) && self.handle == other.handle
+    }
+}
+
+impl Eq for Node<'_> {}
+
+impl Hash for Node<'_> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.handle.hash(state);
+    }
+}
+
+impl fmt::Debug for Node<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}@{:?}", self.kind(), self.span())
+    }
+}
+
+impl fmt::Display for Node<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut bytes = Vec::new();
+        self.write_lisp(&mut bytes, Escape::Whitespace).map_err(|_| fmt::Error)?;
+        f.write_str(&String::from_utf8_lossy(&bytes))
+    }
+}
+
+/// The children of a [`Node`].
+#[derive(Clone)]
+pub struct Children<'t> {
+    tree: &'t Tree<'t>,
+    reversed: std::vec::IntoIter<Handle>,
+}
+
+impl<'t> Iterator for Children<'t> {
+    type Item = Node<'t>;
+
+    #[inline]
+    fn next(&mut self) -> Option<Node<'t>> {
+        self.reversed.next_back().map(|handle| Node { tree: self.tree, handle })
+    }
+
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        self.reversed.size_hint()
+    }
+}
+
+impl DoubleEndedIterator for Children<'_> {
+    fn next_back(&mut self) -> Option<Self::Item> {
+        self.reversed.next().map(|handle| Node { tree: self.tree, handle })
+    }
+}
+
+impl ExactSizeIterator for Children<'_> {}

@@ -1,0 +1,121 @@
+//! Writes a subtree as an outline, as ANTLR's s-expression, or as JSON.
+
+use super::Node;
+use crate::position::Locator;
+use std::io::{self, Write};
+
+/// Which characters of a token's text are spelled out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Escape {
+    /// Tab, newline and carriage return, as `\t`, `\n` and `\r`. This is what ANTLR does.
+    Whitespace,
+    /// Every other control character too, so that a terminal obeys none.
+    Controls,
+}
+
+#[inline]
+pub(crate) fn write_escaped(out: &mut impl Write, bytes: &[u8], escape: Escape) -> io::Result<()> {
+    if bytes.iter().all(|byte| (b' '..=b'~').contains(byte)) {
+        return out.write_all(bytes);
+    }
+    for c in String::from_utf8_lossy(bytes).chars() {
+        if matches!(c, '\t' | '\n' | '\r') || (escape == Escape::Controls && c.is_control()) {
+            write!(out, "{}", c.escape_debug())?;
+        } else {
+            out.write_all(c.encode_utf8(&mut [0; 4]).as_bytes())?;
+        }
+    }
+    Ok(())
+}
+
+fn write_json_string(out: &mut impl Write, bytes: &[u8]) -> io::Result<()> {
+    Ok(serde_json::to_writer(out, &String::from_utf8_lossy(bytes))?)
+}
+
+impl Node<'_> {
+    /// Writes the subtree as an outline, with a line for each node.
+    ///
+    /// ```
+    /// let tree = umbel::Parser::new(&umbel::Grammar::bundled("json")?).parse("7")?;
+    /// let mut out = Vec::new();
+    /// tree.root().write_outline(&mut out, umbel::Escape::Whitespace).unwrap();
+    /// assert_eq!(out, b"document\n|-- value\n|   `-- Number: 7\n`-- EOF:\n");
+    /// # Ok::<(), umbel::Error>(())
+    /// ```
+    pub fn write_outline(&self, out: &mut impl Write, escape: Escape) -> io::Result<()> {
+        let (mut walk, mut margin) = (self.walk(), Vec::new());
+        while let Some(node) = walk.next() {
+            if walk.depth() > 0 {
+                margin.truncate(4 * (walk.depth() - 1));
+                out.write_all(&margin)?;
+                let (branch, below) = if walk.has_next_sibling() { (b"|-- ", b"|   ") } else { (b"`-- ", b"    ") };
+                out.write_all(branch)?;
+                margin.extend(below);
+            }
+            out.write_all(node.kind().as_bytes())?;
+            if node.is_eof() {
+                out.write_all(b":")?;
+            } else if node.is_token() {
+                out.write_all(b": ")?;
+                write_escaped(out, node.bytes(), escape)?;
+            }
+            out.write_all(b"\n")?;
+        }
+        Ok(())
+    }
+
+    /// Writes the subtree as ANTLR's `toStringTree` does, with no line end.
+    pub fn write_lisp(&self, out: &mut impl Write, escape: Escape) -> io::Result<()> {
+        let mut walk = self.walk();
+        while let Some(node) = walk.next() {
+            if walk.depth() > 0 {
+                out.write_all(b" ")?;
+            }
+            if walk.has_children() {
+                out.write_all(b"(")?;
+            }
+            match (node.is_token(), node.is_eof()) {
+                (true, true) => out.write_all(b"<EOF>")?,
+                (true, false) => write_escaped(out, node.bytes(), escape)?,
+                (false, _) => out.write_all(node.kind().as_bytes())?,
+            }
+            (1..walk.n_closing()).try_for_each(|_| out.write_all(b")"))?;
+        }
+        Ok(())
+    }
+
+    /// Writes the subtree as one JSON object, with no line end. A node has `kind`, `start`, `end`,
+    /// `line` and `column`, and then `text` if it is a token or `children` if it is a rule.
+    pub fn write_json(&self, out: &mut impl Write) -> io::Result<()> {
+        let (text, mut walk, mut number) = (self.tree.source(), self.walk(), itoa::Buffer::new());
+        let mut locator = Locator::new(text);
+        while let Some(node) = walk.next() {
+            let span = node.span();
+            let position = locator.advance(text, span.start);
+            out.write_all(b"{\"kind\":")?;
+            serde_json::to_writer(&mut *out, node.kind())?;
+            let fields = [
+                (",\"start\":", span.start as u32),
+                (",\"end\":", span.end as u32),
+                (",\"line\":", position.line),
+                (",\"column\":", position.column),
+            ];
+            for (key, value) in fields {
+                out.write_all(key.as_bytes())?;
+                out.write_all(number.format(value).as_bytes())?;
+            }
+            if node.is_token() {
+                out.write_all(b",\"text\":")?;
+                write_json_string(out, &text[span])?;
+                out.write_all(b"}")?;
+            } else {
+                out.write_all(b",\"children\":[")?;
+            }
+            (usize::from(node.is_token())..walk.n_closing()).try_for_each(|_| out.write_all(b"]}"))?;
+            if (1..=walk.depth()).contains(&walk.n_closing()) {
+                out.write_all(b",")?;
+            }
+        }
+        Ok(())
+    }
+}
