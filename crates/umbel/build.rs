@@ -5,20 +5,26 @@ use std::path::{Path, PathBuf};
 use umbel_grammar::Source;
 
 /// Each language's name, grammar file and extensions.
-const LANGUAGES: [(&str, &str, &[&str]); 2] = [("sysy", "SysY.g4", &["sy"]), ("json", "Json.g4", &["json"])];
+const LANGUAGES: [(&str, &str, &[&str]); 2] =
+    [("sysy", "SysY.g4", &["sy"]), ("json", "Json.g4", &["json"])];
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     println!("cargo::rerun-if-changed=grammars");
     let out_dir = PathBuf::from(std::env::var("OUT_DIR")?);
     let mut list = String::new();
     for (name, file, extensions) in LANGUAGES {
-        let source = Source::read(&Path::new("grammars").join(file)).map_err(|problem| problem.message)?;
+        let source =
+            Source::read(&Path::new("grammars").join(file)).map_err(|problem| problem.message)?;
         let text = source.text.clone();
-        let grammar = umbel_grammar::read(vec![source]).map_err(|problems| format!("{problems:?}"))?;
+        let grammar =
+            umbel_grammar::read(vec![source]).map_err(|problems| format!("{problems:?}"))?;
         let image = umbel_tables::build(&grammar, None).map_err(|problem| problem.message)?;
         let path = out_dir.join(name);
         std::fs::write(&path, bytemuck::cast_slice(&image))?;
-        writeln!(list, "Language {{ name: {name:?}, extensions: &{extensions:?}, source: {text:?},")?;
+        writeln!(
+            list,
+            "Language {{ name: {name:?}, extensions: &{extensions:?}, source: {text:?},"
+        )?;
         writeln!(list, "image: &Aligned(*include_bytes!({path:?})) }},")?;
     }
     Ok(std::fs::write(out_dir.join("languages.rs"), format!("&[{list}]"))?)

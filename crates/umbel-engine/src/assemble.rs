@@ -30,8 +30,12 @@ pub(crate) fn list_tokens<'a>(batch: &'a Batch<'a>, parts: impl Iterator<Item = 
     }
 }
 
-fn run_of_tokens<'a>(batch: &'a Batch<'a>, part: &Part, allocator: &mut Allocator<'a>) -> Result<&'a Run<'a>, Ending> {
-    let (mut rope, mut n_entries) = (Rope::default(), 0);
+fn run_of_tokens<'a>(
+    batch: &'a Batch<'a>,
+    part: &Part,
+    allocator: &mut Allocator<'a>,
+) -> Result<&'a Run<'a>, Ending> {
+    let (mut rope, mut n_entries) = (Rope::default(), n_carried_entries(batch));
     let mut is_whole = false;
     for piece in part.first_piece..=part.last_piece() {
         let tokens = batch.tokens_of(piece);
@@ -47,7 +51,12 @@ fn run_of_tokens<'a>(batch: &'a Batch<'a>, part: &Part, allocator: &mut Allocato
         end: Position { piece: last, slot: batch.piece(last).end_slot.get() },
         ending: if is_whole { Ending::Accepted } else { Ending::Paused },
     };
-    allocator.store(Run { start: 0, state: 0, next: Cell::new(None), progress: Cell::new(progress) })
+    allocator.store(Run {
+        start: 0,
+        state: 0,
+        next: Cell::new(None),
+        progress: Cell::new(progress),
+    })
 }
 
 fn progress_of<'a>(batch: &'a Batch<'a>, part: &Part) -> Option<Progress<'a>> {
@@ -61,7 +70,13 @@ fn n_carried_entries(batch: &Batch) -> u32 {
 
 pub(crate) fn report<'a>(batch: &'a Batch<'a>, index: u32) {
     let (part, counters) = (&batch.parts[index as usize], batch.counters());
-    let mut outcome = Outcome { tally: Tally::default(), ending: Ending::Full, offset: 0, first_entry: 0, n_entries: 0 };
+    let mut outcome = Outcome {
+        tally: Tally::default(),
+        ending: Ending::Full,
+        offset: 0,
+        first_entry: 0,
+        n_entries: 0,
+    };
     if let Some(progress) = progress_of(batch, part) {
         let mut cursor = Cursor::idle(batch);
         cursor.last_piece = part.last_piece();
@@ -81,9 +96,12 @@ pub(crate) fn report<'a>(batch: &'a Batch<'a>, index: u32) {
             counters.paused_stack.store(offset as u64, Relaxed);
             counters.paused_depth.store(progress.frames.len() as u64, Relaxed);
         }
-        if let (Ending::Accepted | Ending::Paused, Some(top)) = (outcome.ending, progress.frames.last()) {
+        if let (Ending::Accepted | Ending::Paused, Some(top)) =
+            (outcome.ending, progress.frames.last())
+        {
             outcome.n_entries = top.end - n_carried_entries(batch);
-            outcome.first_entry = counters.n_entries.fetch_add(outcome.n_entries.into(), Relaxed) as u32;
+            outcome.first_entry =
+                counters.n_entries.fetch_add(outcome.n_entries.into(), Relaxed) as u32;
         }
     }
     batch.outcomes[index as usize].set(outcome);
@@ -93,20 +111,31 @@ pub(crate) fn report<'a>(batch: &'a Batch<'a>, index: u32) {
 /// the round before placed.
 pub(crate) fn place<'a>(batch: &'a Batch<'a>, round: u32, share: Share) {
     let n_tasks = &batch.counters().n_tasks;
-    let tasks_before = |round: u32| n_tasks[..round as usize].iter().map(|n| n.load(Relaxed)).sum::<u32>();
+    let tasks_before =
+        |round: u32| n_tasks[..round as usize].iter().map(|n| n.load(Relaxed)).sum::<u32>();
     let first_new = tasks_before(round);
     let add_tasks = |mut rope: Rope<'a>, origin: u32, list_extra: u32| {
         let first = first_new + n_tasks[round as usize].fetch_add(rope.len(), Relaxed);
         while let Some(segment) = rope.0 {
-            batch.tasks[(first + segment.rank - 1) as usize].set(Task { segment, origin, list_extra });
+            batch.tasks[(first + segment.rank - 1) as usize].set(Task {
+                segment,
+                origin,
+                list_extra,
+            });
             rope = segment.previous;
         }
     };
     if round == 0 {
         for index in share.items(batch.parts.len()) {
             let outcome = batch.outcomes[index as usize].get();
-            if let Some(progress) = progress_of(batch, &batch.parts[index as usize]).filter(|_| outcome.n_entries > 0) {
-                add_tasks(progress.rope, outcome.first_entry.wrapping_sub(n_carried_entries(batch)), 0);
+            if let Some(progress) =
+                progress_of(batch, &batch.parts[index as usize]).filter(|_| outcome.n_entries > 0)
+            {
+                add_tasks(
+                    progress.rope,
+                    outcome.first_entry.wrapping_sub(n_carried_entries(batch)),
+                    0,
+                );
             }
         }
         return;
@@ -116,7 +145,11 @@ pub(crate) fn place<'a>(batch: &'a Batch<'a>, round: u32, share: Share) {
         let Task { segment, origin, list_extra } = batch.tasks[(first_old + index) as usize].get();
         if let Content::Run { rope, list_start } = segment.content {
             let inherited = if list_start == 0 { list_extra } else { 0 };
-            add_tasks(rope, origin.wrapping_add(segment.offset), segment.offset - list_start + inherited);
+            add_tasks(
+                rope,
+                origin.wrapping_add(segment.offset),
+                segment.offset - list_start + inherited,
+            );
         }
     }
 }
@@ -124,7 +157,8 @@ pub(crate) fn place<'a>(batch: &'a Batch<'a>, round: u32, share: Share) {
 pub(crate) fn copy<'a>(batch: &'a Batch<'a>, share: Share) {
     let n_tasks: u32 = batch.counters().n_tasks.iter().map(|n| n.load(Relaxed)).sum();
     let first_production_code = batch.tables.shape.first_production_code as u16;
-    let (team, rank) = (Share { index: share.index / TEAM, of: share.of / TEAM }, share.index % TEAM);
+    let (team, rank) =
+        (Share { index: share.index / TEAM, of: share.of / TEAM }, share.index % TEAM);
     for index in team.items(n_tasks as usize) {
         let Task { segment, origin, list_extra } = batch.tasks[index as usize].get();
         let Content::Entries(entries) = segment.content else { continue };
@@ -135,7 +169,8 @@ pub(crate) fn copy<'a>(batch: &'a Batch<'a>, share: Share) {
         while index < len {
             let entry = entries[index];
             // A node whose subtree starts at index zero holds the run's list.
-            let holds_list = (entry.code() >= first_production_code) & (entry.value() == offset + index as u32 + 1);
+            let holds_list = (entry.code() >= first_production_code)
+                & (entry.value() == offset + index as u32 + 1);
             codes[index].set(entry.code());
             values[index].set(entry.value() + if holds_list { list_extra } else { 0 });
             index += TEAM as usize;

@@ -85,7 +85,8 @@ impl Plan {
 
     /// A number that looks random, and is the same for the same seed and place.
     pub(crate) fn scramble(&self, place: u32) -> u64 {
-        let mixed = (u64::from(self.guess_seed) << 32 | u64::from(place)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        let mixed = (u64::from(self.guess_seed) << 32 | u64::from(place))
+            .wrapping_mul(0x9e37_79b9_7f4a_7c15);
         (mixed ^ mixed >> 32).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(32)
     }
 }
@@ -229,7 +230,8 @@ impl<'a> Batch<'a> {
     /// The tokens of a piece, once lexing is over.
     pub(crate) fn tokens_of(&self, piece: u32) -> &'a [Entry] {
         let piece = self.piece(piece);
-        let cells = &self.slots.slice()[piece.first_slot.get() as usize..piece.end_slot.get() as usize];
+        let cells =
+            &self.slots.slice()[piece.first_slot.get() as usize..piece.end_slot.get() as usize];
         // SAFETY: a cell has the layout of its contents, and no stage after lexing writes a slot.
         unsafe { core::slice::from_raw_parts(cells.as_ptr().cast(), cells.len()) }
     }

@@ -82,7 +82,9 @@ fn cyclic(cfg: &Cfg) -> FixedBitSet {
     let mut sources = vec![Vec::new(); n_nonterminals];
     for production in &cfg.productions {
         let n_heavy = production.rhs.iter().filter(|part| !is_weightless(part)).count();
-        for part in production.rhs.iter().filter(|part| n_heavy == usize::from(!is_weightless(part))) {
+        for part in
+            production.rhs.iter().filter(|part| n_heavy == usize::from(!is_weightless(part)))
+        {
             if let Part::Nonterminal(child) = part {
                 derived[production.lhs.0].insert(child.0);
                 sources[production.lhs.0].push(child.0 as u32);

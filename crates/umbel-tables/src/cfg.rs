@@ -46,7 +46,8 @@ impl Production {
 
     /// The steps up to the end of the first `n_children` children, and those after.
     pub fn split_steps(&self, n_children: usize) -> (&[Step], &[Step]) {
-        let children = self.steps.iter().enumerate().filter(|(_, step)| matches!(step, Step::Child(_)));
+        let children =
+            self.steps.iter().enumerate().filter(|(_, step)| matches!(step, Step::Child(_)));
         self.steps.split_at(children.take(n_children).last().map_or(0, |(index, _)| index + 1))
     }
 }
@@ -88,7 +89,10 @@ impl Cfg {
             Part::Tokens(set) => (Some(&self.sets[set]), None),
             Part::Nonterminal(nonterminal) => (None, Some(self.symbol(nonterminal))),
         };
-        set.into_iter().flat_map(FixedBitSet::ones).map(|terminal| terminal as Symbol).chain(nonterminal)
+        set.into_iter()
+            .flat_map(FixedBitSet::ones)
+            .map(|terminal| terminal as Symbol)
+            .chain(nonterminal)
     }
 
     pub fn representative(&self, part: Part) -> Symbol {
@@ -114,7 +118,8 @@ impl Cfg {
             }
         }
         let mut found = FixedBitSet::with_capacity(self.nonterminals.len());
-        let mut ready: Vec<usize> = (0..n_missing.len()).filter(|&index| n_missing[index] == 0).collect();
+        let mut ready: Vec<usize> =
+            (0..n_missing.len()).filter(|&index| n_missing[index] == 0).collect();
         while let Some(index) = ready.pop() {
             let lhs = self.productions[index].lhs.0;
             if !found.put(lhs) {

@@ -33,10 +33,15 @@ impl Codes {
         for rule in grammar.lexer_rules.iter().filter(|rule| !rule.is_fragment) {
             for alternative in &rule.alternatives {
                 let known = &mut lengths[terminal_of(alternative.token)];
-                *known = known.iter().copied().chain([lengths_of(&alternative.pattern, grammar)]).reduce(either);
+                *known = known
+                    .iter()
+                    .copied()
+                    .chain([lengths_of(&alternative.pattern, grammar)])
+                    .reduce(either);
             }
         }
-        let fitting = MAX_TOKEN_LENS.into_iter().find_map(|max_len| Self::assign(&lengths, max_len, cfg));
+        let fitting =
+            MAX_TOKEN_LENS.into_iter().find_map(|max_len| Self::assign(&lengths, max_len, cfg));
         fitting.ok_or_else(|| too_large(&format!("more than {MAX_CODES} productions and tokens")))
     }
 
@@ -46,12 +51,24 @@ impl Codes {
             let Some((least, greatest)) = *lengths else { continue };
             let symbol = terminal as Symbol;
             bases[terminal] = infos.len() - least.min(max_len);
-            infos.extend((least.min(max_len)..=greatest.min(max_len)).map(|len| CodeInfo { symbol, len: len as u16 }));
+            infos.extend(
+                (least.min(max_len)..=greatest.min(max_len))
+                    .map(|len| CodeInfo { symbol, len: len as u16 }),
+            );
             infos.extend((greatest > max_len).then_some(CodeInfo { symbol, len: CodeInfo::LONG }));
         }
         let first_production = infos.len() as u16;
-        infos.extend(cfg.productions.iter().map(|production| CodeInfo { symbol: cfg.symbol(production.lhs), len: 0 }));
-        (infos.len() <= MAX_CODES).then_some(Self { infos, max_token_len: max_len as u32, first_production, bases })
+        infos.extend(
+            cfg.productions
+                .iter()
+                .map(|production| CodeInfo { symbol: cfg.symbol(production.lhs), len: 0 }),
+        );
+        (infos.len() <= MAX_CODES).then_some(Self {
+            infos,
+            max_token_len: max_len as u32,
+            first_production,
+            bases,
+        })
     }
 
     /// The tag of `terminal` before its length is added.
@@ -69,15 +86,23 @@ fn lengths_of(pattern: &Pattern<CharAtom>, grammar: &Grammar) -> Lengths {
     match pattern {
         Pattern::Atom(CharAtom::Eof) => (0, 0),
         // A stray byte counts as a character, so one byte is always possible.
-        Pattern::Atom(CharAtom::Chars(ranges)) => (1, ranges.last().map_or(1, |range| range.1.len_utf8())),
+        Pattern::Atom(CharAtom::Chars(ranges)) => {
+            (1, ranges.last().map_or(1, |range| range.1.len_utf8()))
+        }
         Pattern::Atom(CharAtom::Rule(rule)) => {
             let alternatives = grammar.lexer_rules[*rule].alternatives.iter();
-            alternatives.map(|it| lengths_of(&it.pattern, grammar)).reduce(either).unwrap_or_default()
+            alternatives
+                .map(|it| lengths_of(&it.pattern, grammar))
+                .reduce(either)
+                .unwrap_or_default()
         }
-        Pattern::Choice(parts) => parts.iter().map(|part| lengths_of(part, grammar)).reduce(either).unwrap_or_default(),
-        Pattern::Sequence(parts) => parts.iter().map(|part| lengths_of(part, grammar)).fold((0, 0), |sum, part| {
-            (sum.0.saturating_add(part.0), sum.1.saturating_add(part.1))
-        }),
+        Pattern::Choice(parts) => {
+            parts.iter().map(|part| lengths_of(part, grammar)).reduce(either).unwrap_or_default()
+        }
+        Pattern::Sequence(parts) => parts
+            .iter()
+            .map(|part| lengths_of(part, grammar))
+            .fold((0, 0), |sum, part| (sum.0.saturating_add(part.0), sum.1.saturating_add(part.1))),
         Pattern::Repeat { body, quantifier, .. } => {
             let (least, greatest) = lengths_of(body, grammar);
             match quantifier {

@@ -20,7 +20,8 @@ use cfg::{Cfg, Step};
 use codes::Codes;
 use umbel_engine::Tables;
 use umbel_engine::tables::{
-    ImageWord, N_RESERVED_TERMINALS, Production, Shape, Symbol, SymbolInfo, TEMPLATE_CHILD, TEMPLATE_END,
+    ImageWord, N_RESERVED_TERMINALS, Production, Shape, Symbol, SymbolInfo, TEMPLATE_CHILD,
+    TEMPLATE_END,
 };
 use umbel_grammar::{Grammar, Problem, RuleId, TokenId};
 use units::Units;
@@ -29,13 +30,16 @@ type IndexSet<T> = indexmap::IndexSet<T, rustc_hash::FxBuildHasher>;
 
 /// The image of the tables for `grammar`, starting from the rule `start` or else the first.
 pub fn build(grammar: &Grammar, start: Option<&str>) -> Result<Vec<ImageWord>, Problem> {
-    let start = match start {
-        None => (!grammar.rules.is_empty()).then_some(0),
-        Some(name) => {
-            let index = grammar.rules.iter().position(|rule| rule.name == name);
-            Some(index.ok_or_else(|| Problem::new(format!("the grammar has no parser rule `{name}`")))?)
-        }
-    };
+    let start =
+        match start {
+            None => (!grammar.rules.is_empty()).then_some(0),
+            Some(name) => {
+                let index = grammar.rules.iter().position(|rule| rule.name == name);
+                Some(index.ok_or_else(|| {
+                    Problem::new(format!("the grammar has no parser rule `{name}`"))
+                })?)
+            }
+        };
     let cfg = lower::lower(grammar, start.map(RuleId))?;
     let dfa = lexer::Dfa::new(grammar)?;
     let codes = Codes::new(grammar, &cfg)?;
@@ -122,7 +126,8 @@ fn productions(cfg: &Cfg) -> (Vec<Production>, Vec<Symbol>, Vec<u32>) {
 fn symbols(cfg: &Cfg, units: &Units) -> Vec<SymbolInfo> {
     let terminals = (0..cfg.n_terminals as u32).map(|name| SymbolInfo { unit_row: 0, name });
     let nonterminals = cfg.nonterminals.iter().zip(&units.rows).map(|(nonterminal, &unit_row)| {
-        let name = nonterminal.rule.map_or(SymbolInfo::HIDDEN, |rule| (cfg.n_terminals + rule.0) as u32);
+        let name =
+            nonterminal.rule.map_or(SymbolInfo::HIDDEN, |rule| (cfg.n_terminals + rule.0) as u32);
         SymbolInfo { unit_row, name }
     });
     terminals.chain(nonterminals).collect()

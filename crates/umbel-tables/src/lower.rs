@@ -11,7 +11,9 @@ use crate::cfg::{Cfg, Nonterminal, NonterminalId, Part, Production, Step, childr
 use crate::{IndexSet, terminal_of, too_large};
 use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashMap;
-use umbel_grammar::{Alternative, Grammar, Pattern, Problem, Quantifier, RuleAtom, RuleId, TokenId};
+use umbel_grammar::{
+    Alternative, Grammar, Pattern, Problem, Quantifier, RuleAtom, RuleId, TokenId,
+};
 
 /// The most paths that a sequence is spelled out to.
 const MAX_PATHS: usize = 24;
@@ -28,8 +30,19 @@ type Path = Vec<Step>;
 
 pub(crate) fn lower(grammar: &Grammar, start: Option<RuleId>) -> Result<Cfg, Problem> {
     let n_terminals = terminal_of(TokenId(grammar.tokens.len()));
-    let cfg = Cfg { n_terminals, sets: IndexSet::default(), nonterminals: Vec::new(), productions: Vec::new() };
-    let mut lowering = Lowering { grammar, cfg, levels: Default::default(), pending: Vec::new(), helpers: Default::default() };
+    let cfg = Cfg {
+        n_terminals,
+        sets: IndexSet::default(),
+        nonterminals: Vec::new(),
+        productions: Vec::new(),
+    };
+    let mut lowering = Lowering {
+        grammar,
+        cfg,
+        levels: Default::default(),
+        pending: Vec::new(),
+        helpers: Default::default(),
+    };
     lowering.add_nonterminal(None);
     if let Some(start) = start {
         let path = lowering.reference(start, 0);
@@ -40,12 +53,17 @@ pub(crate) fn lower(grammar: &Grammar, start: Option<RuleId>) -> Result<Cfg, Pro
     }
     let mut cfg = lowering.cfg;
     if n_terminals > MAX_TERMINALS || cfg.n_symbols() > MAX_SYMBOLS {
-        return Err(too_large(&format!("more than {MAX_TERMINALS} tokens or {MAX_SYMBOLS} symbols")));
+        return Err(too_large(&format!(
+            "more than {MAX_TERMINALS} tokens or {MAX_SYMBOLS} symbols"
+        )));
     }
 
     let productive = cfg.deriving(|set| !set.is_clear());
-    if let Some(rule) = start.map(|start| &grammar.rules[start.0]).filter(|_| !productive[Cfg::ROOT.0]) {
-        let message = format!("rule `{}` matches no text: every way through it recurses forever", rule.name);
+    if let Some(rule) =
+        start.map(|start| &grammar.rules[start.0]).filter(|_| !productive[Cfg::ROOT.0])
+    {
+        let message =
+            format!("rule `{}` matches no text: every way through it recurses forever", rule.name);
         return Err(rule.span.problem(message));
     }
     cfg.productions.retain(|production| {
@@ -86,18 +104,26 @@ impl<'a> Lowering<'a> {
     }
 
     fn define(&mut self, lhs: NonterminalId, paths: Vec<Path>) {
-        let productions = distinct(paths).into_iter().map(|steps| Production { lhs, rhs: children(&steps).collect(), steps });
+        let productions = distinct(paths).into_iter().map(|steps| Production {
+            lhs,
+            rhs: children(&steps).collect(),
+            steps,
+        });
         self.cfg.productions.extend(productions);
     }
 
     /// The alternatives of a rule, each with its precedence.
-    fn alternatives(&self, rule: RuleId) -> impl Iterator<Item = (&'a Alternative, usize)> + use<'a> {
+    fn alternatives(
+        &self,
+        rule: RuleId,
+    ) -> impl Iterator<Item = (&'a Alternative, usize)> + use<'a> {
         let alternatives = &self.grammar.rules[rule.0].alternatives;
         alternatives.iter().zip((1..=alternatives.len()).rev())
     }
 
     fn operators(&self, rule: RuleId) -> impl Iterator<Item = (&'a Alternative, usize)> + use<'a> {
-        self.alternatives(rule).filter(move |(alternative, _)| is_reference(alternative.elements.first(), rule))
+        self.alternatives(rule)
+            .filter(move |(alternative, _)| is_reference(alternative.elements.first(), rule))
     }
 
     /// The steps that parse `rule` with only its operators of at least precedence `level`.
@@ -116,7 +142,9 @@ impl<'a> Lowering<'a> {
     fn define_rule(&mut self, rule: RuleId, level: usize, nonterminal: NonterminalId) {
         let is_left_recursive = self.operators(rule).next().is_some();
         let has_right_operand = |alternative: &Alternative| {
-            is_left_recursive && alternative.elements.len() > 1 && is_reference(alternative.elements.last(), rule)
+            is_left_recursive
+                && alternative.elements.len() > 1
+                && is_reference(alternative.elements.last(), rule)
         };
         let lower = |this: &mut Self, alternative: &Alternative, n_skipped, operand_level| {
             let elements = &alternative.elements[n_skipped..];
@@ -129,7 +157,8 @@ impl<'a> Lowering<'a> {
             }
         };
 
-        let primaries = self.alternatives(rule).filter(|(it, _)| !is_reference(it.elements.first(), rule));
+        let primaries =
+            self.alternatives(rule).filter(|(it, _)| !is_reference(it.elements.first(), rule));
         let primaries = primaries.map(|(it, precedence)| lower(self, it, 0, precedence)).collect();
         let mut paths = self.choice(primaries);
         if self.alternatives(rule).any(|(alternative, _)| has_right_operand(alternative)) {
@@ -142,7 +171,11 @@ impl<'a> Lowering<'a> {
         for (rank, (alternative, precedence)) in operators.into_iter().enumerate() {
             if precedence >= level {
                 let operand_level = precedence + usize::from(!alternative.is_right_associative);
-                let head = [Step::Child(Part::Nonterminal(nonterminal)), ENTER, Step::Decision(rank as u32)];
+                let head = [
+                    Step::Child(Part::Nonterminal(nonterminal)),
+                    ENTER,
+                    Step::Decision(rank as u32),
+                ];
                 paths.extend(prefixed(&head, lower(self, alternative, 1, operand_level)));
             }
         }
@@ -155,7 +188,8 @@ impl<'a> Lowering<'a> {
             let paths = match &helper {
                 Helper::Group(paths) => paths.clone(),
                 Helper::List { items, is_greedy } => {
-                    let head = [Step::Child(Part::Nonterminal(nonterminal)), decisions(*is_greedy).0];
+                    let head =
+                        [Step::Child(Part::Nonterminal(nonterminal)), decisions(*is_greedy).0];
                     items.iter().cloned().chain(prefixed(&head, items.clone())).collect()
                 }
             };
@@ -176,14 +210,16 @@ impl<'a> Lowering<'a> {
             }
             Pattern::Sequence(elements) => self.sequence(elements, vec![Path::new()]),
             Pattern::Choice(alternatives) => {
-                let alternatives = alternatives.iter().map(|alternative| self.paths(alternative)).collect();
+                let alternatives =
+                    alternatives.iter().map(|alternative| self.paths(alternative)).collect();
                 self.choice(alternatives)
             }
             &Pattern::Repeat { ref body, quantifier, is_greedy } => {
                 let (enter, leave) = decisions(is_greedy);
                 let mut paths = self.paths(body);
                 if quantifier != Quantifier::Optional {
-                    paths = vec![vec![self.helper(Helper::List { items: paths, is_greedy }), leave]];
+                    paths =
+                        vec![vec![self.helper(Helper::List { items: paths, is_greedy }), leave]];
                 }
                 if quantifier != Quantifier::Plus {
                     paths = prefixed(&[enter], paths).collect();
@@ -207,22 +243,28 @@ impl<'a> Lowering<'a> {
         let mut merged = Vec::new();
         for run in alternatives.chunk_by(|left, right| as_set(left).and(as_set(right)).is_some()) {
             let mut union = FixedBitSet::with_capacity(self.cfg.n_terminals);
-            run.iter().filter_map(|paths| as_set(paths)).for_each(|set| union |= &self.cfg.sets[set]);
+            run.iter()
+                .filter_map(|paths| as_set(paths))
+                .for_each(|set| union |= &self.cfg.sets[set]);
             merged.push(if run.len() > 1 { self.tokens(union) } else { run[0].clone() });
         }
         if merged.len() == 1 {
             return merged.remove(0);
         }
         let ranked = merged.into_iter().zip(0..);
-        ranked.flat_map(|(paths, rank)| prefixed(&[Step::Decision(rank)], paths).collect::<Vec<_>>()).collect()
+        ranked
+            .flat_map(|(paths, rank)| prefixed(&[Step::Decision(rank)], paths).collect::<Vec<_>>())
+            .collect()
     }
 
     /// The paths through `elements` and then through one of `ends`.
     fn sequence(&mut self, elements: &[Pattern<RuleAtom>], mut ends: Vec<Path>) -> Vec<Path> {
-        let longest = |paths: &[Path]| paths.iter().map(|path| children(path).count()).max().unwrap_or(0);
+        let longest =
+            |paths: &[Path]| paths.iter().map(|path| children(path).count()).max().unwrap_or(0);
         let exceeds = |starts: &[Path], ends: &[Path], max_paths: usize| {
             let multiplies = starts.len() > 1 && ends.len() > 1;
-            (multiplies && starts.len() * ends.len() > max_paths) || longest(starts) + longest(ends) > MAX_PATH_LEN
+            (multiplies && starts.len() * ends.len() > max_paths)
+                || longest(starts) + longest(ends) > MAX_PATH_LEN
         };
         for element in elements.iter().rev() {
             let mut starts = self.paths(element);
@@ -233,7 +275,8 @@ impl<'a> Lowering<'a> {
             if exceeds(&starts, &ends, 4 * MAX_PATHS) {
                 starts = self.group(starts);
             }
-            ends = distinct(starts.iter().flat_map(|start| prefixed(start, ends.clone())).collect());
+            ends =
+                distinct(starts.iter().flat_map(|start| prefixed(start, ends.clone())).collect());
         }
         ends
     }
@@ -267,7 +310,9 @@ fn distinct(paths: Vec<Path>) -> Vec<Path> {
     for path in paths {
         let index = *indices.entry(children(&path).collect::<Vec<_>>()).or_insert(kept.len());
         match kept.get(index).map(|known| known.iter().zip(&path).find(|(old, new)| old != new)) {
-            Some(Some((Step::Decision(old), Step::Decision(new)))) if new < old => kept[index] = path,
+            Some(Some((Step::Decision(old), Step::Decision(new)))) if new < old => {
+                kept[index] = path
+            }
             Some(Some((Step::Decision(_), Step::Decision(_))) | None) => {}
             _ => kept.push(path),
         }

@@ -32,7 +32,10 @@ impl Units {
             let [part] = production.rhs[..] else { continue };
             let (lhs, added) = (cfg.symbol(production.lhs).into(), reach_of(&reaches, part));
             if reaches.iter().all(|reach| !reach[lhs] || reach.is_disjoint(&added)) {
-                reaches.iter_mut().filter(|reach| reach[lhs]).for_each(|reach| reach.union_with(&added));
+                reaches
+                    .iter_mut()
+                    .filter(|reach| reach[lhs])
+                    .for_each(|reach| reach.union_with(&added));
                 unstored.insert(index);
             }
         }
@@ -47,7 +50,11 @@ impl Units {
                 steps.resize(steps.len() + n_symbols, UnitStep::default());
             }
             for symbol in reach_of(&reaches, part).ones() {
-                let child = if let Part::Nonterminal(child) = part { cfg.symbol(child) } else { symbol as u16 };
+                let child = if let Part::Nonterminal(child) = part {
+                    cfg.symbol(child)
+                } else {
+                    symbol as u16
+                };
                 steps[*row as usize + symbol] = UnitStep { production: index as u16, child };
             }
         }

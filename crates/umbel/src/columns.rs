@@ -46,10 +46,17 @@ impl Stretch {
     #[inline]
     pub fn entries(&self) -> Entries<'_> {
         fn column<'a, T: bytemuck::Pod>(block: &'a Block, range: &Range<u32>) -> &'a [T] {
-            bytemuck::cast_slice(&block.bytes()[range.start as usize * size_of::<T>()..range.end as usize * size_of::<T>()])
+            bytemuck::cast_slice(
+                &block.bytes()
+                    [range.start as usize * size_of::<T>()..range.end as usize * size_of::<T>()],
+            )
         }
         let Columns { grammar, codes, values, .. } = &*self.columns;
-        Entries { tables: grammar.tables(), codes: column(codes, &self.entries), values: column(values, &self.entries) }
+        Entries {
+            tables: grammar.tables(),
+            codes: column(codes, &self.entries),
+            values: column(values, &self.entries),
+        }
     }
 }
 
@@ -76,7 +83,12 @@ impl<'a> Entries<'a> {
     #[inline]
     pub fn first_of(&self, entry: u32) -> u32 {
         let n_token_entries = 1 + u32::from(self.info(entry).len == CodeInfo::LONG);
-        entry + 1 - std::hint::select_unpredictable(self.is_token(entry), n_token_entries, self.values[entry as usize])
+        entry + 1
+            - std::hint::select_unpredictable(
+                self.is_token(entry),
+                n_token_entries,
+                self.values[entry as usize],
+            )
     }
 
     #[inline]
@@ -92,6 +104,7 @@ impl<'a> Entries<'a> {
     #[inline]
     pub fn right_side(&self, entry: u32) -> &'a [Symbol] {
         let production = self.tables.production(self.codes[entry as usize]);
-        &self.tables.right_sides.slice()[production.right_side as usize..][..usize::from(production.len)]
+        &self.tables.right_sides.slice()[production.right_side as usize..]
+            [..usize::from(production.len)]
     }
 }

@@ -1,7 +1,7 @@
 //! A message about a place in a text, and how it is shown.
 
 use crate::position::{BOM, Locator, Position, char_start};
-use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use std::fmt;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -39,7 +39,8 @@ impl Diagnostic {
         let line_end = text[span.start..last].split(is_break).next().unwrap_or_default();
         let (marked, after) = line_end.split_at(span.len().min(line_end.len()));
 
-        let mut excerpt = String::from(if first > 0 && line_start.len() == before.len() { "..." } else { "" });
+        let mut excerpt =
+            String::from(if first > 0 && line_start.len() == before.len() { "..." } else { "" });
         excerpt += &shown(line_start.strip_prefix(BOM).unwrap_or(line_start));
         let marked_start = excerpt.len();
         excerpt += &shown(marked);
@@ -54,8 +55,9 @@ impl Diagnostic {
 
     pub(crate) fn of_grammar(problem: umbel_grammar::Problem) -> Self {
         match problem.span {
-            Some(span) => Self::new(problem.message, span.source.text.as_bytes(), span.range).with_path(&span.source.path),
-            None => Self { message: problem.message, path: None, place: None },
+            Some(span) => Self::new(problem.message, span.source.text.as_bytes(), span.range)
+                .with_path(&span.source.path),
+            None => problem.message.into(),
         }
     }
 
@@ -82,15 +84,23 @@ impl Diagnostic {
 
     /// The message, the place and the source line in rustc's style, with ANSI colours if `styled`.
     pub fn render(&self, styled: bool) -> String {
-        let message = shown(self.message.as_bytes());
-        let mut group = Group::with_title(Level::ERROR.primary_title(message));
-        if let Some(Place { position, excerpt, marked, .. }) = &self.place {
-            let path = self.path.as_ref().map_or("<input>".into(), |path| shown(path.as_os_str().as_encoded_bytes()));
-            let (line, column) = (position.line as usize, position.column as usize);
-            let snippet = Snippet::source(excerpt).line_start(line).annotation(AnnotationKind::Primary.span(marked.clone()));
-            group = group.element(Origin::path(path).line(line).char_column(column)).element(snippet);
-        }
-        if styled { Renderer::styled() } else { Renderer::plain() }.render(&[group])
+        let renderer = if styled { Renderer::styled() } else { Renderer::plain() };
+        let title = Group::with_title(Level::ERROR.primary_title(shown(self.message.as_bytes())));
+        let Some(Place { position: Position { line, column }, excerpt, marked, .. }) = &self.place
+        else {
+            return renderer.render(&[title]);
+        };
+        let path = self
+            .path
+            .as_ref()
+            .map_or("<input>".into(), |path| shown(path.as_os_str().as_encoded_bytes()));
+        let mark = AnnotationKind::Primary.span(marked.clone());
+        let snippet =
+            Snippet::source(excerpt).path(&path).line_start(*line as usize).annotation(mark);
+        // The renderer counts the column within the excerpt, which may be clipped or escaped.
+        let place = |column| format!("{path}:{line}:{column}\n");
+        let counted = excerpt[..marked.start].chars().count() as u32 + 1;
+        renderer.render(&[title.element(snippet)]).replacen(&place(counted), &place(*column), 1)
     }
 }
 
@@ -101,6 +111,13 @@ pub(crate) fn shown(bytes: &[u8]) -> String {
         if c.is_control() && c != '\t' { text.extend(c.escape_debug()) } else { text.push(c) }
     }
     text
+}
+
+impl From<String> for Diagnostic {
+    /// A message with no place.
+    fn from(message: String) -> Self {
+        Self { message, path: None, place: None }
+    }
 }
 
 impl fmt::Display for Diagnostic {

@@ -68,8 +68,14 @@ impl SyntaxError {
     const MAX_QUOTED: usize = 40;
 
     /// `is_unmatched` says that `span` is a character that starts no token.
-    pub(crate) fn new(text: &[u8], span: Range<usize>, is_unmatched: bool, expected: Vec<String>) -> Self {
-        let quoted_end = crate::position::char_start(text, span.end.min(span.start + Self::MAX_QUOTED));
+    pub(crate) fn new(
+        text: &[u8],
+        span: Range<usize>,
+        is_unmatched: bool,
+        expected: Vec<String>,
+    ) -> Self {
+        let quoted_end =
+            crate::position::char_start(text, span.end.min(span.start + Self::MAX_QUOTED));
         let quoted = crate::diagnostic::shown(&text[span.start..quoted_end]);
         let found = match (span.is_empty(), quoted_end < span.end) {
             (true, _) => "the end of the input".to_owned(),

@@ -27,7 +27,8 @@ impl Grammar {
     pub fn bundled(name: &str) -> Result<Self, Error> {
         Language::named(name).map(Language::grammar).ok_or_else(|| {
             let names: Vec<_> = Language::all().iter().map(Language::name).collect();
-            let message = format!("`{name}` is not a bundled language; those are {}", names.join(", "));
+            let message =
+                format!("`{name}` is not a bundled language; those are {}", names.join(", "));
             Error::of_grammar([Problem::new(message)])
         })
     }
@@ -53,7 +54,8 @@ impl Grammar {
 
     pub(crate) fn build(sources: Vec<Source>, start: Option<&str>) -> Result<Self, Error> {
         let grammar = umbel_grammar::read(sources).map_err(Error::of_grammar)?;
-        let image = umbel_tables::build(&grammar, start).map_err(|problem| Error::of_grammar([problem]))?;
+        let image =
+            umbel_tables::build(&grammar, start).map_err(|problem| Error::of_grammar([problem]))?;
         Ok(Self::from_image(image.into()))
     }
 
@@ -99,13 +101,16 @@ impl Grammar {
     #[inline]
     pub(crate) fn first_offset(&self, text: &[u8]) -> usize {
         let is_unmatched = |(_, tag): (usize, u32)| (tag >> 16) as Symbol == UNMATCHED;
-        let is_skipped = text.starts_with(BOM) && Scanner::new(self.tables(), text, true).scan(0).is_some_and(is_unmatched);
+        let is_skipped = text.starts_with(BOM)
+            && Scanner::new(self.tables(), text, true).scan(0).is_some_and(is_unmatched);
         if is_skipped { BOM.len() } else { 0 }
     }
 }
 
 impl fmt::Debug for Grammar {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Grammar").field("table_bytes", &size_of_val(self.image())).finish_non_exhaustive()
+        f.debug_struct("Grammar")
+            .field("table_bytes", &size_of_val(self.image()))
+            .finish_non_exhaustive()
     }
 }

@@ -61,13 +61,16 @@ impl<'a> Input<'a> {
 
     #[inline]
     pub(crate) fn load(self, threads: &Threads) -> Result<Text<'a>, Error> {
-        let too_large = || Error::Limit(format!("the input is larger than {MAX_INPUT_BYTES} bytes"));
+        let too_large =
+            || Error::Limit(format!("the input is larger than {MAX_INPUT_BYTES} bytes"));
         if self.size() > MAX_INPUT_BYTES {
             return Err(too_large());
         }
         let text = match self.0 {
             Origin::Memory(bytes) => Text::Small(bytes),
-            Origin::File { path, len } => read(&path, len as usize, threads).map_err(|cause| Error::Read { path, cause })?,
+            Origin::File { path, len } => {
+                read(&path, len as usize, threads).map_err(|cause| Error::Read { path, cause })?
+            }
         };
         if text.len() as u64 > MAX_INPUT_BYTES { Err(too_large()) } else { Ok(text) }
     }
@@ -77,7 +80,8 @@ impl<'a> Input<'a> {
 fn read(path: &Path, len: usize, threads: &Threads) -> io::Result<Text<'static>> {
     if len > STRETCH_BYTES {
         let mut block = Block::new(len, Pages::Huge)?;
-        let stretches: Vec<_> = block.bytes_mut()[..len].chunks_mut(STRETCH_BYTES).enumerate().collect();
+        let stretches: Vec<_> =
+            block.bytes_mut()[..len].chunks_mut(STRETCH_BYTES).enumerate().collect();
         let results = threads.map(stretches, |(index, stretch)| {
             let mut file = File::open(path)?;
             file.seek(SeekFrom::Start((index * STRETCH_BYTES) as u64))?;

@@ -37,7 +37,9 @@ impl Language {
     /// The language that a file's extension stands for, in either case.
     pub fn of_path(path: &Path) -> Option<&'static Self> {
         let extension = path.extension()?;
-        ALL.iter().find(|language| language.extensions.iter().any(|known| extension.eq_ignore_ascii_case(known)))
+        ALL.iter().find(|language| {
+            language.extensions.iter().any(|known| extension.eq_ignore_ascii_case(known))
+        })
     }
 
     /// Its name, such as `sysy`.
@@ -57,7 +59,10 @@ impl Language {
 
     /// Its grammar, starting from another rule than the first.
     pub fn grammar_from(&self, start: &str) -> Result<Grammar, Error> {
-        Grammar::build(vec![Source { path: self.name.into(), text: self.source.into() }], Some(start))
+        Grammar::build(
+            vec![Source { path: self.name.into(), text: self.source.into() }],
+            Some(start),
+        )
     }
 
     /// The text of its grammar file.

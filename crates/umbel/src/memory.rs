@@ -34,7 +34,10 @@ impl Default for Block {
 impl Block {
     pub fn new(len: usize, pages: Pages) -> io::Result<Self> {
         if len <= SMALL_BYTES {
-            return Ok(Self::Heap(vec![ImageWord::default(); len.div_ceil(size_of::<ImageWord>())]));
+            return Ok(Self::Heap(vec![
+                ImageWord::default();
+                len.div_ceil(size_of::<ImageWord>())
+            ]));
         }
         let is_huge = pages == Pages::Huge && len >= 2 * HUGE_PAGE_BYTES;
         let len = if is_huge { len.next_multiple_of(HUGE_PAGE_BYTES) } else { len };
@@ -78,7 +81,11 @@ pub(crate) struct Pool {
 
 impl Pool {
     /// A block of at least `len` bytes, from `allocate` if none fits well.
-    pub fn take<E>(&self, len: usize, allocate: impl FnOnce(usize) -> Result<Block, E>) -> Result<Block, E> {
+    pub fn take<E>(
+        &self,
+        len: usize,
+        allocate: impl FnOnce(usize) -> Result<Block, E>,
+    ) -> Result<Block, E> {
         if len <= SMALL_BYTES {
             return Ok(Block::new(len, Pages::Small).unwrap_or_default());
         }

@@ -54,7 +54,11 @@ impl Parser {
     }
 
     /// Lexes one input. With `keep_hidden`, skipped tokens and other channels are kept too.
-    pub fn lex<'a>(&self, input: impl Into<Input<'a>>, keep_hidden: bool) -> Result<Tokens<'a>, Error> {
+    pub fn lex<'a>(
+        &self,
+        input: impl Into<Input<'a>>,
+        keep_hidden: bool,
+    ) -> Result<Tokens<'a>, Error> {
         self.job(Goal::Tokens { keep_hidden }).run_one(input.into()).map(Parsed::into_tokens)
     }
 
@@ -100,7 +104,11 @@ impl Parser {
         map: impl Fn(K, Result<Tree<'a>, Error>) -> R + Sync,
         sink: impl FnMut(R) -> Result<(), E>,
     ) -> Result<(), E> {
-        self.job(Goal::Trees).stream(inputs.into_iter(), |key, result| map(key, result.map(Parsed::into_tree)), sink)
+        self.job(Goal::Trees).stream(
+            inputs.into_iter(),
+            |key, result| map(key, result.map(Parsed::into_tree)),
+            sink,
+        )
     }
 
     /// Like [`parse_each`](Self::parse_each), for verdicts alone.
@@ -110,7 +118,11 @@ impl Parser {
         map: impl Fn(K, Result<(), Error>) -> R + Sync,
         sink: impl FnMut(R) -> Result<(), E>,
     ) -> Result<(), E> {
-        self.job(Goal::Verdicts).stream(inputs.into_iter(), |key, result| map(key, result.map(drop)), sink)
+        self.job(Goal::Verdicts).stream(
+            inputs.into_iter(),
+            |key, result| map(key, result.map(drop)),
+            sink,
+        )
     }
 
     /// Like [`parse_each`](Self::parse_each), for what [`lex`](Self::lex) gives.
@@ -122,6 +134,10 @@ impl Parser {
         sink: impl FnMut(R) -> Result<(), E>,
     ) -> Result<(), E> {
         let job = self.job(Goal::Tokens { keep_hidden });
-        job.stream(inputs.into_iter(), |key, result| map(key, result.map(Parsed::into_tokens)), sink)
+        job.stream(
+            inputs.into_iter(),
+            |key, result| map(key, result.map(Parsed::into_tokens)),
+            sink,
+        )
     }
 }

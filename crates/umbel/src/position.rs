@@ -21,7 +21,10 @@ pub(crate) struct Locator {
 
 impl Locator {
     pub fn new(text: &[u8]) -> Self {
-        Self { offset: if text.starts_with(BOM) { BOM.len() } else { 0 }, position: Position { line: 1, column: 1 } }
+        Self {
+            offset: if text.starts_with(BOM) { BOM.len() } else { 0 },
+            position: Position { line: 1, column: 1 },
+        }
     }
 
     #[inline]
@@ -33,7 +36,11 @@ impl Locator {
             self.position = Position { line: self.position.line + n_breaks as u32, column: 1 };
             passed = &passed[last_break + 1..];
         }
-        let n_chars = if passed.is_ascii() { passed.len() } else { String::from_utf8_lossy(passed).chars().count() };
+        let n_chars = if passed.is_ascii() {
+            passed.len()
+        } else {
+            String::from_utf8_lossy(passed).chars().count()
+        };
         self.position.column += n_chars as u32;
         self.position
     }
@@ -64,6 +71,8 @@ impl LineIndex {
 
 /// The nearest offset, not after `offset`, that splits no character.
 pub(crate) fn char_start(text: &[u8], offset: usize) -> usize {
-    let is_start = |&offset: &usize| text.get(offset).is_none_or(|byte| byte & 0xc0 != 0x80);
-    (offset.saturating_sub(3)..=offset).rev().find(is_start).unwrap_or(offset)
+    let is_lead = |&offset: &usize| text.get(offset).is_none_or(|byte| byte & 0xc0 != 0x80);
+    let lead = (offset.saturating_sub(3)..=offset).rev().find(is_lead).unwrap_or(offset);
+    let is_one_char = |bytes| String::from_utf8_lossy(bytes).chars().count() == 1;
+    if text.get(lead..=offset).is_some_and(is_one_char) { lead } else { offset }
 }

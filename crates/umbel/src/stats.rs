@@ -9,6 +9,8 @@ pub struct Stats {
     /// The time of each stage, summed over batches that may have run side by side. Empty unless
     /// [`Options::time_stages`](crate::Options::time_stages) is set.
     pub stages: Vec<(&'static str, Duration)>,
+    /// The bytes parsed so far. It also rises within a large input, so it can show progress.
+    pub parsed_bytes: u64,
     /// The bytes that went to the CPU from the start.
     pub cpu_bytes: u64,
     /// The bytes that went to the GPU.

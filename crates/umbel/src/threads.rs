@@ -21,12 +21,19 @@ impl Threads {
 
     pub fn count(&self) -> usize {
         let available = || std::thread::available_parallelism().ok();
-        *self.count.get_or_init(|| self.wanted.or_else(available).map_or(1, usize::from).min(MAX_THREADS))
+        *self
+            .count
+            .get_or_init(|| self.wanted.or_else(available).map_or(1, usize::from).min(MAX_THREADS))
     }
 
     /// `None` where the calling thread does all the work, as also when no thread can be started.
     pub fn pool(&self) -> Option<&ThreadPool> {
-        let build = || ThreadPoolBuilder::new().num_threads(self.count()).thread_name(|index| format!("umbel-{index}")).build();
+        let build = || {
+            ThreadPoolBuilder::new()
+                .num_threads(self.count())
+                .thread_name(|index| format!("umbel-{index}"))
+                .build()
+        };
         self.pool.get_or_init(|| (self.count() > 1).then(build)?.ok()).as_ref()
     }
 

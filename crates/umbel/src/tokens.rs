@@ -50,19 +50,29 @@ impl Tokens<'_> {
     fn spans(&self) -> impl Iterator<Item = (Symbol, Range<usize>)> {
         let entries = self.stretch.entries();
         // The last entry is the end of the input, so every other has one after it.
-        let tokens = (1..entries.codes.len() as u32).filter(move |&next| entries.info(next).len != CodeInfo::LONG);
+        let tokens = (1..entries.codes.len() as u32)
+            .filter(move |&next| entries.info(next).len != CodeInfo::LONG);
         tokens.map(move |next| (entries.info(next - 1).symbol, entries.token_span(next - 1)))
     }
 
     /// The tokens in order, leaving out characters that match no token.
     pub fn iter(&self) -> impl Iterator<Item = Token<'_>> {
         let (text, mut locator) = (&*self.text, Locator::new(&self.text));
-        self.spans().filter(|&(terminal, _)| terminal != UNMATCHED && terminal != EOF).map(move |(terminal, span)| Token {
-            kind: self.stretch.grammar().name(terminal),
-            bytes: &text[span.clone()],
-            position: locator.advance(text, span.start),
-            span,
-        })
+        self.spans().filter(|&(terminal, _)| terminal != UNMATCHED && terminal != EOF).map(
+            move |(terminal, span)| Token {
+                kind: self.stretch.grammar().name(terminal),
+                bytes: &text[span.clone()],
+                position: locator.advance(text, span.start),
+                span,
+            },
+        )
+    }
+
+    /// The number of tokens, without reading their places.
+    pub fn count(&self) -> usize {
+        let entries = self.stretch.entries();
+        let is_counted = |info: CodeInfo| (info.len != CodeInfo::LONG) & (info.symbol > UNMATCHED);
+        (0..entries.codes.len() as u32).filter(|&entry| is_counted(entries.info(entry))).count()
     }
 
     /// The first character that matches no token.
@@ -75,8 +85,11 @@ impl Tokens<'_> {
     pub fn write_lines(&self, out: &mut impl Write, escape: Escape) -> io::Result<()> {
         let (mut line, mut column) = (itoa::Buffer::new(), itoa::Buffer::new());
         for token in self.iter() {
-            let (line, column) = (line.format(token.position.line), column.format(token.position.column));
-            [line, ":", column, "\t", token.kind, "\t"].iter().try_for_each(|part| out.write_all(part.as_bytes()))?;
+            let (line, column) =
+                (line.format(token.position.line), column.format(token.position.column));
+            [line, ":", column, "\t", token.kind, "\t"]
+                .iter()
+                .try_for_each(|part| out.write_all(part.as_bytes()))?;
             write_escaped(out, token.bytes, escape)?;
             out.write_all(b"\n")?;
         }

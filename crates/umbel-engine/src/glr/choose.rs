@@ -48,7 +48,8 @@ impl<'a> Chooser<'a> {
         allocator: &mut Allocator<'a>,
     ) -> Result<(), Ending> {
         let last_rival = &mut graph.items[item as usize].last_rival;
-        *last_rival = self.rivals.add(Rival { derivation, item, previous: *last_rival }, allocator)?;
+        *last_rival =
+            self.rivals.add(Rival { derivation, item, previous: *last_rival }, allocator)?;
         Ok(())
     }
 
@@ -65,23 +66,33 @@ impl<'a> Chooser<'a> {
             self.visits.push(Visit::Enter(self.rivals[index].item), allocator)?;
             while let Some(visit) = self.visits.pop() {
                 match visit {
-                    Visit::Enter(item) if item >= first_item => self.enter(graph, item, allocator)?,
+                    Visit::Enter(item) if item >= first_item => {
+                        self.enter(graph, item, allocator)?
+                    }
                     Visit::Enter(_) => {}
-                    Visit::Judge(item) => self.judge(tables, graph, item, first_item, work_left, allocator)?,
+                    Visit::Judge(item) => {
+                        self.judge(tables, graph, item, first_item, work_left, allocator)?
+                    }
                 }
             }
         }
         Ok(())
     }
 
-    fn enter(&mut self, graph: &mut Graph<'a>, index: u32, allocator: &mut Allocator<'a>) -> Result<(), Ending> {
+    fn enter(
+        &mut self,
+        graph: &mut Graph<'a>,
+        index: u32,
+        allocator: &mut Allocator<'a>,
+    ) -> Result<(), Ending> {
         let item = &mut graph.items[index as usize];
         if item.mark != UNSEEN || item.is_leaf() {
             return Ok(());
         }
         item.mark = SEEN;
         self.visits.push(Visit::Judge(index), allocator)?;
-        let mut next = Some(Rival { derivation: item.derivation, item: index, previous: item.last_rival });
+        let mut next =
+            Some(Rival { derivation: item.derivation, item: index, previous: item.last_rival });
         while let Some(Rival { derivation, previous, .. }) = next {
             if derivation.child != NONE {
                 self.visits.push(Visit::Enter(derivation.child), allocator)?;
@@ -103,10 +114,20 @@ impl<'a> Chooser<'a> {
     ) -> Result<(), Ending> {
         let mut next = graph.items[index as usize].last_rival;
         while let Some(&rival) = self.rivals.get(next as usize) {
-            let is_cycle = tables.shape.is_cyclic != 0 && self.closes_cycle(graph, next, first_item, allocator)?;
+            let is_cycle = tables.shape.is_cyclic != 0
+                && self.closes_cycle(graph, next, first_item, allocator)?;
             let item = graph.items[index as usize];
             let pair = [rival.derivation, item.derivation];
-            if !is_cycle && self.comparer.prefers_first(tables, graph, pair, item.n_left, work_left, allocator)? {
+            if !is_cycle
+                && self.comparer.prefers_first(
+                    tables,
+                    graph,
+                    pair,
+                    item.n_left,
+                    work_left,
+                    allocator,
+                )?
+            {
                 graph.items[index as usize].derivation = rival.derivation;
             }
             next = rival.previous;
@@ -124,7 +145,8 @@ impl<'a> Chooser<'a> {
         allocator: &mut Allocator<'a>,
     ) -> Result<bool, Ending> {
         let rival = self.rivals[rival_index as usize];
-        let start_of = |graph: &Graph, item: u32| graph.nodes[graph.items[item as usize].node as usize].level;
+        let start_of =
+            |graph: &Graph, item: u32| graph.nodes[graph.items[item as usize].node as usize].level;
         let (start, visited) = (start_of(graph, rival.item), SEEN + 1 + rival_index);
         self.descendants.clear();
         let mut derivation = rival.derivation;
@@ -138,7 +160,11 @@ impl<'a> Chooser<'a> {
                 let item = graph.items[index as usize];
                 if index == rival.item {
                     return Ok(true);
-                } else if index >= first_item && !item.is_leaf() && item.mark != visited && start_of(graph, index) == start {
+                } else if index >= first_item
+                    && !item.is_leaf()
+                    && item.mark != visited
+                    && start_of(graph, index) == start
+                {
                     // An item that the main search has yet to reach keeps its mark for that.
                     if item.mark != UNSEEN {
                         graph.items[index as usize].mark = visited;

@@ -48,7 +48,8 @@ impl<'a> Stream<'a> {
     fn skip(&mut self, tables: &Tables, graph: &Graph) {
         let Some(reading) = self.readings.last_mut() else { return };
         if tables.templates[reading.step as usize] >= TEMPLATE_CHILD && reading.rest != NONE {
-            Derivation { child: reading.child, rest: reading.rest, .. } = graph.items[reading.rest as usize].derivation;
+            Derivation { child: reading.child, rest: reading.rest, .. } =
+                graph.items[reading.rest as usize].derivation;
         }
         reading.step += 1;
     }
@@ -105,12 +106,15 @@ impl<'a> Comparer<'a> {
                 self.streams.iter_mut().for_each(|stream| stream.skip(tables, graph));
                 continue;
             }
-            let (side, reading) = match (opening(tables, graph, first), opening(tables, graph, second)) {
-                (None, None) => return Ok(first < second),
-                (Some((urgency, reading)), Some((other, _))) if urgency >= other => (0, reading),
-                (Some((_, reading)), None) => (0, reading),
-                (_, Some((_, reading))) => (1, reading),
-            };
+            let (side, reading) =
+                match (opening(tables, graph, first), opening(tables, graph, second)) {
+                    (None, None) => return Ok(first < second),
+                    (Some((urgency, reading)), Some((other, _))) if urgency >= other => {
+                        (0, reading)
+                    }
+                    (Some((_, reading)), None) => (0, reading),
+                    (_, Some((_, reading))) => (1, reading),
+                };
             self.streams[side].skip(tables, graph);
             self.streams[side].readings.push(reading, allocator)?;
         }

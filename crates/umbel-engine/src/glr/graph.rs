@@ -63,7 +63,15 @@ pub(super) struct Item {
 
 impl Item {
     pub fn leaf(derivation: Derivation) -> Self {
-        Self { derivation, node: NONE, key: 0, n_left: 0, next_at_node: NONE, last_rival: NONE, mark: 0 }
+        Self {
+            derivation,
+            node: NONE,
+            key: 0,
+            n_left: 0,
+            next_at_node: NONE,
+            last_rival: NONE,
+            mark: 0,
+        }
     }
 
     pub fn is_leaf(&self) -> bool {
@@ -86,7 +94,12 @@ pub(super) struct Graph<'a> {
 
 impl<'a> Graph<'a> {
     /// Starts over, with a node for the top of `stack`.
-    pub fn begin(&mut self, tables: &Tables, stack: &[Frame], allocator: &mut Allocator<'a>) -> Result<u32, Ending> {
+    pub fn begin(
+        &mut self,
+        tables: &Tables,
+        stack: &[Frame],
+        allocator: &mut Allocator<'a>,
+    ) -> Result<u32, Ending> {
         self.nodes.clear();
         self.edges.clear();
         self.items.clear();
@@ -98,7 +111,12 @@ impl<'a> Graph<'a> {
         Ok(top)
     }
 
-    fn add_frame(&mut self, stack: &[Frame], depth: usize, allocator: &mut Allocator<'a>) -> Result<u32, Ending> {
+    fn add_frame(
+        &mut self,
+        stack: &[Frame],
+        depth: usize,
+        allocator: &mut Allocator<'a>,
+    ) -> Result<u32, Ending> {
         let index = self.add_head(stack[depth].state, allocator)?;
         let node = &mut self.nodes[index as usize];
         (node.level, node.unlinked_depth) = (0, depth as u32);
@@ -118,7 +136,13 @@ impl<'a> Graph<'a> {
         self.nodes.add(node, allocator)
     }
 
-    pub fn add_edge(&mut self, node: u32, below: u32, tree: u32, allocator: &mut Allocator<'a>) -> Result<u32, Ending> {
+    pub fn add_edge(
+        &mut self,
+        node: u32,
+        below: u32,
+        tree: u32,
+        allocator: &mut Allocator<'a>,
+    ) -> Result<u32, Ending> {
         let first_edge = &mut self.nodes[node as usize].first_edge;
         *first_edge = self.edges.add(Edge { below, tree, next: *first_edge }, allocator)?;
         Ok(*first_edge)
@@ -137,8 +161,10 @@ impl<'a> Graph<'a> {
         if depth == NONE {
             return Ok(node.first_edge);
         }
-        let below = self.add_frame(stack, depth.checked_sub(1).ok_or(Ending::Floor)? as usize, allocator)?;
-        let derivation = Derivation { code: FRAME, child: tables.symbol_of_state(state).into(), rest: NONE };
+        let below =
+            self.add_frame(stack, depth.checked_sub(1).ok_or(Ending::Floor)? as usize, allocator)?;
+        let derivation =
+            Derivation { code: FRAME, child: tables.symbol_of_state(state).into(), rest: NONE };
         let tree = self.items.add(Item::leaf(derivation), allocator)?;
         self.add_edge(index, below, tree, allocator)
     }
@@ -166,7 +192,9 @@ impl<'a> Graph<'a> {
         allocator: &mut Allocator<'a>,
     ) -> Result<(), Ending> {
         let next_at_node = self.items_at(node).next().map_or(NONE, |(index, _)| index);
-        let index = self.items.add(Item { node, key, n_left, next_at_node, ..Item::leaf(derivation) }, allocator)?;
+        let index = self
+            .items
+            .add(Item { node, key, n_left, next_at_node, ..Item::leaf(derivation) }, allocator)?;
         let node = &mut self.nodes[node as usize];
         (node.last_item, node.items_level) = (index, self.level);
         Ok(())

@@ -145,10 +145,13 @@ impl<'a> Glr<'a> {
     ) -> Result<(), Ending> {
         let action = &self.tables.actions[action_id as usize];
         match action.kind {
-            Action::SHIFT if action.advance == 1 => self.shifts.push((head, action_id), allocator)?,
+            Action::SHIFT if action.advance == 1 => {
+                self.shifts.push((head, action_id), allocator)?
+            }
             Action::SHIFT => self.shift(head, action_id, terminal, allocator)?,
             Action::REDUCE => {
-                let derivation = Derivation { code: action.code.into(), child: NONE, rest: action_id };
+                let derivation =
+                    Derivation { code: action.code.into(), child: NONE, rest: action_id };
                 self.derive(head, action.pop.into(), derivation, allocator)?;
             }
             Action::ACCEPT => *accepting = Some(head),
@@ -157,14 +160,25 @@ impl<'a> Glr<'a> {
         Ok(())
     }
 
-    fn shift(&mut self, node: u32, action_id: u32, terminal: Symbol, allocator: &mut Allocator<'a>) -> Result<(), Ending> {
+    fn shift(
+        &mut self,
+        node: u32,
+        action_id: u32,
+        terminal: Symbol,
+        allocator: &mut Allocator<'a>,
+    ) -> Result<(), Ending> {
         let derivation = Derivation { code: TOKEN, child: terminal.into(), rest: action_id };
         let tree = self.graph.items.add(Item::leaf(derivation), allocator)?;
         self.link(self.tables.actions[action_id as usize].target, node, tree, allocator)
     }
 
     /// Takes the next item one symbol down, or pushes its nonterminal if it has none left.
-    fn walk(&mut self, item: Item, stack: &[Frame], allocator: &mut Allocator<'a>) -> Result<(), Ending> {
+    fn walk(
+        &mut self,
+        item: Item,
+        stack: &[Frame],
+        allocator: &mut Allocator<'a>,
+    ) -> Result<(), Ending> {
         if item.is_leaf() {
             return Ok(());
         } else if item.n_left == 0 {
@@ -182,18 +196,30 @@ impl<'a> Glr<'a> {
         Ok(())
     }
 
-    fn cross(&mut self, index: u32, edge: u32, allocator: &mut Allocator<'a>) -> Result<(), Ending> {
+    fn cross(
+        &mut self,
+        index: u32,
+        edge: u32,
+        allocator: &mut Allocator<'a>,
+    ) -> Result<(), Ending> {
         let (item, edge) = (self.graph.items[index as usize], self.graph.edges[edge as usize]);
         let derivation = Derivation { code: item.derivation.code, child: edge.tree, rest: index };
         self.derive(edge.below, item.n_left - 1, derivation, allocator)
     }
 
     /// Records that a production's last symbols, all but `n_left`, lead down to `node`.
-    fn derive(&mut self, node: u32, n_left: u16, derivation: Derivation, allocator: &mut Allocator<'a>) -> Result<(), Ending> {
+    fn derive(
+        &mut self,
+        node: u32,
+        n_left: u16,
+        derivation: Derivation,
+        allocator: &mut Allocator<'a>,
+    ) -> Result<(), Ending> {
         // Whole productions merge by their nonterminal, and unfinished ones by their code.
         let code = derivation.code as u16;
         let key = if n_left == 0 { self.tables.production(code).symbol } else { code };
-        let known = self.graph.items_at(node).find(|&(_, item)| (item.key, item.n_left) == (key, n_left));
+        let known =
+            self.graph.items_at(node).find(|&(_, item)| (item.key, item.n_left) == (key, n_left));
         match known.map(|(index, _)| index) {
             Some(index) => self.chooser.add_rival(&mut self.graph, index, derivation, allocator),
             None => self.graph.add_item(node, key, n_left, derivation, allocator),
@@ -201,8 +227,15 @@ impl<'a> Glr<'a> {
     }
 
     /// Pushes `tree` on `below`, into the head in `state`.
-    fn link(&mut self, state: u32, below: u32, tree: u32, allocator: &mut Allocator<'a>) -> Result<(), Ending> {
-        let known = self.heads.iter().copied().find(|&head| self.graph.nodes[head as usize].state == state);
+    fn link(
+        &mut self,
+        state: u32,
+        below: u32,
+        tree: u32,
+        allocator: &mut Allocator<'a>,
+    ) -> Result<(), Ending> {
+        let known =
+            self.heads.iter().copied().find(|&head| self.graph.nodes[head as usize].state == state);
         let head = match known {
             Some(head) => head,
             None => {

@@ -33,7 +33,11 @@ pub(crate) fn lex_pieces<'a>(batch: &'a Batch<'a>, mut pieces: impl Iterator<Ite
 /// Tokens that start from here on belong to later pieces.
 fn stop_of(batch: &Batch, index: u32) -> usize {
     let part = batch.part_of(index);
-    if index == part.last_piece() { part.text.len() } else { batch.piece(index + 1).start.get() as usize }
+    if index == part.last_piece() {
+        part.text.len()
+    } else {
+        batch.piece(index + 1).start.get() as usize
+    }
 }
 
 /// Turns token boundaries into tokens.
@@ -61,7 +65,9 @@ impl Writer {
                 core::hint::cold_path();
                 let end_code = (tag & 0xffff) + self.max_len + 1;
                 self.next_slot.write(Entry::new(start, tag + self.max_len));
-                self.next_slot.add(1).write(Entry::new(end, u32::from(LONG_TOKEN_END) << 16 | end_code));
+                self.next_slot
+                    .add(1)
+                    .write(Entry::new(end, u32::from(LONG_TOKEN_END) << 16 | end_code));
                 self.next_slot = self.next_slot.add(2 * usize::from(is_kept));
             } else if is_kept || !ON_GPU {
                 // A core would rather write a slot twice than branch; a GPU would rather not.
@@ -95,7 +101,17 @@ impl<'a> Lane<'a> {
             max_len: batch.tables.shape.max_token_len,
         };
         let scanner = Scanner::new(&batch.tables, &[], false);
-        Self { batch, scanner, piece: None, writer, origin: 0, offset: 0, state: 0, stop: 0, careful_until: 0 }
+        Self {
+            batch,
+            scanner,
+            piece: None,
+            writer,
+            origin: 0,
+            offset: 0,
+            state: 0,
+            stop: 0,
+            careful_until: 0,
+        }
     }
 
     /// Turns to the part of piece `index`, and to no more of it than `bound` bytes.
@@ -144,7 +160,8 @@ impl<'a> Lane<'a> {
             unsafe { self.writer.write(tag, self.origin + end as u32) };
             (start, self.offset, self.state) = (end, end, shape.lex_start);
         };
-        let mut end_slot = (self.writer.next_slot.addr() - self.slots().addr()) / size_of::<Entry>();
+        let mut end_slot =
+            (self.writer.next_slot.addr() - self.slots().addr()) / size_of::<Entry>();
         let is_last = index == self.batch.part_of(index).last_piece();
         if is_last && self.batch.plan.is_final && lex_end == LexEnd::Reached {
             Cell::set(&self.batch.slots[end_slot], Entry::new(self.writer.start, shape.eof_tag));
@@ -198,7 +215,8 @@ impl Interleaved for Lane<'_> {
                         nexts[lane].write((state | index << 24) as u32);
                         nexts[lane] = nexts[lane].add(usize::from(is_boundary));
                     } else if is_boundary {
-                        writers[lane].write(*cells.add(state + LEX_TAG), bases[lane] + index as u32);
+                        writers[lane]
+                            .write(*cells.add(state + LEX_TAG), bases[lane] + index as u32);
                     }
                 }
             }

@@ -54,7 +54,11 @@ pub(crate) fn repair<'a>(batch: &'a Batch<'a>, index: u32) {
     if piece.is_verified.load(Relaxed) == 0 || piece.rejoin.get() == index + 1 {
         return;
     }
-    let last = if piece.rejoin.get() == index { batch.part_of(index).last_piece() } else { piece.rejoin.get() - 1 };
+    let last = if piece.rejoin.get() == index {
+        batch.part_of(index).last_piece()
+    } else {
+        piece.rejoin.get() - 1
+    };
     let mut lane = [Lane::idle(batch)];
     let mut budget = batch.plan.repair_limit as usize;
     let mut bound = 0;

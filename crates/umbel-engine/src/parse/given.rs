@@ -10,9 +10,15 @@ use core::slice;
 ///
 /// # Safety
 /// The tables must come from [`Tables::from_image`], and the tokens and the stack from them.
-pub unsafe fn parse_given(tables: &Tables, stack: &[Frame], tokens: &mut [Entry], arena: &[ArenaWord]) -> (Ending, usize) {
+pub unsafe fn parse_given(
+    tables: &Tables,
+    stack: &[Frame],
+    tokens: &mut [Entry],
+    arena: &[ArenaWord],
+) -> (Ending, usize) {
     let slots = Cell::from_mut(tokens).as_slice_of_cells();
-    let part = Part { text: View::default(), origin: 0, first_piece: 0, n_pieces: 1, first_slot: 0 };
+    let part =
+        Part { text: View::default(), origin: 0, first_piece: 0, n_pieces: 1, first_slot: 0 };
     let (piece, counters) = (Piece::default(), Counters::default());
     piece.end_slot.set(slots.len() as u32);
     let batch = Batch {

@@ -32,7 +32,8 @@ pub(super) fn find_cut<'a>(batch: &'a Batch<'a>, from: Position) -> Option<Cut> 
         let mask = masks[usize::from(token.terminal())];
         let mut fitting = core::mem::replace(&mut after, mask.after) & mask.before;
         if batch.plan.guess_seed != 0 && mask.before != 0 {
-            fitting = batch.plan.scramble(slot) & tables.shape.guess_tiers.iter().fold(0, |all, tier| all | tier);
+            fitting = batch.plan.scramble(slot)
+                & tables.shape.guess_tiers.iter().fold(0, |all, tier| all | tier);
         }
         if fitting != 0 {
             let tiers = &tables.shape.guess_tiers;

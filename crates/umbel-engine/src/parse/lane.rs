@@ -18,7 +18,11 @@ const SHORTEST_RUN: u32 = 4;
 
 /// Parses the groups of `level` that start at one of `pieces`.
 #[inline(always)]
-pub(crate) fn parse_groups<'a>(batch: &'a Batch<'a>, level: u32, pieces: impl Iterator<Item = u32>) {
+pub(crate) fn parse_groups<'a>(
+    batch: &'a Batch<'a>,
+    level: u32,
+    pieces: impl Iterator<Item = u32>,
+) {
     let size_at = |level| batch.plan.fan_in.saturating_pow(level);
     let (size, inner_size) = (size_at(level), if level == 0 { 0 } else { size_at(level - 1) });
     let mut groups = pieces.filter_map(|first| {
@@ -61,7 +65,10 @@ enum Next<'a> {
     /// Try the guesses left at the current cut, and then look for another cut.
     Guess,
     /// Extend this run if it starts at `slot` too, or else look for a later run.
-    Extend { run: Option<&'a Run<'a>>, slot: u32 },
+    Extend {
+        run: Option<&'a Run<'a>>,
+        slot: u32,
+    },
 }
 
 struct Lane<'a> {
@@ -105,7 +112,9 @@ impl<'a> Lane<'a> {
             (false, true) => Next::Attempt(Attempt::Start),
             (false, false) => Next::Guess,
             (true, true) => match piece.runs.get() {
-                Some(run) if run.progress.get().ending == Ending::Paused => Next::Attempt(Attempt::Extension(run)),
+                Some(run) if run.progress.get().ending == Ending::Paused => {
+                    Next::Attempt(Attempt::Extension(run))
+                }
                 _ => Next::Nothing,
             },
             (true, false) => Next::Extend { run: None, slot: 0 },
@@ -138,7 +147,11 @@ impl<'a> Lane<'a> {
         match self.next {
             Next::Nothing => None,
             Next::Attempt(attempt) => {
-                self.next = if matches!(attempt, Attempt::Guess { .. }) { Next::Guess } else { Next::Nothing };
+                self.next = if matches!(attempt, Attempt::Guess { .. }) {
+                    Next::Guess
+                } else {
+                    Next::Nothing
+                };
                 Some(attempt)
             }
             Next::Guess => self.choose_guess(),
@@ -195,7 +208,10 @@ impl<'a> Lane<'a> {
                 parser.begin(frames, self.furthest, plan.work_limit)
             }
             Attempt::Guess { guess, start, .. } => {
-                let frames = [Frame { state: guess.floor_state, end: 0 }, Frame { state: guess.state, end: 1 }];
+                let frames = [
+                    Frame { state: guess.floor_state, end: 0 },
+                    Frame { state: guess.state, end: 1 },
+                ];
                 parser.begin(&frames, start, plan.guess_work_limit)?;
                 // A cut often falls where the list has not begun, as at the first comma. The first
                 // item is a run of its own, so that the rest can be taken even then.
@@ -203,7 +219,8 @@ impl<'a> Lane<'a> {
                 Ok(())
             }
             Attempt::Extension(run) => {
-                let work_limit = if run.state == 0 { plan.work_limit } else { plan.guess_work_limit };
+                let work_limit =
+                    if run.state == 0 { plan.work_limit } else { plan.guess_work_limit };
                 parser.extend(&run.progress.get(), work_limit)
             }
         }
@@ -238,7 +255,12 @@ impl<'a> Lane<'a> {
     }
 
     #[inline(always)]
-    fn insert_run(&mut self, start: Position, state: u32, progress: Progress<'a>) -> Result<(), Ending> {
+    fn insert_run(
+        &mut self,
+        start: Position,
+        state: u32,
+        progress: Progress<'a>,
+    ) -> Result<(), Ending> {
         let head = &self.parser.batch.piece(start.piece).runs;
         let mut link = self.earlier_run.map_or(head, |run| &run.next);
         while let Some(run) = link.get().filter(|run| run.start <= start.slot) {
@@ -247,7 +269,8 @@ impl<'a> Lane<'a> {
             }
             link = &run.next;
         }
-        let run = Run { start: start.slot, state, next: link.clone(), progress: Cell::new(progress) };
+        let run =
+            Run { start: start.slot, state, next: link.clone(), progress: Cell::new(progress) };
         link.set(Some(self.parser.allocator.store(run)?));
         Ok(())
     }

@@ -59,7 +59,12 @@ impl<'a> Parser<'a> {
 
     /// Starts afresh at `position` with this stack, which is not empty.
     #[inline(always)]
-    pub fn begin(&mut self, frames: &[Frame], position: Position, work_limit: u64) -> Result<(), Ending> {
+    pub fn begin(
+        &mut self,
+        frames: &[Frame],
+        position: Position,
+        work_limit: u64,
+    ) -> Result<(), Ending> {
         self.cursor.move_to(position);
         self.entries.clear();
         (self.rope, self.tally) = Default::default();
@@ -86,7 +91,13 @@ impl<'a> Parser<'a> {
         }
         self.close_segment()?;
         let frames = self.allocator.copy(&self.stack)?;
-        Ok(Progress { frames, rope: self.rope, tally: self.tally, end: self.cursor.position(), ending })
+        Ok(Progress {
+            frames,
+            rope: self.rope,
+            tally: self.tally,
+            end: self.cursor.position(),
+            ending,
+        })
     }
 
     #[inline(always)]
@@ -155,11 +166,14 @@ impl<'a> Parser<'a> {
     #[inline(always)]
     fn resolve(&mut self, fork: &Action) -> Result<(), Ending> {
         let tables = &self.batch.tables;
-        if let Some(action_id) = self.probe.choose(tables, fork, &self.stack, self.cursor, &mut self.allocator)? {
+        if let Some(action_id) =
+            self.probe.choose(tables, fork, &self.stack, self.cursor, &mut self.allocator)?
+        {
             return step::apply(self, action_id);
         }
         let mut ahead = self.cursor;
-        let result = self.glr.explore(&self.stack, &mut ahead, &mut self.work_left, &mut self.allocator);
+        let result =
+            self.glr.explore(&self.stack, &mut ahead, &mut self.work_left, &mut self.allocator);
         // Whoever takes a guessed run finds its error again; the part's own run must report it.
         if result == Err(Ending::Error) && self.stack[0].state == tables.shape.start_state {
             self.cursor = ahead;

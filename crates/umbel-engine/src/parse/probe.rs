@@ -59,7 +59,8 @@ impl<'a> Probe<'a> {
         for horizon in HORIZONS {
             let (mut best, mut n_alive, mut n_unfinished) = (None, 0, 0);
             for action_id in tables.branches(fork) {
-                let trial = self.try_branch(tables, action_id, stack, cursor, horizon, allocator)?;
+                let trial =
+                    self.try_branch(tables, action_id, stack, cursor, horizon, allocator)?;
                 n_alive += u32::from(trial.is_alive);
                 n_unfinished += u32::from(trial.is_alive && trial.n_shifted < horizon);
                 best = best.max(Some((trial, action_id)));
@@ -67,7 +68,9 @@ impl<'a> Probe<'a> {
             // A branch that is alive but met another fork may be of any length, even an endless
             // one, unless it is known to shift.
             match best {
-                Some((trial, action_id)) if n_alive == u32::from(trial.is_alive) && trial.n_shifted > 0 => {
+                Some((trial, action_id))
+                    if n_alive == u32::from(trial.is_alive) && trial.n_shifted > 0 =>
+                {
                     return Ok(Some(action_id));
                 }
                 _ if n_unfinished > 0 || n_alive == 0 => break,
@@ -113,8 +116,12 @@ impl<'a> Probe<'a> {
                     n_pushed = 0;
                     let depth = n_kept.checked_sub(1).ok_or(Ending::Floor)?;
                     if n_shifted == 0 {
-                        let landing =
-                            DeadEnd { frame: stack[depth], depth: depth as u32, symbol: action.column, terminal };
+                        let landing = DeadEnd {
+                            frame: stack[depth],
+                            depth: depth as u32,
+                            symbol: action.column,
+                            terminal,
+                        };
                         first_landing = first_landing.or(Some(landing));
                         if self.dead_ends.get(depth % N_DEAD_ENDS) == Some(&landing) {
                             n_kept = 0;

@@ -67,7 +67,12 @@ impl<'a> Rope<'a> {
         self.0.map_or(0, |last| last.rank)
     }
 
-    pub fn push(&mut self, offset: u32, content: Content<'a>, allocator: &mut Allocator<'a>) -> Result<(), Ending> {
+    pub fn push(
+        &mut self,
+        offset: u32,
+        content: Content<'a>,
+        allocator: &mut Allocator<'a>,
+    ) -> Result<(), Ending> {
         let segment = Segment { previous: *self, rank: self.len() + 1, offset, content };
         self.0 = Some(allocator.store(segment)?);
         Ok(())

@@ -48,7 +48,8 @@ impl Registers {
         // SAFETY: each pointer is still in its buffer, with everything before it written.
         unsafe {
             let tokens = parser.cursor.tokens;
-            parser.cursor.tokens = tokens.get_unchecked(self.token.offset_from_unsigned(tokens.as_ptr())..);
+            parser.cursor.tokens =
+                tokens.get_unchecked(self.token.offset_from_unsigned(tokens.as_ptr())..);
             let depth = self.top.offset_from_unsigned(parser.stack.start());
             parser.stack.set_len(depth + 1);
             let next_entry = self.entries.wrapping_add(self.n_entries as usize);
@@ -73,7 +74,8 @@ impl Registers {
         // SAFETY: `exposed` is on the stack, and the caller vouches for the rest.
         unsafe {
             let below = exposed.read();
-            let state = action.target + *cells.add(below.state as usize + usize::from(action.column));
+            let state =
+                action.target + *cells.add(below.state as usize + usize::from(action.column));
             if state == 0 {
                 return false;
             }
@@ -129,7 +131,8 @@ pub(super) fn burst<const N: usize>(mut parsers: [&mut Parser; N]) {
                 if lane.token == stop {
                     break 'burst;
                 }
-                let action_id = *cells.add(lane.state as usize + usize::from((*lane.token).terminal()));
+                let action_id =
+                    *cells.add(lane.state as usize + usize::from((*lane.token).terminal()));
                 let action = &*actions.add(action_id as usize);
                 // One wide load suits a GPU, and several narrow ones a core.
                 let copy = *action;

@@ -3,7 +3,9 @@
 //! An image is the [`Shape`], then each section as a length and its items, all padded to whole
 //! [`ImageWord`]s. It is in the byte order of the machine that built it.
 
-use super::{Action, CharRange, CodeInfo, CutMasks, Guess, Production, Shape, SymbolInfo, UnitStep};
+use super::{
+    Action, CharRange, CodeInfo, CutMasks, Guess, Production, Shape, SymbolInfo, UnitStep,
+};
 use crate::View;
 use bytemuck::{Pod, Zeroable};
 
@@ -103,5 +105,6 @@ fn read_section<'a, T: Pod>(image: &mut &'a [ImageWord]) -> Result<&'a [T], Imag
     let header = image.split_off_first().ok_or(ImageError)?;
     let n_bytes = usize::try_from(u128::from_ne_bytes(header.0)).map_err(|_| ImageError)?;
     let words = image.split_off(..n_bytes.div_ceil(16)).ok_or(ImageError)?;
-    bytemuck::try_cast_slice(&bytemuck::cast_slice::<_, u8>(words)[..n_bytes]).map_err(|_| ImageError)
+    bytemuck::try_cast_slice(&bytemuck::cast_slice::<_, u8>(words)[..n_bytes])
+        .map_err(|_| ImageError)
 }

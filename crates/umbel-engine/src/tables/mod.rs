@@ -249,6 +249,7 @@ impl<'a> Tables<'a> {
     /// The first step from `expected` down to `stored`.
     #[inline(always)]
     pub fn unit_step(&self, expected: Symbol, stored: Symbol) -> &'a UnitStep {
-        &self.unit_steps.slice()[self.symbols[expected as usize].unit_row as usize + stored as usize]
+        &self.unit_steps.slice()
+            [self.symbols[expected as usize].unit_row as usize + stored as usize]
     }
 }

@@ -23,7 +23,9 @@ fn lexer_is_sound(tables: &Tables) -> bool {
         let (tags, targets) = row.split_at(LEX_HIGH_BYTE);
         let ends_tokens = targets.iter().any(|&target| target < shape.lex_sink);
         tags.iter().all(|&tag| is_tag(tag) || (tag == NO_TAG && !ends_tokens))
-            && targets.iter().all(|&target| is_state(target) && target.is_multiple_of(shape.lex_width))
+            && targets
+                .iter()
+                .all(|&target| is_state(target) && target.is_multiple_of(shape.lex_width))
     };
     width > LEX_HIGH_BYTE
         // The inner loop packs a state and an offset into 32 bits.
@@ -41,8 +43,9 @@ fn parser_is_sound(tables: &Tables) -> bool {
     let shape = &tables.shape;
     let (n_terminals, n_symbols) = (shape.n_terminals as usize, shape.n_symbols as usize);
     let width = shape.n_symbols + 2;
-    let is_state =
-        |state: u32| state == 0 || (state.is_multiple_of(width) && (state as usize) < tables.cells.len());
+    let is_state = |state: u32| {
+        state == 0 || (state.is_multiple_of(width) && (state as usize) < tables.cells.len())
+    };
     let row_is_sound = |row: &[u32]| {
         row[..n_terminals].iter().all(|&id| (id as usize) < tables.actions.len())
             && row[n_terminals..n_symbols].iter().all(|&state| is_state(state))

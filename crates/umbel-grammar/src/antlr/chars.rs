@@ -125,7 +125,8 @@ fn escape(chars: &mut Chars, span: &Span) -> Result<u32> {
                 *chars = rest.chars();
                 u32::from_str_radix(digits, 16).ok().filter(|&code| code <= char::MAX.into())
             });
-            return decoded.ok_or_else(|| span.problem("`\\u` needs four hex digits, or `{…}` up to 10FFFF"));
+            return decoded
+                .ok_or_else(|| span.problem("`\\u` needs four hex digits, or `{…}` up to 10FFFF"));
         }
         other => {
             let shown = other.unwrap_or(' ').escape_debug();

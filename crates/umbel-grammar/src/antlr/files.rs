@@ -28,9 +28,11 @@ pub(super) fn merge(sources: Vec<Arc<Source>>) -> Result<Merged> {
     if root.kind == FileKind::Parser {
         lexer = match Setting::find(&root.declarations.options, "tokenVocab") {
             Some(name) => merger.find(name)?,
-            None => top_files(&given).find(|file| file.kind == FileKind::Lexer).cloned().ok_or_else(
-                || root.name.problem("this parser needs a lexer: name one with `tokenVocab`"),
-            )?,
+            None => {
+                top_files(&given).find(|file| file.kind == FileKind::Lexer).cloned().ok_or_else(
+                    || root.name.problem("this parser needs a lexer: name one with `tokenVocab`"),
+                )?
+            }
         };
         merger.add(lexer.clone())?;
     }

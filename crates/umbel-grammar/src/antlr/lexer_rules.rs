@@ -25,8 +25,12 @@ pub(super) fn resolve(
         }
     }
     let n_implicit = rules.len();
-    let indices: HashMap<&str, usize> =
-        merged.lexer_rules.iter().enumerate().map(|(index, rule)| (rule.name.text(), index)).collect();
+    let indices: HashMap<&str, usize> = merged
+        .lexer_rules
+        .iter()
+        .enumerate()
+        .map(|(index, rule)| (rule.name.text(), index))
+        .collect();
     report_recursion(&merged.lexer_rules, &indices, problems);
 
     for rule in &merged.lexer_rules {
@@ -43,14 +47,22 @@ pub(super) fn resolve(
         let mut alternatives = Vec::new();
         for alternative in &rule.alternatives {
             let mut resolved = LexerAlternative {
-                pattern: Pattern::Sequence(patterns::convert(&alternative.elements, &mut leaf, problems)),
+                pattern: Pattern::Sequence(patterns::convert(
+                    &alternative.elements,
+                    &mut leaf,
+                    problems,
+                )),
                 token: vocabulary.find(rule.name.text()).unwrap_or(TokenId::EOF),
                 is_hidden: false,
             };
             problems.extend(apply(&alternative.commands, &mut resolved, merged, vocabulary).err());
             alternatives.push(resolved);
         }
-        rules.push(LexerRule { span: rule.name.clone(), is_fragment: rule.is_fragment, alternatives });
+        rules.push(LexerRule {
+            span: rule.name.clone(),
+            is_fragment: rule.is_fragment,
+            alternatives,
+        });
     }
     rules
 }
@@ -60,14 +72,16 @@ fn atom(class: ClassUnicode) -> Pattern<CharAtom> {
 }
 
 fn literal(span: &Span, ignore_case: bool) -> Result<Pattern<CharAtom>> {
-    let atoms = chars::literal(span)?.into_iter().map(|c| chars::range(c, c, ignore_case, span).map(atom));
+    let atoms =
+        chars::literal(span)?.into_iter().map(|c| chars::range(c, c, ignore_case, span).map(atom));
     atoms.collect::<Result<_>>().map(Pattern::Sequence)
 }
 
 /// The characters of an element that matches exactly one.
 fn class(element: &Element, ignore_case: bool) -> Result<ClassUnicode> {
     let span = &element.span;
-    let between = |first, last| chars::range(chars::single(first)?, chars::single(last)?, ignore_case, span);
+    let between =
+        |first, last| chars::range(chars::single(first)?, chars::single(last)?, ignore_case, span);
     match &element.kind {
         ElementKind::Literal => between(span, span),
         ElementKind::Range(first, last) => between(first, last),
@@ -101,9 +115,10 @@ fn apply(
                     "DEFAULT_TOKEN_CHANNEL" => false,
                     "HIDDEN" => true,
                     text if declared.iter().any(|name| name.text() == text) => true,
-                    text => text.parse::<u32>().map(|number| number != 0).map_err(|_| {
-                        channel.problem(format!("there is no channel `{text}`"))
-                    })?,
+                    text => text
+                        .parse::<u32>()
+                        .map(|number| number != 0)
+                        .map_err(|_| channel.problem(format!("there is no channel `{text}`")))?,
                 };
             }
             ("type", Some(token)) => {
@@ -115,9 +130,13 @@ fn apply(
                 })?;
             }
             (command @ ("more" | "popMode"), None) | (command @ ("mode" | "pushMode"), Some(_)) => {
-                return Err(name.problem(format!("the lexer command `{command}` is not supported yet")));
+                return Err(
+                    name.problem(format!("the lexer command `{command}` is not supported yet"))
+                );
             }
-            ("skip" | "more" | "popMode", _) => return Err(name.problem("this command takes no argument")),
+            ("skip" | "more" | "popMode", _) => {
+                return Err(name.problem("this command takes no argument"));
+            }
             ("channel" | "type" | "mode" | "pushMode", _) => {
                 return Err(name.problem("this command needs an argument"));
             }

@@ -145,8 +145,12 @@ impl Parser {
         let name = self.input.word("a rule")?;
         self.in_lexer_rule = is_token_name(name.text());
         match (file_kind, self.in_lexer_rule) {
-            (FileKind::Lexer, false) => return Err(name.problem("a parser rule in a lexer grammar")),
-            (FileKind::Parser, true) => return Err(name.problem("a lexer rule in a parser grammar")),
+            (FileKind::Lexer, false) => {
+                return Err(name.problem("a parser rule in a lexer grammar"));
+            }
+            (FileKind::Parser, true) => {
+                return Err(name.problem("a lexer rule in a parser grammar"));
+            }
             (_, false) if is_fragment => {
                 return Err(name.problem("only a lexer rule can be a fragment"));
             }
@@ -194,7 +198,9 @@ impl Parser {
         }
         let mut commands = Vec::new();
         if self.input.at("->") && (self.nesting > 0 || !self.in_lexer_rule) {
-            return Err(self.input.problem("a command must end an outer alternative of a lexer rule"));
+            return Err(self
+                .input
+                .problem("a command must end an outer alternative of a lexer rule"));
         } else if self.input.eat("->") {
             commands = self.separated(",", Self::command)?;
         } else if self.input.eat("#") {
@@ -242,7 +248,8 @@ impl Parser {
         }
         let start = self.input.position();
         let body = self.atom()?;
-        let suffixes = [("?", Quantifier::Optional), ("*", Quantifier::Star), ("+", Quantifier::Plus)];
+        let suffixes =
+            [("?", Quantifier::Optional), ("*", Quantifier::Star), ("+", Quantifier::Plus)];
         let Some((_, quantifier)) = suffixes.into_iter().find(|(text, _)| self.input.eat(text))
         else {
             return Ok(Some(body));
@@ -273,7 +280,11 @@ impl Parser {
         } else if self.input.eat(".") {
             ElementKind::Wildcard
         } else {
-            self.input.word(if self.nesting > 0 { "an element or `)`" } else { "an element or `;`" })?;
+            self.input.word(if self.nesting > 0 {
+                "an element or `)`"
+            } else {
+                "an element or `;`"
+            })?;
             ElementKind::Name
         };
         let span = self.input.span_from(start);

@@ -8,7 +8,11 @@ use super::vocabulary::Vocabulary;
 use crate::{Alternative, Pattern, Problem, Rule, RuleAtom, RuleId, TokenId};
 use std::collections::HashMap;
 
-pub(super) fn resolve(merged: &Merged, vocabulary: &Vocabulary, problems: &mut Vec<Problem>) -> Vec<Rule> {
+pub(super) fn resolve(
+    merged: &Merged,
+    vocabulary: &Vocabulary,
+    problems: &mut Vec<Problem>,
+) -> Vec<Rule> {
     let rules = &merged.parser_rules;
     let ids: HashMap<&str, RuleId> =
         rules.iter().enumerate().map(|(index, rule)| (rule.name.text(), RuleId(index))).collect();
@@ -22,8 +26,11 @@ pub(super) fn resolve(merged: &Merged, vocabulary: &Vocabulary, problems: &mut V
             ElementKind::Wildcard => RuleAtom::Tokens(vocabulary.all_but_eof().collect()),
             ElementKind::Not(operand) => {
                 let members = patterns::set_members(operand)?.into_iter();
-                let excluded = members.map(|it| token(it, vocabulary)).collect::<Result<Vec<_>>>()?;
-                RuleAtom::Tokens(vocabulary.all_but_eof().filter(|id| !excluded.contains(id)).collect())
+                let excluded =
+                    members.map(|it| token(it, vocabulary)).collect::<Result<Vec<_>>>()?;
+                RuleAtom::Tokens(
+                    vocabulary.all_but_eof().filter(|id| !excluded.contains(id)).collect(),
+                )
             }
             _ => RuleAtom::Tokens(vec![token(element, vocabulary)?]),
         };
@@ -35,7 +42,11 @@ pub(super) fn resolve(merged: &Merged, vocabulary: &Vocabulary, problems: &mut V
             is_right_associative: Setting::find(&alternative.options, "assoc")
                 .is_some_and(|value| value.text() == "right"),
         });
-        Rule { name: rule.name.text().to_owned(), span: rule.name.clone(), alternatives: alternatives.collect() }
+        Rule {
+            name: rule.name.text().to_owned(),
+            span: rule.name.clone(),
+            alternatives: alternatives.collect(),
+        }
     });
     resolved.collect()
 }

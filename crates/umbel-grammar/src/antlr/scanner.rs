@@ -39,7 +39,8 @@ impl Scanner {
         self.position += len;
         self.previous_end = self.position;
         loop {
-            let rest = self.rest().trim_start_matches(|c: char| c.is_whitespace() || c == '\u{feff}');
+            let rest =
+                self.rest().trim_start_matches(|c: char| c.is_whitespace() || c == '\u{feff}');
             let comment = comment_len(rest);
             self.position = self.source.text.len() - rest.len() + comment.unwrap_or(0);
             if comment.is_none() {
@@ -79,7 +80,11 @@ impl Scanner {
     }
 
     pub fn expect(&mut self, punctuation: &str) -> Result<()> {
-        if self.eat(punctuation) { Ok(()) } else { Err(self.unexpected(&format!("`{punctuation}`"))) }
+        if self.eat(punctuation) {
+            Ok(())
+        } else {
+            Err(self.unexpected(&format!("`{punctuation}`")))
+        }
     }
 
     /// The next name or number; empty if something else comes next.

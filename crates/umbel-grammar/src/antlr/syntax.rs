@@ -108,7 +108,11 @@ pub(super) enum ElementKind {
     Not(Box<Element>),
     /// `( … | … )`
     Block(Vec<Alternative>),
-    Repeat { body: Box<Element>, quantifier: Quantifier, is_greedy: bool },
+    Repeat {
+        body: Box<Element>,
+        quantifier: Quantifier,
+        is_greedy: bool,
+    },
     /// `{ … }`
     Action,
     /// `{ … }?`

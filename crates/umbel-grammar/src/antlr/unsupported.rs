@@ -8,11 +8,17 @@ pub(super) fn find(merged: &Merged) -> Vec<Problem> {
     let mut problems = Vec::new();
     let declarations = &merged.declarations;
     for option in declarations.options.iter().filter(|option| option.name.text() == "superClass") {
-        problems.push(option.name.problem("the option `superClass` needs target code, which Umbel cannot run"));
+        problems.push(
+            option
+                .name
+                .problem("the option `superClass` needs target code, which Umbel cannot run"),
+        );
     }
     // A header holds only imports and a package name.
     for block in declarations.code_blocks.iter().filter(|block| !block.text().ends_with("header")) {
-        problems.push(block.problem(format!("`{}` is target code, which Umbel cannot run", block.text())));
+        problems.push(
+            block.problem(format!("`{}` is target code, which Umbel cannot run", block.text())),
+        );
     }
     for mode in declarations.modes.iter().filter(|mode| mode.text() != "DEFAULT_MODE") {
         problems.push(mode.problem("lexer modes are not supported yet"));
@@ -24,7 +30,9 @@ pub(super) fn find(merged: &Merged) -> Vec<Problem> {
                 ElementKind::Predicate => "a semantic predicate",
                 _ => return,
             };
-            problems.push(element.span.problem(format!("{construct} is target code, which Umbel cannot run")));
+            problems.push(
+                element.span.problem(format!("{construct} is target code, which Umbel cannot run")),
+            );
         });
     }
     problems

@@ -15,7 +15,8 @@ pub(super) struct Vocabulary {
 
 impl Vocabulary {
     pub fn new(merged: &Merged, problems: &mut Vec<Problem>) -> Self {
-        let mut this = Self { tokens: Vec::new(), ids: HashMap::new(), implicit_literals: Vec::new() };
+        let mut this =
+            Self { tokens: Vec::new(), ids: HashMap::new(), implicit_literals: Vec::new() };
         this.define("EOF");
         for name in &merged.declarations.tokens {
             this.define(name.text());
@@ -38,7 +39,9 @@ impl Vocabulary {
                     ElementKind::Name if is_token_name(text) => _ = this.define(text),
                     ElementKind::Literal if this.find(text).is_none() => {
                         if !merged.is_combined {
-                            problems.push(element.span.problem("no lexer rule is exactly this literal"));
+                            problems.push(
+                                element.span.problem("no lexer rule is exactly this literal"),
+                            );
                         }
                         let id = this.define(text);
                         this.implicit_literals.push((element.span.clone(), id));
@@ -74,7 +77,8 @@ impl Vocabulary {
 fn sole_literal(rule: &Rule) -> Option<&str> {
     let [alternative] = &rule.alternatives[..] else { return None };
     let (first, rest) = alternative.elements.split_first()?;
-    let rest_is_code =
-        rest.iter().all(|element| matches!(element.kind, ElementKind::Action | ElementKind::Predicate));
+    let rest_is_code = rest
+        .iter()
+        .all(|element| matches!(element.kind, ElementKind::Action | ElementKind::Predicate));
     (matches!(first.kind, ElementKind::Literal) && rest_is_code).then(|| first.span.text())
 }

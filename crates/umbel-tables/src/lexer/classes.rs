@@ -16,7 +16,8 @@ impl Classes {
         // No text holds a surrogate, so they go with the characters before them.
         let after = |last: char| if last == '\u{D7FF}' { 0xE000 } else { last as u32 + 1 };
         let ranges = sets.iter().copied().flatten();
-        let mut firsts: Vec<u32> = ranges.flat_map(|&(first, last)| [first as u32, after(last)]).collect();
+        let mut firsts: Vec<u32> =
+            ranges.flat_map(|&(first, last)| [first as u32, after(last)]).collect();
         firsts.extend([0, 0x80]);
         firsts.retain(|&first| first <= char::MAX as u32);
         firsts.sort_unstable();
@@ -25,7 +26,8 @@ impl Classes {
         let mut memberships = vec![Vec::new(); firsts.len()];
         for (set, ranges) in sets.iter().enumerate() {
             for &(first, last) in *ranges {
-                let [from, to] = [first as u32, after(last)].map(|bound| firsts.partition_point(|&it| it < bound));
+                let [from, to] = [first as u32, after(last)]
+                    .map(|bound| firsts.partition_point(|&it| it < bound));
                 memberships[from..to].iter_mut().for_each(|sets| sets.push(set));
             }
         }

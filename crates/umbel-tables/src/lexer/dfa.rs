@@ -34,9 +34,16 @@ impl Dfa {
     pub fn new(grammar: &Grammar) -> Result<Self, Problem> {
         let nfa = Nfa::new(grammar)?;
         let classes = Classes::new(&nfa.sets);
-        let mut stepper = Stepper { nfa: &nfa, visits: vec![[0; 2]; nfa.nodes.len()], visit: 0, pending: Vec::new() };
+        let mut stepper = Stepper {
+            nfa: &nfa,
+            visits: vec![[0; 2]; nfa.nodes.len()],
+            visit: 0,
+            pending: Vec::new(),
+        };
         let mut lists = IndexSet::default();
-        lists.insert(stepper.spread(nfa.starts.iter().map(|&node| Thread { node, is_non_greedy: false })));
+        lists.insert(
+            stepper.spread(nfa.starts.iter().map(|&node| Thread { node, is_non_greedy: false })),
+        );
 
         let mut states = Vec::new();
         while let Some(threads) = lists.get_index(states.len()).cloned() {
@@ -44,10 +51,13 @@ impl Dfa {
                 return Err(too_large(&format!("more than {MAX_STATES} lexer states")));
             }
             let mut step = |takes: &dyn Fn(&Node) -> Option<u32>| {
-                let moved = |thread: &Thread| Some(Thread { node: takes(&nfa.nodes[thread.node as usize])?, ..*thread });
+                let moved = |thread: &Thread| {
+                    Some(Thread { node: takes(&nfa.nodes[thread.node as usize])?, ..*thread })
+                };
                 stepper.spread(threads.iter().filter_map(moved))
             };
-            let at_eof = step(&|node| if let Node::Eof { next } = node { Some(*next) } else { None });
+            let at_eof =
+                step(&|node| if let Node::Eof { next } = node { Some(*next) } else { None });
             let targets = (0..classes.len).map(|class| {
                 let next = step(&|node| match *node {
                     Node::Chars { set, next } if classes.of_set[set][class] => Some(next),
@@ -56,7 +66,11 @@ impl Dfa {
                 (!next.is_empty()).then(|| lists.insert_full(next).0 as u32)
             });
             let accepts = first_match(&nfa, &threads);
-            states.push(State { targets: targets.collect(), accepts, accepts_at_eof: first_match(&nfa, &at_eof).or(accepts) });
+            states.push(State {
+                targets: targets.collect(),
+                accepts,
+                accepts_at_eof: first_match(&nfa, &at_eof).or(accepts),
+            });
         }
         Ok(Self { classes, states })
     }
@@ -89,14 +103,17 @@ impl Stepper<'_> {
             }
             self.pending.push(seed);
             while let Some(thread) = self.pending.pop() {
-                let visit = &mut self.visits[thread.node as usize][usize::from(thread.is_non_greedy)];
+                let visit =
+                    &mut self.visits[thread.node as usize][usize::from(thread.is_non_greedy)];
                 if std::mem::replace(visit, self.visit) == self.visit {
                     continue;
                 }
                 match &self.nfa.nodes[thread.node as usize] {
                     Node::Branch { targets, is_greedy } => {
                         let is_non_greedy = thread.is_non_greedy || !is_greedy;
-                        self.pending.extend(targets.iter().rev().map(|&node| Thread { node, is_non_greedy }));
+                        self.pending.extend(
+                            targets.iter().rev().map(|&node| Thread { node, is_non_greedy }),
+                        );
                     }
                     Node::Accept(_) => {
                         accepting_rule = rule;

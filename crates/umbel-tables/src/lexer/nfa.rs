@@ -34,11 +34,18 @@ pub(super) struct Nfa<'a> {
 
 impl<'a> Nfa<'a> {
     pub fn new(grammar: &'a Grammar) -> Result<Self, Problem> {
-        let mut nfa = Self { grammar, nodes: Vec::new(), rules: Vec::new(), starts: Vec::new(), sets: IndexSet::default() };
+        let mut nfa = Self {
+            grammar,
+            nodes: Vec::new(),
+            rules: Vec::new(),
+            starts: Vec::new(),
+            sets: IndexSet::default(),
+        };
         for rule in grammar.lexer_rules.iter().filter(|rule| !rule.is_fragment) {
             let targets = rule.alternatives.iter().map(|alternative| {
                 let terminal = terminal_of(alternative.token) as Symbol;
-                let accept = nfa.add(Node::Accept(Match { terminal, is_hidden: alternative.is_hidden }));
+                let accept =
+                    nfa.add(Node::Accept(Match { terminal, is_hidden: alternative.is_hidden }));
                 nfa.build(&alternative.pattern, accept, 0)
             });
             let targets = targets.collect::<Option<_>>().ok_or_else(|| {
@@ -65,19 +72,32 @@ impl<'a> Nfa<'a> {
             return None;
         }
         let node = match pattern {
-            Pattern::Atom(CharAtom::Chars(ranges)) => Node::Chars { set: self.sets.insert_full(ranges).0, next },
+            Pattern::Atom(CharAtom::Chars(ranges)) => {
+                Node::Chars { set: self.sets.insert_full(ranges).0, next }
+            }
             Pattern::Atom(CharAtom::Eof) => Node::Eof { next },
             Pattern::Atom(CharAtom::Rule(rule)) => {
                 let alternatives = &self.grammar.lexer_rules[*rule].alternatives;
-                self.choice(alternatives.iter().map(|alternative| &alternative.pattern), next, depth)?
+                self.choice(
+                    alternatives.iter().map(|alternative| &alternative.pattern),
+                    next,
+                    depth,
+                )?
             }
             Pattern::Choice(parts) => self.choice(parts.iter(), next, depth)?,
             Pattern::Sequence(parts) => {
-                return parts.iter().rev().try_fold(next, |next, part| self.build(part, next, depth + 1));
+                return parts
+                    .iter()
+                    .rev()
+                    .try_fold(next, |next, part| self.build(part, next, depth + 1));
             }
             &Pattern::Repeat { ref body, quantifier, is_greedy } => {
                 let branch = self.add(Node::Branch { targets: Vec::new(), is_greedy });
-                let body = self.build(body, if quantifier == Quantifier::Optional { next } else { branch }, depth + 1)?;
+                let body = self.build(
+                    body,
+                    if quantifier == Quantifier::Optional { next } else { branch },
+                    depth + 1,
+                )?;
                 let targets = if is_greedy { vec![body, next] } else { vec![next, body] };
                 self.nodes[branch as usize] = Node::Branch { targets, is_greedy };
                 return Some(if quantifier == Quantifier::Plus { body } else { branch });
@@ -86,7 +106,12 @@ impl<'a> Nfa<'a> {
         Some(self.add(node))
     }
 
-    fn choice(&mut self, parts: impl Iterator<Item = &'a Pattern<CharAtom>>, next: u32, depth: usize) -> Option<Node> {
+    fn choice(
+        &mut self,
+        parts: impl Iterator<Item = &'a Pattern<CharAtom>>,
+        next: u32,
+        depth: usize,
+    ) -> Option<Node> {
         let targets = parts.map(|part| self.build(part, next, depth + 1)).collect::<Option<_>>()?;
         Some(Node::Branch { targets, is_greedy: true })
     }

@@ -29,7 +29,8 @@ pub(super) fn prune(
     lookaheads: &Lookaheads,
     reductions: &mut [Vec<Reduction>],
 ) {
-    let wholes: FxHashSet<_> = cfg.productions.iter().map(|it| (it.lhs, it.split_steps(it.rhs.len()).0)).collect();
+    let wholes: FxHashSet<_> =
+        cfg.productions.iter().map(|it| (it.lhs, it.split_steps(it.rhs.len()).0)).collect();
     let is_optional = |item: &Item| {
         let production = &cfg.productions[item.production as usize];
         (item.dot == 1 && is_turn(production))
@@ -47,9 +48,17 @@ pub(super) fn prune(
         let mut needed = FixedBitSet::with_capacity(cfg.n_terminals);
         let mut pending = vec![reduction.node];
         while let Some(node) = pending.pop().filter(|_| !removed.is_clear()) {
-            let is_new = |visits: &mut [usize], index: u32| std::mem::replace(&mut visits[index as usize], visit) != visit;
-            pending.extend(lookaheads.sources[node as usize].iter().filter(|&&source| is_new(&mut node_visits, source)));
-            let Some(state) = lookaheads.successors[node as usize].filter(|&it| is_new(&mut state_visits, it)) else {
+            let is_new = |visits: &mut [usize], index: u32| {
+                std::mem::replace(&mut visits[index as usize], visit) != visit
+            };
+            pending.extend(
+                lookaheads.sources[node as usize]
+                    .iter()
+                    .filter(|&&source| is_new(&mut node_visits, source)),
+            );
+            let Some(state) =
+                lookaheads.successors[node as usize].filter(|&it| is_new(&mut state_visits, it))
+            else {
                 continue;
             };
             for item in &automaton.kernels[state as usize] {
@@ -82,7 +91,9 @@ fn absorbed_by<'a>(cfg: &'a Cfg, production: &Production) -> FxHashSet<&'a [Part
         .map(|other| &other.rhs[len..])
         .collect();
     if let Some(&Part::Nonterminal(list)) = production.rhs.last() {
-        let turns = cfg.productions_of(list).filter(|turn| is_turn(turn) && is_preferred(&turn.steps[1..2]));
+        let turns = cfg
+            .productions_of(list)
+            .filter(|turn| is_turn(turn) && is_preferred(&turn.steps[1..2]));
         absorbed.extend(turns.filter_map(Production::appended));
     }
     absorbed

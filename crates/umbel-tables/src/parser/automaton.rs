@@ -97,7 +97,9 @@ impl Automaton {
                 transitions.push((symbol, target as u32 + 2));
                 kernel.clear();
             }
-            transitions.extend((index == Self::START as usize).then_some((cfg.symbol(Cfg::ROOT), Self::ACCEPTING)));
+            transitions.extend(
+                (index == Self::START as usize).then_some((cfg.symbol(Cfg::ROOT), Self::ACCEPTING)),
+            );
             transitions.sort_unstable();
             predicted.sort_unstable();
             states.push(State { symbol, predicted, transitions });

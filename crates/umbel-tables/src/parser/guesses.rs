@@ -29,24 +29,40 @@ struct Candidate {
 
 impl Guesses {
     /// Also adds each guess's floor row to `cells`.
-    pub(super) fn new(cfg: &Cfg, analysis: &Analysis, automaton: &Automaton, cores: &[u32], cells: &mut Vec<u32>) -> Self {
+    pub(super) fn new(
+        cfg: &Cfg,
+        analysis: &Analysis,
+        automaton: &Automaton,
+        cores: &[u32],
+        cells: &mut Vec<u32>,
+    ) -> Self {
         let candidate = |(row, &core): (usize, &u32)| {
             let kernel = automaton.kernels[core as usize].iter().filter(|item| item.dot == 1);
             let mut found: Option<Candidate> = None;
             for production in kernel.map(|item| &cfg.productions[item.production as usize]) {
                 let Some(item @ [head, ..]) = production.appended() else { continue };
-                let tier = if cfg.is_visible(production.lhs) { 2 } else { usize::from(matches!(head, Part::Tokens(_))) };
+                let tier = if cfg.is_visible(production.lhs) {
+                    2
+                } else {
+                    usize::from(matches!(head, Part::Tokens(_)))
+                };
                 let first = FixedBitSet::with_capacity(cfg.n_terminals);
-                let found = found.get_or_insert(Candidate { row, list: production.lhs, tier, first });
+                let found =
+                    found.get_or_insert(Candidate { row, list: production.lhs, tier, first });
                 found.tier = found.tier.min(tier);
                 analysis.add_first(item, &mut found.first);
             }
             found
         };
-        let mut candidates: Vec<Candidate> = cores.iter().enumerate().filter_map(candidate).collect();
+        let mut candidates: Vec<Candidate> =
+            cores.iter().enumerate().filter_map(candidate).collect();
         candidates.sort_by_key(|candidate| candidate.tier);
 
-        let mut this = Self { guesses: Vec::new(), masks: vec![CutMasks::default(); cfg.n_terminals], tiers: [0; 3] };
+        let mut this = Self {
+            guesses: Vec::new(),
+            masks: vec![CutMasks::default(); cfg.n_terminals],
+            tiers: [0; 3],
+        };
         for candidate in candidates {
             if this.guesses.len() >= TIER_ENDS[candidate.tier] {
                 continue;
@@ -54,11 +70,16 @@ impl Guesses {
             let bit = 1 << this.guesses.len();
             this.tiers[candidate.tier] |= bit;
             candidate.first.ones().for_each(|terminal| this.masks[terminal].before |= bit);
-            analysis.last(candidate.list).ones().for_each(|terminal| this.masks[terminal].after |= bit);
+            analysis
+                .last(candidate.list)
+                .ones()
+                .for_each(|terminal| this.masks[terminal].after |= bit);
 
-            let guess = Guess { state: row_offset(cfg, candidate.row), floor_state: cells.len() as u32 };
+            let guess =
+                Guess { state: row_offset(cfg, candidate.row), floor_state: cells.len() as u32 };
             cells.resize(cells.len() + row_width(cfg), 0);
-            cells[guess.floor_state as usize + usize::from(cfg.symbol(candidate.list))] = guess.state;
+            cells[guess.floor_state as usize + usize::from(cfg.symbol(candidate.list))] =
+                guess.state;
             this.guesses.push(guess);
         }
         this.masks[usize::from(LONG_TOKEN_END)].after = u64::MAX;

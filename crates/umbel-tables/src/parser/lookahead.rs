@@ -41,19 +41,22 @@ impl Lookaheads {
 
         let mut this = Self { first_nodes, sources: Vec::new(), successors, sets: Vec::new() };
         for (index, state) in automaton.states.iter().enumerate() {
-            let first_prediction = this.first_nodes[index] as usize + automaton.kernels[index].len();
+            let first_prediction =
+                this.first_nodes[index] as usize + automaton.kernels[index].len();
             for (node, item) in this.items(cfg, automaton, index) {
                 let [part, rest @ ..] = item.rest(cfg) else { continue };
                 let mut previous_target = None;
                 for target in cfg.symbols(*part).map(|symbol| state.target(symbol) as usize) {
                     if previous_target.replace(target) != Some(target) {
-                        let position = automaton.kernels[target].partition_point(|&it| it < item.advanced());
+                        let position =
+                            automaton.kernels[target].partition_point(|&it| it < item.advanced());
                         let inherited = &mut sources[this.first_nodes[target] as usize + position];
                         inherited.extend((inherited.last() != Some(&node)).then_some(node));
                     }
                 }
                 if let Part::Nonterminal(nonterminal) = part {
-                    let prediction = first_prediction + state.predicted.partition_point(|it| it < nonterminal);
+                    let prediction =
+                        first_prediction + state.predicted.partition_point(|it| it < nonterminal);
                     if analysis.add_first(rest, &mut sets[prediction]) {
                         sources[prediction].push(node);
                     }
@@ -69,15 +72,20 @@ impl Lookaheads {
     fn items(&self, cfg: &Cfg, automaton: &Automaton, state: usize) -> Vec<(u32, Item)> {
         let kernel = &automaton.kernels[state];
         let first_node = self.first_nodes[state];
-        let predictions = (first_node + kernel.len() as u32..).zip(&automaton.states[state].predicted);
-        let predicted = predictions.flat_map(|(node, &it)| first_items(cfg, it).map(move |item| (node, item)));
+        let predictions =
+            (first_node + kernel.len() as u32..).zip(&automaton.states[state].predicted);
+        let predicted =
+            predictions.flat_map(|(node, &it)| first_items(cfg, it).map(move |item| (node, item)));
         (first_node..).zip(kernel.iter().copied()).chain(predicted).collect()
     }
 
     /// The reductions of each state.
     pub fn reductions(&self, cfg: &Cfg, automaton: &Automaton) -> Vec<Vec<Reduction>> {
         let of_state = |state| {
-            let whole = self.items(cfg, automaton, state).into_iter().filter(|(_, item)| item.rest(cfg).is_empty());
+            let whole = self
+                .items(cfg, automaton, state)
+                .into_iter()
+                .filter(|(_, item)| item.rest(cfg).is_empty());
             let reduction = |(node, item): (u32, Item)| Reduction {
                 production: item.production as usize,
                 terminals: self.sets[node as usize].clone(),

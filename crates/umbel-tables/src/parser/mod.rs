@@ -36,8 +36,15 @@ pub(crate) fn build(
     if !analysis.is_cyclic() {
         absorb::prune(cfg, analysis, &automaton, &lookaheads, &mut reductions);
     }
-    let mut rows = rows::build(cfg, analysis, units, &automaton, &reductions, first_production_code);
+    let mut rows =
+        rows::build(cfg, analysis, units, &automaton, &reductions, first_production_code);
     let guesses = Guesses::new(cfg, analysis, &automaton, &rows.cores, &mut rows.cells);
     let start_state = if cfg.productions.is_empty() { 0 } else { rows::row_offset(cfg, 0) };
-    Ok(ParserTables { cells: rows.cells, actions: rows.actions, forks: rows.forks, start_state, guesses })
+    Ok(ParserTables {
+        cells: rows.cells,
+        actions: rows.actions,
+        forks: rows.forks,
+        start_state,
+        guesses,
+    })
 }

@@ -98,7 +98,9 @@ pub(super) fn build(
     while let Some(key) = builder.keys.get_index(cores.len()).cloned() {
         let state = row_offset(cfg, cores.len());
         // Two states of a chain may disagree on a goto. One row cannot serve both.
-        let row = builder.row(&key, state).or_else(|| builder.row(&Key { gotos: Vec::new(), ..key }, state));
+        let row = builder
+            .row(&key, state)
+            .or_else(|| builder.row(&Key { gotos: Vec::new(), ..key }, state));
         cells.extend(row.into_iter().flatten());
         cores.push(key.core);
     }
@@ -119,26 +121,36 @@ pub(super) fn build(
 /// it is the one that lanes guess.
 fn collapsible(cfg: &Cfg, analysis: &Analysis, units: &Units) -> FixedBitSet {
     let is_kept = |lhs: NonterminalId| {
-        let is_hidden_list = !cfg.is_visible(lhs) && cfg.productions_of(lhs).any(|it| it.appended().is_some());
+        let is_hidden_list =
+            !cfg.is_visible(lhs) && cfg.productions_of(lhs).any(|it| it.appended().is_some());
         lhs == Cfg::ROOT || is_hidden_list || analysis.derives_itself(lhs)
     };
     let mut collapsible = units.unstored.clone();
-    units.unstored.ones().filter(|&index| is_kept(cfg.productions[index].lhs)).for_each(|index| collapsible.remove(index));
+    units
+        .unstored
+        .ones()
+        .filter(|&index| is_kept(cfg.productions[index].lhs))
+        .for_each(|index| collapsible.remove(index));
     collapsible
 }
 
 fn is_eof_last(cfg: &Cfg) -> bool {
-    let Some(&start) = cfg.productions_of(Cfg::ROOT).next().and_then(|root| root.rhs.first()) else { return true };
+    let Some(&start) = cfg.productions_of(Cfg::ROOT).next().and_then(|root| root.rhs.first())
+    else {
+        return true;
+    };
     cfg.productions.iter().filter(|production| production.lhs != Cfg::ROOT).all(|production| {
         let is_start = Part::Nonterminal(production.lhs) == start;
         let inner = &production.rhs[..production.rhs.len().saturating_sub(is_start.into())];
-        !production.rhs.contains(&start) && inner.iter().all(|&part| cfg.representative(part) != EOF)
+        !production.rhs.contains(&start)
+            && inner.iter().all(|&part| cfg.representative(part) != EOF)
     })
 }
 
 impl Builder<'_> {
     fn add_action(&mut self, kind: u8, action: Action) -> u32 {
-        let column = if kind == Action::REDUCE { action.column } else { self.cfg.n_symbols() as Symbol };
+        let column =
+            if kind == Action::REDUCE { action.column } else { self.cfg.n_symbols() as Symbol };
         self.actions.insert_full(Action { kind, column, ..action }).0 as u32
     }
 
@@ -150,7 +162,10 @@ impl Builder<'_> {
         let mut previous = None;
         let targets = transitions.iter().map(|&(symbol, core)| {
             let known = previous.filter(|&(known_core, _)| known_core == core);
-            (symbol, previous.insert(known.unwrap_or_else(|| (core, self.state_after(state, core)))).1)
+            (
+                symbol,
+                previous.insert(known.unwrap_or_else(|| (core, self.state_after(state, core)))).1,
+            )
         });
         let targets: Rc<[_]> = targets.collect();
         self.targets[state as usize] = Some(targets.clone());
@@ -162,10 +177,16 @@ impl Builder<'_> {
         let mut key = Key { core, gotos: Vec::new() };
         let (mut state, mut n_followed) = (Some(core), 0);
         while let Some(current) = state {
-            for reduction in self.reductions[current as usize].iter().filter(|it| self.collapsible[it.production]) {
+            for reduction in self.reductions[current as usize]
+                .iter()
+                .filter(|it| self.collapsible[it.production])
+            {
                 let lhs = self.cfg.productions[reduction.production].lhs;
                 if key.gotos.iter().all(|&(known, _)| known != lhs) {
-                    key.gotos.push((lhs, self.automaton.states[below as usize].target(self.cfg.symbol(lhs))));
+                    key.gotos.push((
+                        lhs,
+                        self.automaton.states[below as usize].target(self.cfg.symbol(lhs)),
+                    ));
                 }
             }
             state = key.gotos.get(n_followed).map(|&(_, target)| target);
@@ -184,7 +205,10 @@ impl Builder<'_> {
     fn occupancy(&self, state: u32) -> (FixedBitSet, FixedBitSet) {
         let mut taken = FixedBitSet::with_capacity(self.cfg.n_terminals);
         let mut conflicts = taken.clone();
-        let symbols = self.automaton.states[state as usize].transitions.iter().map(|&(symbol, _)| symbol.into());
+        let symbols = self.automaton.states[state as usize]
+            .transitions
+            .iter()
+            .map(|&(symbol, _)| symbol.into());
         taken.extend(symbols.take_while(|&symbol| symbol < self.cfg.n_terminals));
         for reduction in &self.reductions[state as usize] {
             conflicts.union_with(&(&taken & &reduction.terminals));
@@ -198,18 +222,28 @@ impl Builder<'_> {
         let cfg = self.cfg;
         let symbol = self.automaton.states[key.core as usize].symbol;
         let mut row = vec![0; row_width(cfg)];
-        let mut pending = vec![ChainEnd { state: key.core, terminals: self.occupancy(key.core).0, n_nodes: 0 }];
+        let mut pending =
+            vec![ChainEnd { state: key.core, terminals: self.occupancy(key.core).0, n_nodes: 0 }];
         while let Some(mut end) = pending.pop() {
             let (taken, conflicts) = self.occupancy(end.state);
             end.terminals.intersect_with(&taken);
-            for reduction in self.reductions[end.state as usize].iter().filter(|it| self.collapsible[it.production]) {
+            for reduction in self.reductions[end.state as usize]
+                .iter()
+                .filter(|it| self.collapsible[it.production])
+            {
                 let lhs = cfg.productions[reduction.production].lhs;
                 let goto = key.gotos.iter().find(|&&(known, _)| known == lhs);
                 let mut terminals = &end.terminals & &reduction.terminals;
                 terminals.difference_with(&conflicts);
-                if let Some(&(_, state)) = goto.filter(|_| !terminals.is_clear() && end.n_nodes + 1 < Action::MAX_NODES) {
+                if let Some(&(_, state)) =
+                    goto.filter(|_| !terminals.is_clear() && end.n_nodes + 1 < Action::MAX_NODES)
+                {
                     end.terminals.difference_with(&terminals);
-                    pending.push(ChainEnd { state, terminals, n_nodes: end.n_nodes + u32::from(cfg.is_visible(lhs)) });
+                    pending.push(ChainEnd {
+                        state,
+                        terminals,
+                        n_nodes: end.n_nodes + u32::from(cfg.is_visible(lhs)),
+                    });
                 }
             }
             if !end.terminals.is_clear() {
@@ -234,7 +268,11 @@ impl Builder<'_> {
         // An action that might repeat forever goes through GLR, which always ends.
         let mut forks: Vec<(usize, u32)> = Vec::new();
         let mut put = |row: &mut [u32], terminal: usize, id: u32, may_loop: bool| {
-            if may_loop || conflicts[terminal] { forks.push((terminal, id)) } else { row[terminal] = id }
+            if may_loop || conflicts[terminal] {
+                forks.push((terminal, id))
+            } else {
+                row[terminal] = id
+            }
         };
         for &(symbol, target) in self.targets_of(end.state).iter() {
             let column = usize::from(symbol);
@@ -243,7 +281,10 @@ impl Builder<'_> {
             } else if end.terminals[column] {
                 let advance = u8::from(symbol != EOF);
                 let detail = u32::from(advance) << Action::TOKEN_BIT | (end.n_nodes + 1);
-                let id = self.add_action(Action::SHIFT, Action { target, detail, advance, emit: 1, ..Action::default() });
+                let id = self.add_action(
+                    Action::SHIFT,
+                    Action { target, detail, advance, emit: 1, ..Action::default() },
+                );
                 put(row, column, id, symbol == EOF && !self.is_eof_last);
             }
         }
@@ -265,8 +306,10 @@ impl Builder<'_> {
         }
         forks.sort_by_key(|&(terminal, _)| terminal);
         for branches in forks.chunk_by(|left, right| left.0 == right.0) {
-            let detail = self.fork_lists.insert_full(branches.iter().map(|&(_, id)| id).collect()).0 as u32;
-            row[branches[0].0] = self.add_action(Action::FORK, Action { detail, ..Action::default() });
+            let detail =
+                self.fork_lists.insert_full(branches.iter().map(|&(_, id)| id).collect()).0 as u32;
+            row[branches[0].0] =
+                self.add_action(Action::FORK, Action { detail, ..Action::default() });
         }
         Some(())
     }

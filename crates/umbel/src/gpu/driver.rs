@@ -16,9 +16,15 @@ impl From<DriverError> for Failure {
     fn from(error: DriverError) -> Self {
         Self::Device(match error.0 {
             CUresult::CUDA_ERROR_NO_DEVICE => "no NVIDIA GPU was found".to_owned(),
-            CUresult::CUDA_ERROR_STUB_LIBRARY => "no NVIDIA driver was found, only a stub of its library".to_owned(),
-            CUresult::CUDA_ERROR_OUT_OF_MEMORY => "there is too little free GPU memory or pinned host memory".to_owned(),
-            CUresult::CUDA_ERROR_UNSUPPORTED_PTX_VERSION => "the NVIDIA driver is too old for Umbel's kernels".to_owned(),
+            CUresult::CUDA_ERROR_STUB_LIBRARY => {
+                "no NVIDIA driver was found, only a stub of its library".to_owned()
+            }
+            CUresult::CUDA_ERROR_OUT_OF_MEMORY => {
+                "there is too little free GPU memory or pinned host memory".to_owned()
+            }
+            CUresult::CUDA_ERROR_UNSUPPORTED_PTX_VERSION => {
+                "the NVIDIA driver is too old for Umbel's kernels".to_owned()
+            }
             code => format!("the GPU failed with {code:?}"),
         })
     }
@@ -44,25 +50,35 @@ impl Context {
         // SAFETY: the library is checked for first, and every handle comes from the call before.
         unsafe {
             if !sys::is_culib_present() {
-                return Err(Failure::Device("no NVIDIA driver was found, so there is no GPU to use".into()));
+                return Err(Failure::Device(
+                    "no NVIDIA driver was found, so there is no GPU to use".into(),
+                ));
             }
             let mut version = 0;
             sys::cuDriverGetVersion(&raw mut version).result()?;
             if version < MIN_DRIVER_VERSION {
                 let (major, minor) = (version / 1000, version % 1000 / 10);
-                return Err(Failure::Device(format!("the NVIDIA driver is too old: it has CUDA {major}.{minor}, and Umbel needs 11.0")));
+                return Err(Failure::Device(format!(
+                    "the NVIDIA driver is too old: it has CUDA {major}.{minor}, and Umbel needs 11.0"
+                )));
             }
             result::init()?;
             let device = result::device::get(0)?;
             let attribute = |attribute| result::device::get_attribute(device, attribute);
-            let major = attribute(CUdevice_attribute::CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)?;
-            let minor = attribute(CUdevice_attribute::CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)?;
+            let major =
+                attribute(CUdevice_attribute::CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)?;
+            let minor =
+                attribute(CUdevice_attribute::CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)?;
             if (major, minor) < MIN_COMPUTE_CAPABILITY {
-                return Err(Failure::Device(format!("the GPU is too old: it has compute capability {major}.{minor}, and Umbel needs 7.5")));
+                return Err(Failure::Device(format!(
+                    "the GPU is too old: it has compute capability {major}.{minor}, and Umbel needs 7.5"
+                )));
             }
-            let n_multiprocessors = attribute(CUdevice_attribute::CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)? as usize;
+            let n_multiprocessors =
+                attribute(CUdevice_attribute::CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)? as usize;
             let handle = result::primary_ctx::retain(device)?;
-            let mut this = Self { device, handle, module: None, kernels: Vec::new(), n_multiprocessors };
+            let mut this =
+                Self { device, handle, module: None, kernels: Vec::new(), n_multiprocessors };
             this.bind()?;
             let module = *this.module.insert(result::module::load_data(PTX.as_ptr().cast())?);
             for stage in Stage::ALL {
@@ -108,7 +124,10 @@ unsafe impl Sync for Stream {}
 
 impl Stream {
     pub fn new(context: &Arc<Context>) -> Result<Self, Failure> {
-        Ok(Self { context: context.clone(), handle: result::stream::create(result::stream::StreamKind::NonBlocking)? })
+        Ok(Self {
+            context: context.clone(),
+            handle: result::stream::create(result::stream::StreamKind::NonBlocking)?,
+        })
     }
 
     pub fn wait(&self) -> Result<(), Failure> {
@@ -119,10 +138,16 @@ impl Stream {
     /// # Safety
     /// Both ranges must be valid. Ordinary memory has been read when this returns, but pinned
     /// memory must stay as it is until the stream has been waited for.
-    pub unsafe fn write(&self, address: usize, source: *const u8, len: usize) -> Result<(), Failure> {
+    pub unsafe fn write(
+        &self,
+        address: usize,
+        source: *const u8,
+        len: usize,
+    ) -> Result<(), Failure> {
         if len > 0 {
             // SAFETY: the caller vouches for the ranges.
-            unsafe { sys::cuMemcpyHtoDAsync_v2(address as u64, source.cast(), len, self.handle) }.result()?;
+            unsafe { sys::cuMemcpyHtoDAsync_v2(address as u64, source.cast(), len, self.handle) }
+                .result()?;
         }
         Ok(())
     }
@@ -132,18 +157,35 @@ impl Stream {
     pub unsafe fn read(&self, address: usize, target: *mut u8, len: usize) -> Result<(), Failure> {
         if len > 0 {
             // SAFETY: the caller vouches for the ranges.
-            unsafe { sys::cuMemcpyDtoHAsync_v2(target.cast(), address as u64, len, self.handle) }.result()?;
+            unsafe { sys::cuMemcpyDtoHAsync_v2(target.cast(), address as u64, len, self.handle) }
+                .result()?;
         }
         Ok(())
     }
 
     /// # Safety
     /// As for [`Stage::run`], with the batch at `address` on the device.
-    pub unsafe fn launch(&self, stage: Stage, mut round: u32, mut address: usize, n_blocks: u32, block_threads: u32) -> Result<(), Failure> {
+    pub unsafe fn launch(
+        &self,
+        stage: Stage,
+        mut round: u32,
+        mut address: usize,
+        n_blocks: u32,
+        block_threads: u32,
+    ) -> Result<(), Failure> {
         let mut arguments: [*mut c_void; 2] = [(&raw mut address).cast(), (&raw mut round).cast()];
         let kernel = self.context.kernels[stage as usize];
         // SAFETY: every kernel takes these two arguments, and the caller vouches for the batch.
-        Ok(unsafe { result::launch_kernel(kernel, (n_blocks, 1, 1), (block_threads, 1, 1), 0, self.handle, &mut arguments) }?)
+        Ok(unsafe {
+            result::launch_kernel(
+                kernel,
+                (n_blocks, 1, 1),
+                (block_threads, 1, 1),
+                0,
+                self.handle,
+                &mut arguments,
+            )
+        }?)
     }
 }
 

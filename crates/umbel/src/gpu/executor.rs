@@ -58,7 +58,13 @@ fn offset_within(outer: &Range<usize>, text: &[u8]) -> Option<usize> {
 
 impl<'g> GpuExecutor<'g> {
     pub(super) fn new(gpu: &'g Gpu, threads: &'g Threads, workspace: Workspace) -> Self {
-        Self { gpu, threads, workspace: Some(workspace), mirror: gpu.mirror.lock().upgrade(), prefetched: 0..0 }
+        Self {
+            gpu,
+            threads,
+            workspace: Some(workspace),
+            mirror: gpu.mirror.lock().upgrade(),
+            prefetched: 0..0,
+        }
     }
 
     fn workspace(&mut self) -> &mut Workspace {
@@ -100,7 +106,9 @@ impl Executor for GpuExecutor<'_> {
             stagings.swap(0, 1);
             addresses.push(offset);
         } else {
-            addresses.extend(texts.iter().scan(0, |end, text| Some(std::mem::replace(end, *end + text.len()))));
+            addresses.extend(
+                texts.iter().scan(0, |end, text| Some(std::mem::replace(end, *end + text.len()))),
+            );
             stagings[0].send(texts, addresses, threads)?;
         }
         addresses.iter_mut().for_each(|offset| *offset += stagings[0].address());
@@ -120,7 +128,12 @@ impl Executor for GpuExecutor<'_> {
         self.workspace().buffers[buffer as usize].reserve(len)
     }
 
-    unsafe fn write(&mut self, address: usize, source: *const u8, len: usize) -> Result<(), Failure> {
+    unsafe fn write(
+        &mut self,
+        address: usize,
+        source: *const u8,
+        len: usize,
+    ) -> Result<(), Failure> {
         // SAFETY: the caller vouches for the ranges, and the source is ordinary memory.
         unsafe { self.workspace().kernels.write(address, source, len) }
     }
@@ -133,12 +146,26 @@ impl Executor for GpuExecutor<'_> {
         self.wait()
     }
 
-    unsafe fn run(&mut self, stage: Stage, round: u32, address: usize, n_items: usize) -> Result<(), Failure> {
+    unsafe fn run(
+        &mut self,
+        stage: Stage,
+        round: u32,
+        address: usize,
+        n_items: usize,
+    ) -> Result<(), Failure> {
         let n_threads = if stage == Stage::Copy { n_items * WARP_THREADS } else { n_items };
         let max_blocks = self.gpu.context.n_multiprocessors * MAX_BLOCKS_PER_MULTIPROCESSOR;
         let n_blocks = n_threads.div_ceil(BLOCK_THREADS).clamp(1, max_blocks);
         // SAFETY: the caller vouches for the batch.
-        unsafe { self.workspace().kernels.launch(stage, round, address, n_blocks as u32, BLOCK_THREADS as u32) }
+        unsafe {
+            self.workspace().kernels.launch(
+                stage,
+                round,
+                address,
+                n_blocks as u32,
+                BLOCK_THREADS as u32,
+            )
+        }
     }
 
     fn wait(&mut self) -> Result<(), Failure> {
@@ -150,7 +177,8 @@ impl Executor for GpuExecutor<'_> {
     }
 
     fn column(&self, len: usize, estimate: usize) -> Result<Block, Failure> {
-        self.pool().take(len.max(estimate), |len| pinned_block(&self.gpu.context, len, self.threads))
+        self.pool()
+            .take(len.max(estimate), |len| pinned_block(&self.gpu.context, len, self.threads))
     }
 
     fn column_address(&mut self, buffer: Buffer, target: &mut [u8]) -> Result<usize, Failure> {
@@ -167,6 +195,8 @@ impl Executor for GpuExecutor<'_> {
 
     fn finish(&mut self) -> Result<(), Failure> {
         let Workspace { kernels, deliveries, stagings, .. } = self.workspace();
-        [kernels.wait(), deliveries.wait(), stagings[0].wait(), stagings[1].wait()].into_iter().collect()
+        [kernels.wait(), deliveries.wait(), stagings[0].wait(), stagings[1].wait()]
+            .into_iter()
+            .collect()
     }
 }

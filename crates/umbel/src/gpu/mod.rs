@@ -49,7 +49,11 @@ impl Gpu {
         let batch_bytes = (free_bytes / (N_STREAMS * DEVICE_BYTES_PER_BYTE)).min(MAX_BATCH_BYTES);
         if batch_bytes < MIN_BATCH_BYTES {
             let needed = MIN_BATCH_BYTES * N_STREAMS * DEVICE_BYTES_PER_BYTE;
-            let message = format!("the GPU has {} MiB of memory free, and Umbel needs {} MiB", free_bytes >> 20, needed >> 20);
+            let message = format!(
+                "the GPU has {} MiB of memory free, and Umbel needs {} MiB",
+                free_bytes >> 20,
+                needed >> 20
+            );
             return Err(Failure::Device(message));
         }
         // One GPU thread is some fifty times slower than a core. Past these limits, which take it
@@ -68,7 +72,14 @@ impl Gpu {
         };
         let mut sizes = sizes.tuned(tuning);
         sizes.max_window_bytes = sizes.max_window_bytes.max(sizes.batch_bytes);
-        Ok(Self { context, sizes, pool: Arc::default(), workspaces: Mutex::default(), images: Mutex::default(), mirror: Mutex::default() })
+        Ok(Self {
+            context,
+            sizes,
+            pool: Arc::default(),
+            workspaces: Mutex::default(),
+            images: Mutex::default(),
+            mirror: Mutex::default(),
+        })
     }
 
     pub fn batch_bytes(&self) -> usize {
@@ -104,7 +115,10 @@ impl Gpu {
         let known = images.iter().find(|(known, _)| std::ptr::eq(known.image(), image));
         let address = match known {
             Some((_, buffer)) => buffer.address(),
-            None => images.push_mut((grammar.clone(), self.upload(bytemuck::cast_slice(image))?)).1.address(),
+            None => images
+                .push_mut((grammar.clone(), self.upload(bytemuck::cast_slice(image))?))
+                .1
+                .address(),
         };
         // SAFETY: the copy stays until the GPU is closed, after every batch.
         Ok(unsafe { grammar.tables().relocate(image, address) })

@@ -10,11 +10,16 @@ use std::sync::Arc;
 const CHUNK_BYTES: usize = 2 << 20;
 
 /// A block that the device can copy to and from at full speed, unless it is too small to matter.
-pub(super) fn pinned_block(context: &Arc<Context>, len: usize, threads: &Threads) -> Result<Block, Failure> {
+pub(super) fn pinned_block(
+    context: &Arc<Context>,
+    len: usize,
+    threads: &Threads,
+) -> Result<Block, Failure> {
     match Block::new(len, Pages::Huge).map_err(|_| Failure::HostMemory)? {
         Block::Mapped(mut map) => {
             // The driver would fault the pages in on one thread.
-            let touch = |chunk: &mut [u8]| chunk.iter_mut().step_by(4096).for_each(|byte| *byte = 1);
+            let touch =
+                |chunk: &mut [u8]| chunk.iter_mut().step_by(4096).for_each(|byte| *byte = 1);
             threads.map(map.chunks_mut(CHUNK_BYTES).collect(), touch);
             Ok(Block::Pinned(Pinned::new(context, map)?))
         }
@@ -31,11 +36,21 @@ pub(super) struct Staging {
 
 impl Staging {
     pub fn new(context: &Arc<Context>) -> Result<Self, Failure> {
-        Ok(Self { context: context.clone(), stream: Stream::new(context)?, host: Block::default(), device: DeviceBuffer::new(context) })
+        Ok(Self {
+            context: context.clone(),
+            stream: Stream::new(context)?,
+            host: Block::default(),
+            device: DeviceBuffer::new(context),
+        })
     }
 
     /// Starts to copy `texts`, end to end, to `address()`. `starts` has the offset of each there.
-    pub fn send(&mut self, texts: &[&[u8]], starts: &[usize], threads: &Threads) -> Result<(), Failure> {
+    pub fn send(
+        &mut self,
+        texts: &[&[u8]],
+        starts: &[usize],
+        threads: &Threads,
+    ) -> Result<(), Failure> {
         let len = starts.last().zip(texts.last()).map_or(0, |(start, text)| start + text.len());
         self.wait()?;
         if self.host.len() < len {
@@ -43,7 +58,8 @@ impl Staging {
             self.host = pinned_block(&self.context, len + len / 8, threads)?;
         }
         let address = self.device.reserve(len)?;
-        let chunks = self.host.bytes_mut()[..len].chunks_mut(CHUNK_BYTES).zip((0..).step_by(CHUNK_BYTES));
+        let chunks =
+            self.host.bytes_mut()[..len].chunks_mut(CHUNK_BYTES).zip((0..).step_by(CHUNK_BYTES));
         let results = threads.map(chunks.collect(), |(chunk, offset): (&mut [u8], usize)| {
             let first = starts.partition_point(|&start| start <= offset) - 1;
             let (mut skipped, mut n_filled) = (offset - starts[first], 0);

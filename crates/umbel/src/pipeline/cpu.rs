@@ -59,7 +59,11 @@ impl<'r> Cpu<'r> {
 
 impl Drop for Cpu<'_> {
     fn drop(&mut self) {
-        self.buffers.0.iter_mut().filter(|block| block.len() > MAX_KEPT_BYTES).for_each(|block| *block = Block::default());
+        self.buffers
+            .0
+            .iter_mut()
+            .filter(|block| block.len() > MAX_KEPT_BYTES)
+            .for_each(|block| *block = Block::default());
         self.runtime.give_buffers(std::mem::take(&mut self.buffers));
     }
 }
@@ -88,7 +92,12 @@ impl Executor for Cpu<'_> {
         Ok(block.bytes_mut().as_mut_ptr().expose_provenance())
     }
 
-    unsafe fn write(&mut self, address: usize, source: *const u8, len: usize) -> Result<(), Failure> {
+    unsafe fn write(
+        &mut self,
+        address: usize,
+        source: *const u8,
+        len: usize,
+    ) -> Result<(), Failure> {
         // SAFETY: the caller vouches for both ranges.
         unsafe { source.copy_to(std::ptr::with_exposed_provenance_mut(address), len) };
         Ok(())
@@ -100,9 +109,17 @@ impl Executor for Cpu<'_> {
         Ok(())
     }
 
-    unsafe fn run(&mut self, stage: Stage, round: u32, address: usize, n_items: usize) -> Result<(), Failure> {
+    unsafe fn run(
+        &mut self,
+        stage: Stage,
+        round: u32,
+        address: usize,
+        n_items: usize,
+    ) -> Result<(), Failure> {
         // SAFETY: the caller vouches for the batch, and each share runs once.
-        let run = |share| unsafe { stage.run(&*std::ptr::with_exposed_provenance::<Batch>(address), round, share) };
+        let run = |share| unsafe {
+            stage.run(&*std::ptr::with_exposed_provenance::<Batch>(address), round, share)
+        };
         let n_shares = match stage {
             // A share needs four pieces or more, to keep its lanes busy.
             Stage::Lex | Stage::Parse if round == 0 => (n_items / 8).min(8 * self.n_threads),
@@ -112,7 +129,10 @@ impl Executor for Cpu<'_> {
         } as u32;
         match (n_shares > 1 && self.is_shared()).then(|| self.runtime.threads.pool()).flatten() {
             Some(pool) => pool.install(|| {
-                (0..n_shares).into_par_iter().with_max_len(1).for_each(|index| run(Share { index, of: n_shares }));
+                (0..n_shares)
+                    .into_par_iter()
+                    .with_max_len(1)
+                    .for_each(|index| run(Share { index, of: n_shares }));
             }),
             None => run(Share::ALL),
         }

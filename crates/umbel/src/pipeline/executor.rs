@@ -36,7 +36,9 @@ pub(crate) enum Failure {
 impl From<Failure> for Error {
     fn from(failure: Failure) -> Self {
         match failure {
-            Failure::HostMemory => Self::Limit("there is not enough memory to parse this input".into()),
+            Failure::HostMemory => {
+                Self::Limit("there is not enough memory to parse this input".into())
+            }
             Failure::Device(message) => Self::Device(message),
         }
     }
@@ -68,7 +70,9 @@ impl Sizes {
             piece_bytes: tuning.piece_bytes.unwrap_or(self.piece_bytes).max(1),
             fan_in: tuning.fan_in.unwrap_or(self.fan_in).max(2),
             // A short reach makes guesses fail in one more way.
-            guess_reach: tuning.piece_bytes.map_or(self.guess_reach, |bytes| self.guess_reach.min(bytes.saturating_mul(8))),
+            guess_reach: tuning
+                .piece_bytes
+                .map_or(self.guess_reach, |bytes| self.guess_reach.min(bytes.saturating_mul(8))),
             ..self
         }
     }
@@ -98,7 +102,12 @@ pub(crate) trait Executor {
     ///
     /// # Safety
     /// Both ranges must be valid.
-    unsafe fn write(&mut self, address: usize, source: *const u8, len: usize) -> Result<(), Failure>;
+    unsafe fn write(
+        &mut self,
+        address: usize,
+        source: *const u8,
+        len: usize,
+    ) -> Result<(), Failure>;
 
     /// Copies `len` bytes to the host, after everything before has finished.
     ///
@@ -110,7 +119,13 @@ pub(crate) trait Executor {
     ///
     /// # Safety
     /// As for [`Stage::run`].
-    unsafe fn run(&mut self, stage: Stage, round: u32, address: usize, n_items: usize) -> Result<(), Failure>;
+    unsafe fn run(
+        &mut self,
+        stage: Stage,
+        round: u32,
+        address: usize,
+        n_items: usize,
+    ) -> Result<(), Failure>;
 
     /// Waits for the stages.
     fn wait(&mut self) -> Result<(), Failure> {

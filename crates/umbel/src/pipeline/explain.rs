@@ -12,7 +12,8 @@ use umbel_engine::{ArenaWord, Ending, Entry, Frame, Scanner, View, parse_given};
 
 pub(super) fn explain(job: Job, text: &[u8], offset: usize) -> Result<SyntaxError, Failure> {
     let (job, tables) = (Job { goal: Goal::Verdicts, ..job }, job.grammar.tables());
-    let (paused, stack) = Session::new(job, Cpu::new(job.runtime, offset)).run_windows(&text[..offset], false)?;
+    let (paused, stack) =
+        Session::new(job, Cpu::new(job.runtime, offset)).run_windows(&text[..offset], false)?;
 
     let mut scanner = Scanner::new(tables, text, true);
     let (mut tokens, mut start) = (Vec::new(), paused.offset);
@@ -24,7 +25,8 @@ pub(super) fn explain(job: Job, text: &[u8], offset: usize) -> Result<SyntaxErro
 
     let mut expected = Vec::new();
     if paused.ending == Ending::Paused {
-        let mut trial = Trial { job, cpu: Cpu::new(job.runtime, 0), arena_bytes: 128 << 10, stack, tokens };
+        let mut trial =
+            Trial { job, cpu: Cpu::new(job.runtime, 0), arena_bytes: 128 << 10, stack, tokens };
         for terminal in (N_RESERVED_TERMINALS..tables.shape.n_terminals as Symbol).chain([EOF]) {
             if trial.accepts(terminal)? {
                 expected.push(job.grammar.spelling(terminal).to_owned());
@@ -48,7 +50,8 @@ impl Trial<'_> {
     fn accepts(&mut self, terminal: Symbol) -> Result<bool, Failure> {
         let n_before = self.tokens.len();
         // What nothing accepts comes last, so that every branch ends and the furthest is reported.
-        self.tokens.extend([terminal, UNMATCHED].map(|terminal| Entry::new(0, u32::from(terminal) << 16)));
+        self.tokens
+            .extend([terminal, UNMATCHED].map(|terminal| Entry::new(0, u32::from(terminal) << 16)));
         let (ending, n_taken) = loop {
             let address = self.cpu.reserve(Buffer::Arena, self.arena_bytes)?;
             // SAFETY: the arena is this executor's, and the stack and terminals are this grammar's.

@@ -27,7 +27,9 @@ pub(crate) enum Goal {
     /// Trees are built, and stay where the executor built them.
     DeviceTrees,
     Verdicts,
-    Tokens { keep_hidden: bool },
+    Tokens {
+        keep_hidden: bool,
+    },
 }
 
 /// One call of a parser.

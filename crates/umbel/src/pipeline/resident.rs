@@ -28,10 +28,14 @@ impl Resident {
 
     /// Builds every tree in device memory, and returns the number of nodes in all.
     pub fn parse(&self) -> Result<u64, Error> {
-        let inputs = self.spans.iter().map(|span| ((), Input::from(&self.mirror.host[span.clone()])));
+        let inputs =
+            self.spans.iter().map(|span| ((), Input::from(&self.mirror.host[span.clone()])));
         let mut n_nodes = 0;
-        let count = |(), result: Result<super::Parsed, Error>| result.map(|parsed| parsed.tally.nodes);
-        self.parser.job(Goal::DeviceTrees).stream(inputs, count, |count| count.map(|count| n_nodes += count))?;
+        let count =
+            |(), result: Result<super::Parsed, Error>| result.map(|parsed| parsed.tally.nodes);
+        self.parser
+            .job(Goal::DeviceTrees)
+            .stream(inputs, count, |count| count.map(|count| n_nodes += count))?;
         Ok(n_nodes)
     }
 }

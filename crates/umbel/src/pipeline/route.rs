@@ -27,7 +27,8 @@ impl<'j> Job<'j> {
             // Counting the cores takes longer than a small job.
             Device::Auto if known_bytes < cpu::BATCH_BYTES as u64 => u64::MAX,
             Device::Auto => {
-                let saving = 1.0 / (CORE_SPEED * self.runtime.threads.count() as f64) - 1.0 / GPU_SPEED;
+                let saving =
+                    1.0 / (CORE_SPEED * self.runtime.threads.count() as f64) - 1.0 / GPU_SPEED;
                 let cost = if self.runtime.is_gpu_open() { GPU_LATENCY } else { GPU_START_UP };
                 if saving > 0.0 { (cost / saving) as u64 } else { u64::MAX }
             }
@@ -36,7 +37,9 @@ impl<'j> Job<'j> {
 
     /// The GPU, if a job of `n_bytes` should use it and can.
     pub(super) fn choose_gpu(&self, n_bytes: u64) -> Option<&'j Gpu> {
-        (n_bytes >= self.gpu_threshold(n_bytes)).then(|| self.runtime.gpu().ok()).flatten()
+        (n_bytes.min(u64::MAX - 1) >= self.gpu_threshold(n_bytes))
+            .then(|| self.runtime.gpu().ok())
+            .flatten()
     }
 
     pub fn run_one<'a>(&self, input: Input<'a>) -> Result<Parsed<'a>, Error> {
@@ -54,7 +57,8 @@ impl<'j> Job<'j> {
         let runtime = self.runtime;
         let load = |(key, input): (K, Input<'a>)| (key, self.load(input));
         let loaded = runtime.timed("read", || self.map_each(gpu.is_some(), inputs, load));
-        let texts: Vec<&[u8]> = loaded.iter().filter_map(|(_, text)| text.as_deref().ok()).collect();
+        let texts: Vec<&[u8]> =
+            loaded.iter().filter_map(|(_, text)| text.as_deref().ok()).collect();
         let mut verdicts = match gpu {
             Some(gpu) => self.run_on_gpu(gpu, &texts),
             None => self.run_on_cpu(&texts),
@@ -62,21 +66,38 @@ impl<'j> Job<'j> {
         self.count(&texts, &verdicts, gpu.is_some());
 
         verdicts.reverse();
-        let paired = loaded.into_iter().map(|(key, text)| (key, text.map(|text| (text, verdicts.pop()))));
+        let paired =
+            loaded.into_iter().map(|(key, text)| (key, text.map(|text| (text, verdicts.pop()))));
         let finish = |(key, loaded): (K, Result<(Text<'a>, Option<_>), Error>)| {
-            map(key, loaded.and_then(|(text, verdict)| self.conclude(text, verdict.expect("each text has a verdict")?)))
+            map(
+                key,
+                loaded.and_then(|(text, verdict)| {
+                    self.conclude(text, verdict.expect("each text has a verdict")?)
+                }),
+            )
         };
         runtime.timed("use results", || self.map_each(gpu.is_some(), paired.collect(), finish))
     }
 
     /// CPU batches already run side by side; a GPU batch is large enough to share out.
-    fn map_each<T: Send, R: Send>(&self, is_shared: bool, items: Vec<T>, work: impl Fn(T) -> R + Sync) -> Vec<R> {
-        if is_shared { self.runtime.threads.map(items, work) } else { items.into_iter().map(work).collect() }
+    fn map_each<T: Send, R: Send>(
+        &self,
+        is_shared: bool,
+        items: Vec<T>,
+        work: impl Fn(T) -> R + Sync,
+    ) -> Vec<R> {
+        if is_shared {
+            self.runtime.threads.map(items, work)
+        } else {
+            items.into_iter().map(work).collect()
+        }
     }
 
     fn load<'a>(&self, input: Input<'a>) -> Result<Text<'a>, Error> {
         if !matches!(self.goal, Goal::Tokens { .. }) && !self.grammar.has_parser_rules() {
-            return Err(Error::of_grammar([Problem::new("the grammar has no parser rules, so it can only lex")]));
+            return Err(Error::of_grammar([Problem::new(
+                "the grammar has no parser rules, so it can only lex",
+            )]));
         }
         input.load(&self.runtime.threads)
     }
@@ -97,7 +118,10 @@ impl<'j> Job<'j> {
     }
 
     fn run_on_gpu(&self, gpu: &Gpu, texts: &[&[u8]]) -> Vec<Result<Verdict, Failure>> {
-        let verdicts = match gpu.executor(self.runtime).and_then(|executor| self.run_together(executor, texts)) {
+        let verdicts = match gpu
+            .executor(self.runtime)
+            .and_then(|executor| self.run_together(executor, texts))
+        {
             Ok(verdicts) => verdicts,
             Err(failure) if self.runtime.options.device == Device::Gpu => {
                 return texts.iter().map(|_| Err(failure.clone())).collect();
@@ -111,7 +135,11 @@ impl<'j> Job<'j> {
     }
 
     /// No verdicts if the texts are more than a batch, as when files grew after they were sized.
-    fn run_together(&self, executor: impl Executor, texts: &[&[u8]]) -> Result<Vec<Verdict>, Failure> {
+    fn run_together(
+        &self,
+        executor: impl Executor,
+        texts: &[&[u8]],
+    ) -> Result<Vec<Verdict>, Failure> {
         let n_bytes: usize = texts.iter().map(|text| text.len()).sum();
         if texts.is_empty() || (texts.len() > 1 && n_bytes > 2 * executor.sizes().batch_bytes) {
             return Ok(Vec::new());
@@ -135,8 +163,12 @@ impl<'j> Job<'j> {
         match verdict.ending {
             Ending::Accepted => Ok(Parsed { text, stretch: verdict.stretch, tally: verdict.tally }),
             Ending::Error => Err(Error::Syntax(Box::new(explain(*self, &text, verdict.offset)?))),
-            Ending::TooLarge => Err(Error::Limit("the tree has more than 2^32 stored nodes and tokens".into())),
-            _ => Err(Error::Limit("the input is so ambiguous that its parses need more than 4 GiB of memory".into())),
+            Ending::TooLarge => {
+                Err(Error::Limit("the tree has more than 2^32 stored nodes and tokens".into()))
+            }
+            _ => Err(Error::Limit(
+                "the input is so ambiguous that its parses need more than 4 GiB of memory".into(),
+            )),
         }
     }
 }
@@ -149,5 +181,8 @@ fn retry(
 ) -> Vec<Result<Verdict, Failure>> {
     let mut verdicts = verdicts.into_iter();
     let is_final = |verdict: &Verdict| !matches!(verdict.ending, Ending::Full | Ending::Spent);
-    texts.iter().map(|text| verdicts.next().filter(is_final).map_or_else(|| run_again(text), Ok)).collect()
+    texts
+        .iter()
+        .map(|text| verdicts.next().filter(is_final).map_or_else(|| run_again(text), Ok))
+        .collect()
 }

@@ -35,7 +35,10 @@ impl Runtime {
 
     /// The GPU, which is opened on first use.
     pub fn gpu(&self) -> Result<&Gpu, Failure> {
-        self.gpu.get_or_init(|| self.timed("open GPU", || Gpu::open(&self.options.tuning))).as_ref().map_err(Failure::clone)
+        self.gpu
+            .get_or_init(|| self.timed("open GPU", || Gpu::open(&self.options.tuning)))
+            .as_ref()
+            .map_err(Failure::clone)
     }
 
     pub(super) fn is_gpu_open(&self) -> bool {
@@ -44,7 +47,8 @@ impl Runtime {
 
     pub(super) fn take_buffers(&self) -> Box<Buffers> {
         let (mut free, this_thread) = (self.buffers.lock(), thread::current().id());
-        let index = free.iter().position(|(owner, _)| *owner == this_thread).or(free.len().checked_sub(1));
+        let index =
+            free.iter().position(|(owner, _)| *owner == this_thread).or(free.len().checked_sub(1));
         index.map(|index| free.swap_remove(index).1).unwrap_or_default()
     }
 

@@ -43,27 +43,42 @@ impl<'s, X: Executor> Session<'s, X> {
         if let [text] = texts {
             return Ok(vec![self.run_windows(text, true)?.0]);
         }
-        let origins: Vec<u32> = texts.iter().map(|text| self.job.grammar.first_offset(text) as u32).collect();
-        let texts: Vec<&[u8]> = texts.iter().zip(&origins).map(|(text, &origin)| &text[origin as usize..]).collect();
-        let window = Window { texts: &texts, origins: &origins, carried: &[], is_final: true, next: &[] };
+        let origins: Vec<u32> =
+            texts.iter().map(|text| self.job.grammar.first_offset(text) as u32).collect();
+        let texts: Vec<&[u8]> =
+            texts.iter().zip(&origins).map(|(text, &origin)| &text[origin as usize..]).collect();
+        let window =
+            Window { texts: &texts, origins: &origins, carried: &[], is_final: true, next: &[] };
         let mut stages = Stages::parse(self.job, &mut self.executor, &window)?;
         assemble(self.job, &mut stages, &mut self.columns, &mut self.n_entries, 1.0)?;
         let outcomes = stages.outcomes;
+        self.job.runtime.stats.lock().parsed_bytes +=
+            texts.iter().map(|text| text.len() as u64).sum::<u64>();
         let columns = self.take_columns()?;
         let verdicts = outcomes.iter().map(|outcome| {
             let entries = outcome.first_entry..outcome.first_entry + outcome.n_entries;
             let stretch = columns.clone().map(|columns| Stretch { columns, entries });
-            Verdict { ending: outcome.ending, offset: outcome.offset as usize, tally: outcome.tally, stretch }
+            Verdict {
+                ending: outcome.ending,
+                offset: outcome.offset as usize,
+                tally: outcome.tally,
+                stretch,
+            }
         });
         Ok(verdicts.collect())
     }
 
     /// Parses `text`, which is a whole file if `is_whole` and else the start of one. Also returns
     /// the stack at the last pause.
-    pub fn run_windows(&mut self, text: &[u8], is_whole: bool) -> Result<(Verdict, Vec<Frame>), Failure> {
+    pub fn run_windows(
+        &mut self,
+        text: &[u8],
+        is_whole: bool,
+    ) -> Result<(Verdict, Vec<Frame>), Failure> {
         let sizes = self.executor.sizes();
         let offset = self.job.grammar.first_offset(text);
-        let mut verdict = Verdict { ending: Ending::Paused, offset, tally: Tally::default(), stretch: None };
+        let mut verdict =
+            Verdict { ending: Ending::Paused, offset, tally: Tally::default(), stretch: None };
         let (mut stack, mut len, mut end) = (Vec::<Frame>::new(), sizes.batch_bytes, None);
         while verdict.ending == Ending::Paused && end != Some(text.len()) {
             // The stack is copied for each window, so a deep one needs long windows to stay linear.
@@ -74,7 +89,8 @@ impl<'s, X: Executor> Session<'s, X> {
             }
             let start = verdict.offset;
             let end = *end.insert(text.len().min(start + len));
-            let next = &text[end.saturating_sub(RESUME_MARGIN)..text.len().min(end + sizes.batch_bytes)];
+            let next =
+                &text[end.saturating_sub(RESUME_MARGIN)..text.len().min(end + sizes.batch_bytes)];
             let window = Window {
                 texts: &[&text[start..end]],
                 origins: &[start as u32],
@@ -94,6 +110,11 @@ impl<'s, X: Executor> Session<'s, X> {
             let scale = if end == text.len() { 1.0 } else { text.len() as f64 / end as f64 };
             assemble(self.job, &mut stages, &mut self.columns, &mut self.n_entries, scale)?;
             stack = paused_stack;
+            if is_whole {
+                let passed =
+                    if verdict.ending == Ending::Paused { verdict.offset } else { text.len() };
+                self.job.runtime.stats.lock().parsed_bytes += (passed - start) as u64;
+            }
             // Doubling keeps the work linear where a token or a conflict outlasts windows.
             len = if verdict.offset - start < len / 2 { 2 * len } else { sizes.batch_bytes };
         }
@@ -105,7 +126,12 @@ impl<'s, X: Executor> Session<'s, X> {
     fn take_columns(&mut self) -> Result<Option<Arc<Columns>>, Failure> {
         self.job.runtime.timed("deliver", || self.executor.finish())?;
         let [codes, values] = std::mem::take(&mut self.columns);
-        let columns = || Columns { grammar: self.job.grammar.clone(), codes, values, pool: Arc::downgrade(self.executor.pool()) };
+        let columns = || Columns {
+            grammar: self.job.grammar.clone(),
+            codes,
+            values,
+            pool: Arc::downgrade(self.executor.pool()),
+        };
         Ok(matches!(self.job.goal, Goal::Trees | Goal::Tokens { .. }).then(columns).map(Arc::new))
     }
 }

@@ -54,7 +54,15 @@ impl<'s, X: Executor> Stages<'s, X> {
             keeps_hidden: job.goal == Goal::Tokens { keep_hidden: true },
         };
         let batch = Batch { tables: executor.tables(job.grammar)?, plan, ..Batch::default() };
-        let mut this = Self { job, executor, batch, address: 0, n_levels: 1, counters: Counters::default(), outcomes: Vec::new() };
+        let mut this = Self {
+            job,
+            executor,
+            batch,
+            address: 0,
+            n_levels: 1,
+            counters: Counters::default(),
+            outcomes: Vec::new(),
+        };
         let most_pieces = job.runtime.timed("load", || this.lay_out(window))?;
         if !matches!(job.goal, Goal::Tokens { .. }) {
             this.n_levels += (most_pieces - 1).checked_ilog(plan.fan_in).map_or(0, |log| log + 1);
@@ -62,7 +70,10 @@ impl<'s, X: Executor> Stages<'s, X> {
 
         let n_bytes: usize = window.texts.iter().map(|text| text.len()).sum();
         let n_pieces = this.batch.pieces.len();
-        let usual = MIN_ARENA_BYTES + n_bytes * sizes.arena_ratio + n_pieces * ARENA_BYTES_PER_PIECE + 8 * size_of_val(window.carried);
+        let usual = MIN_ARENA_BYTES
+            + n_bytes * sizes.arena_ratio
+            + n_pieces * ARENA_BYTES_PER_PIECE
+            + 8 * size_of_val(window.carried);
         let mut arena_bytes = job.runtime.options.tuning.arena_bytes.unwrap_or(usual);
         this.reset_arena(arena_bytes)?;
         this.lex(most_pieces)?;
@@ -70,7 +81,9 @@ impl<'s, X: Executor> Stages<'s, X> {
         this.executor.prefetch(window.next)?;
         this.read_outcomes()?;
         let max_bytes = 4 * usual + sizes.max_extra_arena_bytes;
-        while arena_bytes < max_bytes && this.outcomes.iter().any(|outcome| outcome.ending == Ending::Full) {
+        while arena_bytes < max_bytes
+            && this.outcomes.iter().any(|outcome| outcome.ending == Ending::Full)
+        {
             arena_bytes = (4 * arena_bytes).min(max_bytes);
             this.reset_arena(arena_bytes)?;
             this.start_parsing()?;
@@ -89,7 +102,13 @@ impl<'s, X: Executor> Stages<'s, X> {
             let len = text.len() as u32;
             // SAFETY: the executor keeps the text at that address for this batch.
             let text = unsafe { View::at(address, text.len()) };
-            let part = Part { text, origin, first_piece: n_pieces, n_pieces: plan.n_pieces(len), first_slot: n_slots as u32 };
+            let part = Part {
+                text,
+                origin,
+                first_piece: n_pieces,
+                n_pieces: plan.n_pieces(len),
+                first_slot: n_slots as u32,
+            };
             (n_pieces, n_slots) = (n_pieces + part.n_pieces, n_slots + plan.n_slots(len));
             part
         });
@@ -131,7 +150,12 @@ impl<'s, X: Executor> Stages<'s, X> {
             self.run("assemble", Stage::ListTokens, 0, n_parts)?;
         } else {
             for level in 0..self.n_levels {
-                self.run(if level == 0 { "parse" } else { "stitch runs" }, Stage::Parse, level, n_pieces)?;
+                self.run(
+                    if level == 0 { "parse" } else { "stitch runs" },
+                    Stage::Parse,
+                    level,
+                    n_pieces,
+                )?;
             }
         }
         self.run("assemble", Stage::Report, 0, n_parts)
@@ -148,7 +172,8 @@ impl<'s, X: Executor> Stages<'s, X> {
 
     /// The stack of a window that ended in a pause.
     pub fn paused_stack(&mut self) -> Result<Vec<Frame>, Failure> {
-        let address = self.batch.arena.address() + self.counters.paused_stack.load(Relaxed) as usize;
+        let address =
+            self.batch.arena.address() + self.counters.paused_stack.load(Relaxed) as usize;
         // SAFETY: the report stage names frames in the arena, or none.
         unsafe { self.download(address, self.counters.paused_depth.load(Relaxed) as usize) }
     }
@@ -167,7 +192,8 @@ impl<'s, X: Executor> Stages<'s, X> {
     /// # Safety
     /// The targets must stay alive and unused until the executor's `finish` has returned.
     pub unsafe fn assemble(&mut self, mut targets: Option<[&mut [u8]; 2]>) -> Result<(), Failure> {
-        let (n_entries, n_segments) = (self.n_entries(), self.counters.n_segments.load(Relaxed) as usize);
+        let (n_entries, n_segments) =
+            (self.n_entries(), self.counters.n_segments.load(Relaxed) as usize);
         self.batch.tasks = self.scratch(Buffer::Tasks, n_segments)?;
         if let Some([codes, values]) = &mut targets {
             self.batch.codes = self.column(Buffer::Codes, codes)?;
@@ -189,13 +215,26 @@ impl<'s, X: Executor> Stages<'s, X> {
         Ok(())
     }
 
-    fn column<T>(&mut self, buffer: Buffer, target: &mut [u8]) -> Result<View<'s, Cell<T>>, Failure> {
-        assert!(target.len() == self.n_entries() * size_of::<T>() && target.as_ptr().cast::<T>().is_aligned());
+    fn column<T>(
+        &mut self,
+        buffer: Buffer,
+        target: &mut [u8],
+    ) -> Result<View<'s, Cell<T>>, Failure> {
+        assert!(
+            target.len() == self.n_entries() * size_of::<T>()
+                && target.as_ptr().cast::<T>().is_aligned()
+        );
         // SAFETY: the executor lends as many bytes as the target has.
         Ok(unsafe { View::at(self.executor.column_address(buffer, target)?, self.n_entries()) })
     }
 
-    fn run(&mut self, name: &'static str, stage: Stage, round: u32, n_items: usize) -> Result<(), Failure> {
+    fn run(
+        &mut self,
+        name: &'static str,
+        stage: Stage,
+        round: u32,
+        n_items: usize,
+    ) -> Result<(), Failure> {
         let runtime = self.job.runtime;
         runtime.timed(name, || {
             // SAFETY: this type sizes the buffers as `Batch` says, and runs the stages in order.
@@ -240,7 +279,13 @@ impl<'s, X: Executor> Stages<'s, X> {
 /// For each tier, the guess for the innermost list that is open on `stack`.
 fn likely_guesses(job: Job, stack: &[Frame]) -> u64 {
     let tables = job.grammar.tables();
-    let bit_of = |frame: &Frame| tables.guesses.iter().position(|&Guess { state, .. }| state == frame.state).map(|index| 1 << index);
+    let bit_of = |frame: &Frame| {
+        tables
+            .guesses
+            .iter()
+            .position(|&Guess { state, .. }| state == frame.state)
+            .map(|index| 1 << index)
+    };
     let open = || stack.iter().rev().take(LIKELY_DEPTH).filter_map(bit_of);
     tables.shape.guess_tiers.iter().filter_map(|tier| open().find(|bit| bit & tier != 0)).sum()
 }

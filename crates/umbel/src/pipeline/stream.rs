@@ -29,7 +29,8 @@ impl Job<'_> {
         let (preview, gpu) = self.preview(&mut inputs);
         let cpu_batch_bytes = self.runtime.options.tuning.batch_bytes.unwrap_or(cpu::BATCH_BYTES);
         let batch_bytes = gpu.map_or(cpu_batch_bytes, Gpu::batch_bytes) as u64;
-        let mut batches = Batches { inputs: preview.into_iter().chain(inputs).peekable(), batch_bytes };
+        let mut batches =
+            Batches { inputs: preview.into_iter().chain(inputs).peekable(), batch_bytes };
         let Some(first) = batches.next() else { return Ok(()) };
         let is_alone = batches.inputs.peek().is_none();
         let batches = std::iter::once(first).chain(batches);
@@ -40,20 +41,28 @@ impl Job<'_> {
         if let Some(pool) = pool.filter(|pool| pool.current_thread_index().is_none()) {
             let n_threads = pool.current_num_threads();
             let limits = (BATCHES_PER_THREAD * n_threads, BYTES_PER_THREAD * n_threads as u64);
-            pool.in_place_scope(|scope| overlap(batches, limits, &run, |work| scope.spawn(|_| work()), sink))
+            pool.in_place_scope(|scope| {
+                overlap(batches, limits, &run, |work| scope.spawn(|_| work()), sink)
+            })
         } else if gpu.is_some() && !is_alone {
             // These threads mostly wait for the device, so they are not the pool's.
             let limits = (gpu::N_STREAMS, gpu::N_STREAMS as u64 * batch_bytes);
-            std::thread::scope(|scope| overlap(batches, limits, &run, |work| drop(scope.spawn(work)), sink))
+            std::thread::scope(|scope| {
+                overlap(batches, limits, &run, |work| drop(scope.spawn(work)), sink)
+            })
         } else {
             batches.flat_map(|(inputs, _)| run(inputs)).try_for_each(&mut sink)
         }
     }
 
     /// Reads ahead until it is clear which device should take the job.
-    fn preview<'a, K>(&self, inputs: &mut impl Iterator<Item = (K, Input<'a>)>) -> (Vec<(K, Input<'a>)>, Option<&Gpu>) {
+    fn preview<'a, K>(
+        &self,
+        inputs: &mut impl Iterator<Item = (K, Input<'a>)>,
+    ) -> (Vec<(K, Input<'a>)>, Option<&Gpu>) {
         let (mut preview, mut n_bytes) = (Vec::new(), 0);
-        let is_open_question = |n_bytes| (n_bytes + 1..u64::MAX).contains(&self.gpu_threshold(u64::MAX));
+        let is_open_question =
+            |n_bytes| (n_bytes + 1..u64::MAX).contains(&self.gpu_threshold(u64::MAX));
         while preview.len() < MAX_PREVIEW
             && is_open_question(n_bytes)
             && let Some((key, input)) = inputs.next()
@@ -61,8 +70,9 @@ impl Job<'_> {
             n_bytes += input.size();
             preview.push((key, input));
         }
-        let n_expected = n_bytes / preview.len().max(1) as u64 * inputs.size_hint().0 as u64;
-        (preview, self.choose_gpu(n_bytes + n_expected))
+        let n_expected =
+            (n_bytes / preview.len().max(1) as u64).saturating_mul(inputs.size_hint().0 as u64);
+        (preview, self.choose_gpu(n_bytes.saturating_add(n_expected)))
     }
 }
 
@@ -79,7 +89,8 @@ impl<'a, K, I: Iterator<Item = (K, Input<'a>)>> Iterator for Batches<I> {
         let cost = |(_, input): &I::Item| input.size().max(INPUT_OVERHEAD_BYTES);
         let first = self.inputs.next()?;
         let (mut n_bytes, mut batch) = (cost(&first), vec![first]);
-        while let Some(next) = self.inputs.next_if(|next| n_bytes + cost(next) <= self.batch_bytes) {
+        while let Some(next) = self.inputs.next_if(|next| n_bytes + cost(next) <= self.batch_bytes)
+        {
             n_bytes += cost(&next);
             batch.push(next);
         }
@@ -98,7 +109,9 @@ fn overlap<'w, T: Send + 'w, R: Send + 'w, E>(
     let mut under_way: VecDeque<(mpsc::Receiver<Vec<R>>, u64)> = VecDeque::new();
     let mut n_bytes_under_way = 0;
     // A worker that panicked sends nothing, and its scope then passes the panic on.
-    let mut drain = |results: mpsc::Receiver<Vec<R>>| results.recv().into_iter().flatten().try_for_each(&mut sink);
+    let mut drain = |results: mpsc::Receiver<Vec<R>>| {
+        results.recv().into_iter().flatten().try_for_each(&mut sink)
+    };
     for (batch, n_bytes) in batches {
         while (under_way.len() >= max_batches || n_bytes_under_way + n_bytes > max_bytes)
             && let Some((results, n_bytes)) = under_way.pop_front()

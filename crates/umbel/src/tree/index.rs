@@ -35,7 +35,8 @@ impl Tree<'_> {
         if node == self.root().handle {
             return None;
         }
-        let Parent { entry, symbol, top } = self.indexes().parents.get_or_init(|| self.find_parents())[node.entry as usize];
+        let Parent { entry, symbol, top } =
+            self.indexes().parents.get_or_init(|| self.find_parents())[node.entry as usize];
         let mut parent = Handle { entry, symbol };
         let (entries, mut symbol) = (self.stretch.entries(), top);
         while symbol != node.symbol {
@@ -52,9 +53,11 @@ impl Tree<'_> {
         let (mut walk, mut ancestors) = (self.walk(), Vec::<Handle>::new());
         while let Some(node) = walk.next() {
             ancestors.truncate(walk.depth());
-            let Handle { entry, symbol } = ancestors.last().copied().unwrap_or(Handle { entry: u32::MAX, symbol: 0 });
+            let Handle { entry, symbol } =
+                ancestors.last().copied().unwrap_or(Handle { entry: u32::MAX, symbol: 0 });
             if entry != node.handle.entry {
-                parents[node.handle.entry as usize] = Parent { entry, symbol, top: node.handle.symbol };
+                parents[node.handle.entry as usize] =
+                    Parent { entry, symbol, top: node.handle.symbol };
             }
             ancestors.push(node.handle);
         }
@@ -64,7 +67,9 @@ impl Tree<'_> {
     /// The first token entry from `entry` on.
     pub(super) fn token_from(&self, entry: u32) -> Option<u32> {
         let entries = self.stretch.entries();
-        let search = |from: u32| (from..entries.codes.len() as u32).take(BLOCK as usize).find(|&it| entries.is_token(it));
+        let search = |from: u32| {
+            (from..entries.codes.len() as u32).take(BLOCK as usize).find(|&it| entries.is_token(it))
+        };
         search(entry).or_else(|| {
             let blocks = self.token_blocks();
             search(blocks.get(blocks.partition_point(|&block| block <= entry / BLOCK))? * BLOCK)
@@ -74,10 +79,15 @@ impl Tree<'_> {
     /// The last token entry up to `entry`.
     pub(super) fn token_up_to(&self, entry: u32) -> Option<u32> {
         let entries = self.stretch.entries();
-        let search = |from: u32| (0..=from).rev().take(BLOCK as usize).find(|&it| entries.is_token(it));
+        let search =
+            |from: u32| (0..=from).rev().take(BLOCK as usize).find(|&it| entries.is_token(it));
         search(entry).or_else(|| {
             let blocks = self.token_blocks();
-            search(blocks[..blocks.partition_point(|&block| block < entry / BLOCK)].last()? * BLOCK + BLOCK - 1)
+            search(
+                blocks[..blocks.partition_point(|&block| block < entry / BLOCK)].last()? * BLOCK
+                    + BLOCK
+                    - 1,
+            )
         })
     }
 
@@ -86,7 +96,9 @@ impl Tree<'_> {
             let entries = self.stretch.entries();
             let tokens = (0..entries.codes.len() as u32).filter(|&entry| entries.is_token(entry));
             let mut blocks = Vec::new();
-            tokens.map(|entry| entry / BLOCK).for_each(|block| blocks.extend((blocks.last() != Some(&block)).then_some(block)));
+            tokens
+                .map(|entry| entry / BLOCK)
+                .for_each(|block| blocks.extend((blocks.last() != Some(&block)).then_some(block)));
             blocks
         })
     }

@@ -77,6 +77,9 @@ impl fmt::Display for Tree<'_> {
 
 impl fmt::Debug for Tree<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Tree").field("root", &self.root()).field("nodes", &self.node_count()).finish()
+        f.debug_struct("Tree")
+            .field("root", &self.root())
+            .field("nodes", &self.node_count())
+            .finish()
     }
 }

@@ -23,7 +23,10 @@ impl<'t> Node<'t> {
     pub(super) fn root(tree: &'t Tree<'t>) -> Self {
         let entries = tree.stretch.entries();
         // The hidden root has one child: the start rule.
-        let mut handle = Handle { entry: entries.codes.len() as u32 - 1, symbol: entries.tables.shape.root_symbol as Symbol };
+        let mut handle = Handle {
+            entry: entries.codes.len() as u32 - 1,
+            symbol: entries.tables.shape.root_symbol as Symbol,
+        };
         for_each_child(&entries, handle, &mut Vec::new(), |child| handle = child);
         Self { tree, handle }
     }
@@ -53,7 +56,9 @@ impl<'t> Node<'t> {
     /// The children, in order.
     pub fn children(&self) -> Children<'t> {
         let mut handles = Vec::new();
-        for_each_child(&self.tree.stretch.entries(), self.handle, &mut Vec::new(), |child| handles.push(child));
+        for_each_child(&self.tree.stretch.entries(), self.handle, &mut Vec::new(), |child| {
+            handles.push(child)
+        });
         Children { tree: self.tree, reversed: handles.into_iter() }
     }
 
@@ -76,7 +81,8 @@ impl<'t> Node<'t> {
             return entries.token_span(entry);
         }
         let first = self.tree.token_from(entries.first_of(entry));
-        let start = first.map_or(self.tree.text.len(), |token| entries.values[token as usize] as usize);
+        let start =
+            first.map_or(self.tree.text.len(), |token| entries.values[token as usize] as usize);
         let last = first.filter(|&first| first < entry).and_then(|_| self.tree.token_up_to(entry));
         start..last.map_or(start, |token| entries.token_span(token).end)
     }

@@ -48,7 +48,8 @@ impl Node<'_> {
             if walk.depth() > 0 {
                 margin.truncate(4 * (walk.depth() - 1));
                 out.write_all(&margin)?;
-                let (branch, below) = if walk.has_next_sibling() { (b"|-- ", b"|   ") } else { (b"`-- ", b"    ") };
+                let (branch, below) =
+                    if walk.has_next_sibling() { (b"|-- ", b"|   ") } else { (b"`-- ", b"    ") };
                 out.write_all(branch)?;
                 margin.extend(below);
             }
@@ -111,7 +112,8 @@ impl Node<'_> {
             } else {
                 out.write_all(b",\"children\":[")?;
             }
-            (usize::from(node.is_token())..walk.n_closing()).try_for_each(|_| out.write_all(b"]}"))?;
+            (usize::from(node.is_token())..walk.n_closing())
+                .try_for_each(|_| out.write_all(b"]}"))?;
             if (1..=walk.depth()).contains(&walk.n_closing()) {
                 out.write_all(b",")?;
             }

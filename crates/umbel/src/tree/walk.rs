@@ -38,7 +38,8 @@ pub(super) fn for_each_child<'a>(
         };
         let entry = end - 1;
         let stored = entries.info(entry).symbol;
-        let mut symbol = std::hint::select_unpredictable(tables.is_terminal(symbol), stored, symbol);
+        let mut symbol =
+            std::hint::select_unpredictable(tables.is_terminal(symbol), stored, symbol);
         while tables.is_hidden(symbol) && symbol != stored {
             symbol = tables.unit_step(symbol, stored).child;
         }
@@ -75,7 +76,14 @@ impl<'t> Walk<'t> {
     pub(super) fn new(tree: &'t Tree<'t>, root: Handle) -> Self {
         let mut pending = Vec::with_capacity(64);
         pending.push((root, 0));
-        Self { tree, entries: tree.stretch.entries(), pending, unfinished: Vec::new(), depth: 0, first_child: 1 }
+        Self {
+            tree,
+            entries: tree.stretch.entries(),
+            pending,
+            unfinished: Vec::new(),
+            depth: 0,
+            first_child: 1,
+        }
     }
 
     /// How far the latest node is below the one that the walk began at.
@@ -109,7 +117,9 @@ impl<'t> Iterator for Walk<'t> {
     fn next(&mut self) -> Option<Node<'t>> {
         let (handle, depth) = self.pending.pop()?;
         (self.depth, self.first_child) = (depth, self.pending.len());
-        for_each_child(&self.entries, handle, &mut self.unfinished, |child| self.pending.push((child, depth + 1)));
+        for_each_child(&self.entries, handle, &mut self.unfinished, |child| {
+            self.pending.push((child, depth + 1))
+        });
         Some(Node { tree: self.tree, handle })
     }
 }

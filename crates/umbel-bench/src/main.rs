@@ -1,0 +1,88 @@
+//! Times Umbel beside its peers, and prints Markdown tables. `docs/performance.md` has the method.
+
+mod corpus;
+mod measure;
+mod peers;
+mod sections;
+
+use anyhow::Result;
+use clap::{Parser, ValueEnum};
+use std::path::PathBuf;
+use umbel::unstable::Tuning;
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Section {
+    /// One core, beside the peers
+    Core,
+    /// All cores against one, on large inputs
+    Threads,
+    /// The GPU, on large inputs
+    Gpu,
+    /// The command's start-up time and peak memory
+    Cli,
+}
+
+/// Times Umbel beside its peers. A peer whose tools are missing is reported and left out.
+#[derive(Parser)]
+struct Args {
+    /// The sections to run
+    #[arg(value_enum, default_values = ["core", "threads", "gpu", "cli"])]
+    sections: Vec<Section>,
+    /// The bundled language; only sysy has peers
+    #[arg(short, long, default_value = "sysy", value_parser = ["sysy", "json"])]
+    language: String,
+    /// Shuffle the files under 30 KB in this folder, in place of generated ones
+    #[arg(long)]
+    corpus: Option<PathBuf>,
+    /// The size of the large inputs
+    #[arg(long, default_value_t = 1024)]
+    large_mib: usize,
+    /// Run only the peers whose names hold this text
+    #[arg(long, default_value = "")]
+    peers: String,
+    /// ANTLR's complete jar
+    #[arg(long, env = "ANTLR_JAR")]
+    antlr_jar: Option<PathBuf>,
+    /// The prefix where ANTLR's C++ runtime is installed
+    #[arg(long, env = "ANTLR_CPP")]
+    antlr_cpp: Option<PathBuf>,
+    /// Also print the time of each of Umbel's stages
+    #[arg(long)]
+    stages: bool,
+    /// Override the size of a piece
+    #[arg(long)]
+    piece_bytes: Option<u32>,
+    /// Override the size of a batch
+    #[arg(long)]
+    batch_bytes: Option<usize>,
+    /// Override how many groups each level of stitching joins
+    #[arg(long)]
+    fan_in: Option<u32>,
+}
+
+impl Args {
+    fn options(&self) -> umbel::Options {
+        let Self { piece_bytes, batch_bytes, fan_in, .. } = *self;
+        umbel::Options::default().tuning(Tuning {
+            piece_bytes,
+            batch_bytes,
+            fan_in,
+            ..Tuning::default()
+        })
+    }
+}
+
+fn main() -> Result<()> {
+    let args = Args::parse();
+    let corpus = corpus::Corpus::new(&args.language, args.corpus.as_deref())?;
+    let large = std::cell::LazyCell::new(|| corpus.shuffled(args.large_mib << 20));
+    for section in &args.sections {
+        match section {
+            Section::Core => sections::core(&args, &corpus)?,
+            Section::Threads => sections::threads(&args, &large)?,
+            Section::Gpu => sections::gpu(&args, &large)?,
+            Section::Cli => sections::cli(&args, &corpus)?,
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,96 @@
+//! Times Umbel through its public API.
+
+use anyhow::Result;
+use std::time::Instant;
+use umbel::{Error, Input, Parser, Tree};
+
+/// What is timed.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Work {
+    Lex,
+    Check,
+    Tree,
+    /// Build the tree, and then read every node's kind.
+    Visit,
+}
+
+impl Work {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Lex => "lex",
+            Self::Check => "check",
+            Self::Tree => "tree",
+            Self::Visit => "visit",
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Timing {
+    pub seconds: f64,
+    /// Tokens for lexing, and else nodes: the proof that two parsers did the same work.
+    pub count: u64,
+}
+
+impl Timing {
+    /// In megabytes a second.
+    pub fn speed(self, texts: &[&[u8]]) -> f64 {
+        texts.iter().map(|text| text.len()).sum::<usize>() as f64 / self.seconds / 1e6
+    }
+}
+
+/// The fastest of some passes.
+pub fn best_of(n_passes: usize, mut pass: impl FnMut() -> Result<u64, Error>) -> Result<Timing> {
+    let mut best = Timing { seconds: f64::INFINITY, count: 0 };
+    for _ in 0..n_passes {
+        let start = Instant::now();
+        best.count = pass()?;
+        best.seconds = best.seconds.min(start.elapsed().as_secs_f64());
+    }
+    Ok(best)
+}
+
+fn visit(tree: &Tree) -> u64 {
+    let (count, kinds) = tree
+        .walk()
+        .fold((0, 0), |(count, kinds), node| (count + 1, kinds + u64::from(node.kind_id())));
+    std::hint::black_box(kinds);
+    count
+}
+
+/// One pass as a stream: each result is used and then dropped, as the peers do.
+pub fn pass(parser: &Parser, texts: &[&[u8]], work: Work) -> Result<u64, Error> {
+    let (inputs, mut total) = (texts.iter().map(|text| ((), Input::from(text))), 0);
+    let sink = |count: Result<u64, Error>| count.map(|count| total += count);
+    match work {
+        Work::Lex => parser.lex_each(
+            inputs,
+            false,
+            |(), tokens| tokens.map(|tokens| tokens.count() as u64),
+            sink,
+        ),
+        Work::Check => parser.check_each(inputs, |(), verdict| verdict.map(|()| 0), sink),
+        Work::Tree => {
+            parser.parse_each(inputs, |(), tree| tree.map(|tree| tree.node_count()), sink)
+        }
+        Work::Visit => parser.parse_each(inputs, |(), tree| tree.map(|tree| visit(&tree)), sink),
+    }?;
+    Ok(total)
+}
+
+/// Prints the stages of one warm pass on a parser of its own.
+pub fn print_stages(
+    parser: &Parser,
+    label: &str,
+    mut pass: impl FnMut() -> Result<u64, Error>,
+) -> Result<()> {
+    best_of(2, &mut pass)?;
+    let before = parser.stats();
+    pass()?;
+    let after = parser.stats();
+    let stages = after.stages.iter().zip(&before.stages).map(|((name, after), (_, before))| {
+        format!("{name} {:.2}", (*after - *before).as_secs_f64() * 1e3)
+    });
+    println!("| {label}, ms | {} |", stages.collect::<Vec<_>>().join(", "));
+    Ok(())
+}

@@ -1,0 +1,209 @@
+//! The tables that the benchmark prints.
+
+use crate::corpus::{Corpus, DISTINCT_BYTES, Shuffle};
+use crate::measure::{Timing, Work, best_of, pass, print_stages};
+use crate::{Args, peers};
+use anyhow::{Context, Result, ensure};
+use std::path::Path;
+use std::process::{Command, Stdio};
+use umbel::unstable::Resident;
+use umbel::{Device, Grammar, Language, Options, Parser};
+
+const CORE_WORKS: [Work; 3] = [Work::Lex, Work::Tree, Work::Visit];
+
+fn parser(args: &Args, options: Options) -> Result<Parser> {
+    Ok(Parser::with_options(&Grammar::bundled(&args.language)?, options)?)
+}
+
+fn shapes(shuffle: &Shuffle) -> [(&'static str, Vec<&[u8]>); 2] {
+    [("many files", shuffle.files()), ("one file", vec![&shuffle.whole])]
+}
+
+pub fn core(args: &Args, corpus: &Corpus) -> Result<()> {
+    let shuffle = corpus.shuffled(DISTINCT_BYTES);
+    let options = args.options().device(Device::Cpu).threads(1);
+    let umbel = parser(args, options)?;
+    let tree = umbel.parse(&shuffle.whole)?;
+    let (n_bytes, n_files) = (shuffle.whole.len(), shuffle.files().len());
+    println!(
+        "\n{n_bytes} bytes in {n_files} files: {} tokens, {} nodes.",
+        tree.token_count(),
+        tree.node_count()
+    );
+    println!(
+        "Tokens and tree take {:.2} bytes an input byte.",
+        tree.stored_bytes() as f64 / n_bytes as f64
+    );
+
+    let peers = if args.language == "sysy" { peers::build(args) } else { Vec::new() };
+    for (shape, texts) in shapes(&shuffle) {
+        println!("\n| One core, {shape}, MB/s | Lex | Tree | Tree and visit |\n|---|---|---|---|");
+        let time = |work| best_of(15, || pass(&umbel, &texts, work));
+        let own = CORE_WORKS.into_iter().map(time).collect::<Result<Vec<Timing>>>()?;
+        println!(
+            "| Umbel | {} |",
+            own.iter().map(|it| format!("{:.0}", it.speed(&texts))).collect::<Vec<_>>().join(" | ")
+        );
+        if args.stages {
+            let timed = parser(args, options.time_stages(true))?;
+            print_stages(&timed, "Umbel", || pass(&timed, &texts, Work::Tree))?;
+        }
+        for peer in peers.iter().filter(|peer| texts.len() > 1 || peer.takes_one_file) {
+            let sample = &texts[..texts.len().div_ceil(peer.slowness)];
+            let cell = |(work, own): (Work, &Timing)| -> Result<String> {
+                let Some(timing) = peer.time(sample, work)? else { return Ok(String::new()) };
+                let expected = pass(&umbel, sample, work)?;
+                ensure!(
+                    timing.count == expected || !peer.has_same_tree,
+                    "{} counted {}, not {expected}",
+                    peer.name,
+                    timing.count
+                );
+                let speed = timing.speed(sample);
+                Ok(format!(
+                    "{speed:.*} ({:.1}×)",
+                    if speed < 10.0 { 2 } else { 0 },
+                    own.speed(&texts) / speed
+                ))
+            };
+            let cells = CORE_WORKS.into_iter().zip(&own).map(cell).collect::<Result<Vec<_>>>()?;
+            println!("| {} | {} |", peer.name, cells.join(" | "));
+        }
+    }
+    Ok(())
+}
+
+pub fn threads(args: &Args, large: &Shuffle) -> Result<()> {
+    let (n_cores, options) =
+        (std::thread::available_parallelism()?, args.options().device(Device::Cpu));
+    println!(
+        "\n| {} MiB to trees, MB/s | One core | {n_cores} cores | Gain |\n|---|---|---|---|",
+        args.large_mib
+    );
+    for (shape, texts) in shapes(large) {
+        let speed = |threads, n_passes| -> Result<f64> {
+            let umbel = parser(args, options.threads(threads))?;
+            Ok(best_of(n_passes, || pass(&umbel, &texts, Work::Tree))?.speed(&texts))
+        };
+        let (one, all) = (speed(1, 2)?, speed(0, 5)?);
+        println!("| {shape} | {one:.0} | {all:.0} | {:.1}× |", all / one);
+        if args.stages {
+            let timed = parser(args, options.time_stages(true))?;
+            print_stages(&timed, shape, || pass(&timed, &texts, Work::Tree))?;
+        }
+    }
+    Ok(())
+}
+
+pub fn gpu(args: &Args, large: &Shuffle) -> Result<()> {
+    let options = args.options().device(Device::Gpu);
+    if let Err(error) = parser(args, options) {
+        println!("\nThe GPU is left out: {error}.");
+        return Ok(());
+    }
+    println!(
+        "\n| {} MiB on the GPU, GB/s | Resident | Host to trees | Host to verdicts | First call | Stitcher | CPU fallback |",
+        args.large_mib
+    );
+    println!("|---|---|---|---|---|---|---|");
+    for (shape, texts) in shapes(large) {
+        let n_nodes =
+            pass(&parser(args, Options::default().device(Device::Cpu))?, &texts, Work::Tree)?;
+        let umbel = parser(args, options)?;
+        let first = best_of(1, || pass(&umbel, &texts, Work::Tree))?;
+        let trees = best_of(6, || pass(&umbel, &texts, Work::Tree))?;
+        let verdicts = best_of(4, || pass(&umbel, &texts, Work::Check))?;
+        let on_device = Resident::new(&umbel, &texts)?;
+        let resident = best_of(6, || on_device.parse())?;
+        ensure!(
+            [first, trees, resident].iter().all(|it| it.count == n_nodes),
+            "the GPU and the CPU count different nodes"
+        );
+
+        let stats = umbel.stats();
+        let stitched = 100.0 * stats.stitched_tokens as f64
+            / (stats.lane_tokens + stats.stitched_tokens) as f64;
+        let fallback = 100.0 * stats.fallback_bytes as f64 / stats.gpu_bytes as f64;
+        let speeds =
+            [resident, trees, verdicts, first].map(|it| format!("{:.1}", it.speed(&texts) / 1e3));
+        println!("| {shape} | {} | {stitched:.1}% | {fallback:.2}% |", speeds.join(" | "));
+        drop((on_device, umbel));
+        if args.stages {
+            let timed = parser(args, options.time_stages(true))?;
+            print_stages(&timed, shape, || pass(&timed, &texts, Work::Tree))?;
+        }
+    }
+    Ok(())
+}
+
+pub fn cli(args: &Args, corpus: &Corpus) -> Result<()> {
+    let umbel = std::env::current_exe()?.with_file_name("umbel");
+    ensure!(umbel.exists(), "build the command first: cargo build --release");
+    let folder = tempfile::tempdir()?;
+    let write = |name: &str, bytes: &[u8]| std::fs::write(folder.path().join(name), bytes);
+    let command = |program: &Path, arguments: &str| {
+        let mut command = Command::new(program);
+        command.args(arguments.split(' ')).current_dir(folder.path()).stdout(Stdio::null());
+        command
+    };
+
+    write("sample.sy", include_bytes!("../../../samples/conv_pooling.sy"))?;
+    write("SysY.g4", Language::named("sysy").context("sysy is bundled")?.source().as_bytes())?;
+    println!("\n| The command, start to exit | Median, ms |\n|---|---|");
+    for arguments in ["parse sample.sy", "parse -g SysY.g4 sample.sy"] {
+        let mut times = Vec::new();
+        for _ in 0..51 {
+            let start = std::time::Instant::now();
+            ensure!(command(&umbel, arguments).status()?.success(), "umbel {arguments} failed");
+            times.push(start.elapsed());
+        }
+        times.sort();
+        println!("| `umbel {arguments}` | {:.1} |", times[times.len() / 2].as_secs_f64() * 1e3);
+    }
+
+    let shuffle = corpus.shuffled(DISTINCT_BYTES);
+    std::fs::create_dir(folder.path().join("files"))?;
+    shuffle
+        .files()
+        .iter()
+        .enumerate()
+        .try_for_each(|(index, text)| write(&format!("files/{index}"), text))?;
+    write("10MB", &shuffle.whole)?;
+    write("200MB", &corpus.shuffled(20 * DISTINCT_BYTES).whole)?;
+    println!(
+        "\n| `umbel parse --format summary` | Seconds | Peak MB | Bytes an input byte |\n|---|---|---|---|"
+    );
+    let inputs = [
+        ("one file", "10MB", 1, 1),
+        ("one file", "200MB", 1, 20),
+        ("many files", "files", 1, 1),
+        ("many files", "files", 20, 20),
+    ];
+    for (shape, path, n_repeats, scale) in inputs {
+        let arguments = format!(
+            "parse --format summary --device cpu -l {} --glob * {}",
+            args.language,
+            vec![path; n_repeats].join(" ")
+        );
+        let Ok(output) =
+            command(Path::new("time"), "-f %e,%M").arg(&umbel).args(arguments.split(' ')).output()
+        else {
+            println!("Peak memory is left out: it needs GNU time.");
+            break;
+        };
+        let report = String::from_utf8_lossy(&output.stderr);
+        let (seconds, kibibytes) = report
+            .trim()
+            .split_once(',')
+            .filter(|_| output.status.success())
+            .context(report.to_string())?;
+        let (peak, n_bytes) = (kibibytes.parse::<f64>()? * 1024.0, (scale * DISTINCT_BYTES) as f64);
+        println!(
+            "| {shape}, {:.0} MB | {seconds} | {:.0} | {:.1} |",
+            n_bytes / 1e6,
+            peak / 1e6,
+            peak / n_bytes
+        );
+    }
+    Ok(())
+}

@@ -1,0 +1,117 @@
+//! The command line.
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Args, Parser, ValueEnum, ValueHint};
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use umbel::Language;
+
+const EXIT_STATUS: &str = "\
+Exit status:
+  0  all input is valid
+  1  some input has a syntax error or passes a limit
+  2  a wrong call, a bad grammar, an unreadable file or a missing device";
+
+/// Parses files with the ANTLR grammar you already have, on CPU cores or an NVIDIA GPU.
+#[derive(Parser)]
+#[command(name = "umbel", version, after_help = EXIT_STATUS)]
+pub enum Command {
+    /// Print each file's tree
+    Parse {
+        #[command(flatten)]
+        common: Common,
+        /// How to print the trees
+        #[arg(long, value_enum, default_value_t)]
+        format: TreeFormat,
+    },
+    /// Report the files that have errors
+    Check {
+        #[command(flatten)]
+        common: Common,
+        /// How to report
+        #[arg(long, value_enum, default_value_t)]
+        format: CheckFormat,
+    },
+    /// Print each file's tokens: LINE:COL, name and text, with tabs between
+    Lex {
+        #[command(flatten)]
+        common: Common,
+        /// Also print skipped and hidden tokens
+        #[arg(long)]
+        all: bool,
+    },
+    /// Print a completion script for a shell
+    Completions { shell: clap_complete::Shell },
+}
+
+#[derive(Args)]
+pub struct Common {
+    /// Files, folders, or - for standard input
+    #[arg(required = true, value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
+    /// A bundled language [default: by each file's extension]
+    #[arg(short, long, value_name = "NAME", value_parser = language_parser(), conflicts_with = "grammar")]
+    pub language: Option<&'static Language>,
+    /// An ANTLR 4 grammar file; repeatable. Imports and tokenVocab are found beside it
+    #[arg(short, long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    pub grammar: Vec<PathBuf>,
+    /// The start rule [default: the first parser rule]
+    #[arg(long, value_name = "RULE")]
+    pub start: Option<String>,
+    /// In folders, take the files that match, or with ! leave them out; repeatable
+    #[arg(long, value_name = "GLOB")]
+    pub glob: Vec<String>,
+    /// In folders, also take the files that ignore rules leave out
+    #[arg(long)]
+    pub no_ignore: bool,
+    /// Where to parse
+    #[arg(long, value_enum, default_value_t)]
+    pub device: Device,
+    /// The number of CPU threads [default: one for each core]
+    #[arg(short = 'j', long, value_name = "N")]
+    pub threads: Option<NonZeroUsize>,
+    /// Print where the time and the input went, on standard error
+    #[arg(long)]
+    pub stats: bool,
+}
+
+fn language_parser() -> impl TypedValueParser<Value = &'static Language> {
+    let names = Language::all().iter().map(Language::name);
+    PossibleValuesParser::new(names)
+        .try_map(|name| Language::named(&name).ok_or("unknown language"))
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+pub enum Device {
+    /// The GPU where it will finish sooner
+    #[default]
+    Auto,
+    /// CPU threads
+    Cpu,
+    /// The GPU, or an error if there is none
+    Gpu,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
+pub enum TreeFormat {
+    /// An outline, with a line for each node
+    #[default]
+    Tree,
+    /// A line for each file, as ANTLR's toStringTree prints it
+    Lisp,
+    /// Only the totals: files, bytes, tokens and nodes
+    Summary,
+    /// A JSON object for each tree, on one line
+    Json,
+    /// A JSON row for every file: path, verdict and tree
+    Jsonl,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
+pub enum CheckFormat {
+    /// Diagnostics, then one summary line
+    #[default]
+    Text,
+    /// A JSON row for every file: path, verdict and errors
+    Jsonl,
+}

@@ -1,0 +1,42 @@
+//! The `umbel` command. It holds no parsing logic: it finds files, and prints what the library
+//! returns for them.
+
+mod args;
+mod console;
+mod files;
+mod output;
+mod printer;
+mod progress;
+mod run;
+
+use args::Command;
+use clap::{CommandFactory, Parser};
+use console::{Console, Status};
+use output::Task;
+use std::io::{ErrorKind, Write};
+use std::process::ExitCode;
+
+fn main() -> ExitCode {
+    let command = Command::parse();
+    let mut console = Console::new();
+    let result = match &command {
+        Command::Parse { common, format } => run::run(common, Task::Parse(*format), &mut console),
+        Command::Check { common, format } => run::run(common, Task::Check(*format), &mut console),
+        Command::Lex { common, all } => run::run(common, Task::Lex { all: *all }, &mut console),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(*shell, &mut Command::command(), "umbel", &mut script);
+            console.out.write_all(&script).map_err(run::Stop::from)
+        }
+    };
+    match result.and_then(|()| Ok(console.out.flush()?)) {
+        Ok(()) => {}
+        Err(run::Stop::Write(error)) if error.kind() == ErrorKind::BrokenPipe => {}
+        Err(run::Stop::Write(error)) => {
+            console.complain(Status::Trouble, &format!("cannot write the output: {error}"))
+        }
+        Err(run::Stop::Usage(message)) => console.complain(Status::Trouble, &message),
+        Err(run::Stop::Fatal(error)) => console.report(None, &error),
+    }
+    ExitCode::from(console.status as u8)
+}

@@ -1,0 +1,91 @@
+//! What is printed for one file.
+
+use crate::args::{CheckFormat, TreeFormat};
+use std::io::{self, Write};
+use std::path::PathBuf;
+use umbel::{Error, Escape, Tokens, Tree};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Task {
+    Parse(TreeFormat),
+    Check(CheckFormat),
+    Lex { all: bool },
+}
+
+impl Task {
+    /// Whether errors are part of the results.
+    pub fn has_rows(self) -> bool {
+        matches!(self, Self::Parse(TreeFormat::Jsonl) | Self::Check(CheckFormat::Jsonl))
+    }
+
+    /// Whether nothing is printed for a file without errors.
+    pub fn is_quiet(self) -> bool {
+        matches!(self, Self::Parse(TreeFormat::Summary) | Self::Check(CheckFormat::Text))
+    }
+}
+
+pub enum Content {
+    Nothing,
+    Tree(Tree<'static>),
+    Tokens(Tokens<'static>),
+}
+
+/// Why a file has no clean result.
+pub enum Failure {
+    Library(Error),
+    /// The file never reached the library.
+    Unusable(String),
+}
+
+pub struct FileResult {
+    pub path: PathBuf,
+    pub content: Content,
+    pub failure: Option<Failure>,
+}
+
+impl FileResult {
+    pub fn write(&self, task: Task, escape: Escape, out: &mut impl Write) -> io::Result<()> {
+        match (task, &self.content) {
+            _ if task.has_rows() => self.write_row(task, out)?,
+            (_, Content::Tokens(tokens)) => return tokens.write_lines(out, escape),
+            (Task::Parse(TreeFormat::Tree), Content::Tree(tree)) => {
+                return tree.root().write_outline(out, escape);
+            }
+            (Task::Parse(TreeFormat::Lisp), Content::Tree(tree)) => {
+                tree.root().write_lisp(out, escape)?
+            }
+            (Task::Parse(TreeFormat::Json), Content::Tree(tree)) => tree.root().write_json(out)?,
+            _ => return Ok(()),
+        }
+        out.write_all(b"\n")
+    }
+
+    fn write_row(&self, task: Task, out: &mut impl Write) -> io::Result<()> {
+        let path = serde_json::Value::from(self.path.to_string_lossy());
+        write!(out, "{{\"path\":{path},\"ok\":{},\"errors\":[", self.failure.is_none())?;
+        if let Some(failure) = &self.failure {
+            let (position, message) = match failure {
+                Failure::Library(Error::Syntax(error)) => {
+                    (Some(error.position), error.diagnostic.message().to_owned())
+                }
+                Failure::Library(error) => (None, error.to_string()),
+                Failure::Unusable(reason) => (None, reason.clone()),
+            };
+            let line = serde_json::Value::from(position.map(|position| position.line));
+            let column = serde_json::Value::from(position.map(|position| position.column));
+            write!(
+                out,
+                "{{\"line\":{line},\"column\":{column},\"message\":{}}}",
+                serde_json::Value::from(message)
+            )?;
+        }
+        out.write_all(b"]")?;
+        if let Content::Tree(tree) = &self.content {
+            out.write_all(b",\"tree\":")?;
+            tree.root().write_json(out)?;
+        } else if matches!(task, Task::Parse(_)) {
+            out.write_all(b",\"tree\":null")?;
+        }
+        out.write_all(b"}")
+    }
+}

@@ -1,0 +1,176 @@
+//! Prints results on worker threads where memory allows, and hands them to the console in order.
+
+use crate::console::{Console, Status};
+use crate::output::{Content, Failure, FileResult, Task};
+use crate::run::Stop;
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use umbel::{Error, Escape, Input, Parser, Tokens};
+
+/// Workers print into memory while their output for one file, and for all files that wait their
+/// turn, stays under these sizes. Past them, a file is printed when its turn comes.
+const MAX_FILE_OUTPUT: usize = 16 << 20;
+const MAX_WAITING_OUTPUT: usize = 128 << 20;
+
+#[derive(Default)]
+pub struct Totals {
+    pub files: u64,
+    pub bad_files: u64,
+    pub bytes: u64,
+    pub tokens: u64,
+    pub nodes: u64,
+}
+
+/// A file on its way from a worker to the console.
+pub struct Finished {
+    result: FileResult,
+    /// What it prints, if the worker could hold that.
+    printed: Option<Vec<u8>>,
+    totals: Totals,
+}
+
+/// What the library passes along with each input.
+pub struct Key {
+    pub path: PathBuf,
+    pub size: u64,
+    /// If there is one, the input is an empty stand-in that keeps the file's place in the order.
+    pub unusable: Option<String>,
+}
+
+pub struct Printer {
+    task: Task,
+    escape: Escape,
+    /// The bytes that workers have printed and the console has not yet taken.
+    waiting: AtomicUsize,
+}
+
+impl Printer {
+    pub fn new(task: Task, escape: Escape) -> Self {
+        Self { task, escape, waiting: 0.into() }
+    }
+
+    pub fn stream(
+        &self,
+        parser: &Parser,
+        inputs: impl Iterator<Item = (Key, Input<'static>)>,
+        sink: impl FnMut(Finished) -> Result<(), Stop>,
+    ) -> Result<(), Stop> {
+        match self.task {
+            Task::Parse(_) => parser.parse_each(
+                inputs,
+                |key, tree| self.prepare(key, tree.map(Content::Tree)),
+                sink,
+            ),
+            Task::Check(_) => parser.check_each(
+                inputs,
+                |key, verdict| self.prepare(key, verdict.map(|()| Content::Nothing)),
+                sink,
+            ),
+            Task::Lex { all } => parser.lex_each(
+                inputs,
+                all,
+                |key, tokens| self.prepare(key, tokens.map(Content::Tokens)),
+                sink,
+            ),
+        }
+    }
+
+    /// The part of printing that a worker does.
+    fn prepare(&self, key: Key, result: Result<Content, Error>) -> Finished {
+        let lex_error = |tokens: &Tokens| {
+            tokens.first_error().map(|error| Failure::Library(Error::Syntax(error.into())))
+        };
+        let (failure, content) = match (key.unusable, result) {
+            (Some(reason), _) => (Some(Failure::Unusable(reason)), Content::Nothing),
+            (None, Err(error)) => (Some(Failure::Library(error)), Content::Nothing),
+            (None, Ok(Content::Tokens(tokens))) => (lex_error(&tokens), Content::Tokens(tokens)),
+            (None, Ok(content)) => (None, content),
+        };
+        let (tokens, nodes) = if let Content::Tree(tree) = &content {
+            (tree.token_count(), tree.node_count())
+        } else {
+            (0, 0)
+        };
+        let totals = Totals {
+            files: 1,
+            bad_files: failure.is_some().into(),
+            bytes: key.size,
+            tokens,
+            nodes,
+        };
+        let mut result = FileResult { path: key.path, content, failure };
+
+        let room =
+            MAX_WAITING_OUTPUT.saturating_sub(self.waiting.load(Relaxed)).min(MAX_FILE_OUTPUT);
+        // Output is never much shorter than its input, so a large file is not worth trying.
+        let mut buffer =
+            Bounded { bytes: Vec::new(), room: if key.size > room as u64 / 8 { 0 } else { room } };
+        let printed = result.write(self.task, self.escape, &mut buffer).ok().map(|()| buffer.bytes);
+        if let Some(bytes) = &printed {
+            self.waiting.fetch_add(bytes.len(), Relaxed);
+            result.content = Content::Nothing;
+        }
+        Finished { result, printed, totals }
+    }
+
+    pub fn print(
+        &self,
+        finished: Finished,
+        totals: &mut Totals,
+        console: &mut Console,
+    ) -> Result<(), Stop> {
+        let Finished { result, printed, totals: own } = finished;
+        if let Some(Failure::Library(error @ Error::Device(_))) = result.failure {
+            return Err(error.into());
+        }
+        match printed {
+            Some(bytes) => {
+                console.out.write_all(&bytes)?;
+                self.waiting.fetch_sub(bytes.len(), Relaxed);
+            }
+            None => result.write(self.task, self.escape, &mut console.out)?,
+        }
+        match &result.failure {
+            Some(Failure::Library(error))
+                if self.task.has_rows() && Status::of(error) == Status::Invalid =>
+            {
+                console.status = console.status.max(Status::Invalid);
+            }
+            Some(Failure::Library(error)) => console.report(Some(&result.path), error),
+            Some(Failure::Unusable(reason)) => console.complain(Status::Trouble, reason),
+            None => {}
+        }
+        totals.files += own.files;
+        totals.bad_files += own.bad_files;
+        totals.bytes += own.bytes;
+        totals.tokens += own.tokens;
+        totals.nodes += own.nodes;
+        Ok(())
+    }
+}
+
+/// A buffer that refuses to grow past `room` bytes.
+struct Bounded {
+    bytes: Vec<u8>,
+    room: usize,
+}
+
+impl Write for Bounded {
+    #[inline]
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.write_all(bytes).map(|()| bytes.len())
+    }
+
+    #[inline]
+    fn write_all(&mut self, bytes: &[u8]) -> io::Result<()> {
+        if self.bytes.len() + bytes.len() > self.room {
+            return Err(io::ErrorKind::OutOfMemory.into());
+        }
+        self.bytes.write_all(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}

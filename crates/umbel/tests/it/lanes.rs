@@ -1,0 +1,208 @@
+//! No result depends on the device, the threads, the size of anything, or a guess.
+
+use crate::{grammar, plain, seeds};
+use umbel::unstable::Tuning;
+use umbel::{Device, Error, Escape, Grammar, Options, Parser, Tree};
+use umbel_testkit::{RandomGrammar, Rng, damage, json_document, pick, sysy_program};
+
+/// Parsers with tiny pieces, windows and arenas, half of them with arbitrary guesses.
+pub struct Strained(Vec<Parser>);
+
+impl Strained {
+    pub fn new(device: Device) -> Self {
+        let (mut rng, any) = (Rng::with_seed(7), Grammar::bundled("json").unwrap());
+        let parsers = [1, 2, 3, 5, 8, 13, 21, 40, 64, 100, 256, 1000].into_iter().zip(0..).map(
+            |(piece_bytes, index)| {
+                let tuning = Tuning {
+                    piece_bytes: Some(piece_bytes),
+                    batch_bytes: pick(
+                        &mut rng,
+                        &[None, Some(piece_bytes as usize * 7), Some(5000)],
+                    ),
+                    fan_in: Some(pick(&mut rng, &[2, 3, 8])),
+                    arena_bytes: pick(&mut rng, &[None, None, Some(1024)]),
+                    guess_seed: index % 2 * (index + 1),
+                    ..Tuning::default()
+                };
+                Parser::with_options(
+                    &any,
+                    Options::default().device(device).threads(rng.usize(1..4)).tuning(tuning),
+                )
+                .unwrap()
+            },
+        );
+        Self(parsers.collect())
+    }
+
+    /// Compares a few of the parsers with one that takes each text in one piece.
+    fn compare(&self, rng: &mut Rng, grammar: &Grammar, texts: &[Vec<u8>], context: &str) {
+        let whole =
+            Tuning { piece_bytes: Some(1 << 24), batch_bytes: Some(1 << 24), ..Tuning::default() };
+        let uncut = Parser::with_options(
+            grammar,
+            Options::default().device(Device::Cpu).threads(1).tuning(whole),
+        )
+        .unwrap();
+        let trees: Vec<_> = texts.iter().map(|text| dump(uncut.parse(text))).collect();
+        for _ in 0..3 {
+            let index = rng.usize(..self.0.len());
+            let (parser, keep_hidden) = (self.0[index].for_grammar(grammar), rng.bool());
+            for ((text, expected), result) in
+                texts.iter().zip(&trees).zip(parser.parse_batch(texts))
+            {
+                let context = || {
+                    format!("parser {index} on {:?} with {context}", String::from_utf8_lossy(text))
+                };
+                assert!(dump(result) == *expected, "{}", context());
+                if rng.u8(..4) == 0 {
+                    assert!(
+                        tokens(&parser, text, keep_hidden) == tokens(&uncut, text, keep_hidden),
+                        "{}",
+                        context()
+                    );
+                    assert_eq!(parser.check(text).is_ok(), expected.is_ok(), "{}", context());
+                }
+            }
+        }
+    }
+
+    pub fn check_random_grammars(&self) {
+        for mut rng in seeds(250) {
+            let random = if rng.bool() {
+                RandomGrammar::any(&mut rng)
+            } else {
+                RandomGrammar::for_antlr(&mut rng)
+            };
+            // A list on top gives lanes somewhere to start.
+            let start = pick(
+                &mut rng,
+                &["s : r0 EOF", "s : (r0 'e')* EOF", "s : r0 ('d' r0)* EOF", "s : r0+ EOF"],
+            );
+            let source = random.to_string().replace("s : r0 EOF", start);
+            let glue = pick(&mut rng, &[&b"e"[..], b"d", b"", b" "]);
+            let mut texts = random.texts(&mut rng, 4, 40);
+            for _ in 0..3 {
+                let items: Vec<_> = (0..12).filter_map(|_| random.sentence(&mut rng, 6)).collect();
+                texts.push(
+                    [
+                        items.join(glue),
+                        if start.contains("'e'") { b"e".to_vec() } else { Vec::new() },
+                    ]
+                    .concat(),
+                );
+            }
+            self.compare(&mut rng, &grammar(&source), &texts, &source);
+        }
+    }
+
+    pub fn check_bundled_languages(&self) {
+        let languages: [(&str, fn(&mut Rng) -> String); 2] =
+            [("sysy", sysy_program), ("json", json_document)];
+        for (name, generate) in languages {
+            let grammar = Grammar::bundled(name).unwrap();
+            for mut rng in seeds(40) {
+                let mut texts: Vec<Vec<u8>> = (0..4).map(|_| generate(&mut rng).into()).collect();
+                texts.extend(texts.clone().iter().map(|text| damage(&mut rng, text)));
+                texts.extend([Vec::new(), ["\u{feff}".as_bytes(), &texts[0]].concat()]);
+                self.compare(&mut rng, &grammar, &texts, name);
+            }
+        }
+    }
+
+    /// Tokens that span many pieces, scans that overshoot, and bytes that are no characters.
+    pub fn check_awkward_tokens(&self) {
+        let source = r#"grammar G; s : item* EOF ; item : Word | Text | Dots | Any | '(' item* ')' ;
+            Word : [a-zé-ü]+ ; Text : '"' ~'"'* '"' ; Dots : '.' | '....' ; Comment : '/*' .*? '*/' -> skip ;
+            Line : '#' ~'\n'* ('\n' | EOF) -> channel(HIDDEN) ; Space : [ \n]+ -> skip ; Any : [/*日\uFFFD] ;"#;
+        let (grammar, long) = (grammar(source), "x".repeat(300));
+        let scraps = ["\"", "/*", "*/", "#", "\n", " ", "..", ".", "é", "日", "()", "word", &long]
+            .map(str::as_bytes);
+        for mut rng in seeds(60) {
+            let scrap = |rng: &mut Rng| {
+                if rng.u8(..30) == 0 { &b"\xe6\x97"[..] } else { pick(rng, &scraps) }
+            };
+            let texts: Vec<Vec<u8>> =
+                (0..6).map(|_| (0..40).flat_map(|_| scrap(&mut rng)).copied().collect()).collect();
+            self.compare(&mut rng, &grammar, &texts, source);
+        }
+    }
+
+    /// The share of the tokens that lanes parsed, and of the bytes that stayed on the GPU.
+    pub fn shares(&self) -> (f64, f64) {
+        let sum = |field: fn(&umbel::Stats) -> u64| {
+            self.0.iter().map(|parser| field(&parser.stats())).sum::<u64>() as f64
+        };
+        let by_lanes = sum(|it| it.lane_tokens) / sum(|it| it.lane_tokens + it.stitched_tokens);
+        (by_lanes, 1.0 - sum(|it| it.fallback_bytes) / sum(|it| it.gpu_bytes))
+    }
+}
+
+/// Everything about a result: each node with its place, and the counts; or the whole error.
+pub fn dump(result: Result<Tree, Error>) -> Result<(Vec<u8>, u64, u64), String> {
+    let tree = result.map_err(|error| format!("{error:?}"))?;
+    let mut json = Vec::new();
+    tree.root().write_json(&mut json).unwrap();
+    Ok((json, tree.node_count(), tree.token_count()))
+}
+
+fn tokens(
+    parser: &Parser,
+    text: &[u8],
+    keep_hidden: bool,
+) -> (Vec<u8>, Option<umbel::SyntaxError>) {
+    let (tokens, mut lines) = (parser.lex(text, keep_hidden).unwrap(), Vec::new());
+    tokens.write_lines(&mut lines, Escape::Whitespace).unwrap();
+    (lines, tokens.first_error())
+}
+
+/// One large file of each bundled language, and the same text as many files, at the usual sizes.
+pub fn check_large_inputs(parser: &Parser, n_files: usize) {
+    let mut rng = Rng::with_seed(1);
+    let programs: Vec<String> = (0..n_files).map(|_| sysy_program(&mut rng)).collect();
+    let documents: Vec<String> = (0..n_files).map(|_| json_document(&mut rng)).collect();
+    let inputs = [
+        ("sysy", programs.concat(), programs),
+        ("json", format!("[{}]", documents.join(",")), documents),
+    ];
+    for (name, large, mut texts) in inputs {
+        let grammar = Grammar::bundled(name).unwrap();
+        texts.extend([large.clone(), large[..large.rfind(',').unwrap() + 1].to_owned()]);
+        let (results, reference) =
+            (parser.for_grammar(&grammar).parse_batch(&texts), plain(&grammar));
+        for (text, result) in texts.iter().zip(results) {
+            assert!(dump(result) == dump(reference.parse(text)), "{name}, {} bytes", text.len());
+        }
+    }
+    let stats = parser.stats();
+    assert!(stats.stitched_tokens < stats.lane_tokens / 3, "{stats:?}");
+    assert_eq!(stats.fallback_bytes, 0);
+}
+
+#[test]
+fn random_grammars_parse_alike_however_they_are_cut() {
+    Strained::new(Device::Cpu).check_random_grammars();
+}
+
+#[test]
+fn bundled_languages_parse_alike_however_they_are_cut() {
+    let strained = Strained::new(Device::Cpu);
+    strained.check_bundled_languages();
+    assert!(
+        (0.1..0.9).contains(&strained.shares().0),
+        "both lanes and stitchers must be exercised"
+    );
+}
+
+#[test]
+fn awkward_tokens_lex_alike_however_they_are_cut() {
+    Strained::new(Device::Cpu).check_awkward_tokens();
+}
+
+#[test]
+fn large_inputs_parse_alike_on_many_threads() {
+    let options = Options::default().device(Device::Cpu).threads(5);
+    check_large_inputs(
+        &Parser::with_options(&Grammar::bundled("json").unwrap(), options).unwrap(),
+        800,
+    );
+}

@@ -1,0 +1,77 @@
+//! ANTLR's rules for tokens.
+
+use crate::{grammar, plain};
+
+/// Each token as `kind=text`, and then the place of the first error.
+fn lex(rules: &str, text: impl AsRef<[u8]>) -> String {
+    let tokens =
+        plain(&grammar(&format!("lexer grammar L; {rules}"))).lex(text.as_ref(), false).unwrap();
+    let error = tokens.first_error().map(|error| format!("error@{}", error.span.start));
+    tokens
+        .iter()
+        .map(|token| format!("{}={}", token.kind, token.text()))
+        .chain(error)
+        .collect::<Vec<_>>()
+        .join(" ")
+}
+
+#[test]
+fn the_longest_match_wins_and_then_the_first_rule() {
+    assert_eq!(lex("If : 'if' ; Id : [a-z]+ ; S : ' ' -> skip ;", "if iff i"), "If=if Id=iff Id=i");
+    assert_eq!(lex("A : 'a' ; B : 'aaab' ;", "aaaaab"), "A=a A=a B=aaab");
+}
+
+#[test]
+fn non_greedy_loops_stop_at_the_first_end() {
+    assert_eq!(lex("C : '<' .*? '>' ; X : . ;", "<a>b>"), "C=<a> X=b X=>");
+    assert_eq!(lex("A : 'a'+? ; B : 'b' 'c'?? ; C : 'c' ;", "aabc"), "A=a A=a B=b C=c");
+    assert_eq!(lex(r#"S : '"' ('\\"' | .)*? '"' ; X : . ;"#, r#""a\"b"c"#), r#"S="a\"b" X=c"#);
+}
+
+#[test]
+fn commands_belong_to_an_alternative_and_not_to_a_reference() {
+    assert_eq!(
+        lex("tokens { K } A : 'a' -> type(K) | 'b' -> channel(HIDDEN) | 'c' ;", "abc"),
+        "K=a A=c"
+    );
+    assert_eq!(lex("S : ' ' -> skip ; A : 'a' S ;", " a "), "A=a ");
+    assert_eq!(lex("channels { N } A : 'a' -> channel(N) ; B : 'b' -> channel(0) ;", "ab"), "B=b");
+}
+
+#[test]
+fn sets_take_ranges_escapes_and_properties() {
+    assert_eq!(
+        lex(r"A : [\]\-\\\u0041-\u{43}-]+ ; B : 'x'..'z' ; C : ~('q' | [a-p]) ;", r"]-\ABCyr"),
+        r"A=]-\ABC B=y C=r"
+    );
+    assert_eq!(
+        lex(r"U : [\p{Lu}]+ ; N : [\P{L}] ; L : [\p{Script=Greek}] ;", "AÉ1λ"),
+        "U=AÉ N=1 L=λ"
+    );
+    assert_eq!(lex(r"E : '\u{1F600}' ; F : '\uD83D\uDE01' ;", "😀😁"), "E=😀 F=😁");
+}
+
+#[test]
+fn case_is_folded_before_a_set_is_negated() {
+    let rules = "options { caseInsensitive = true; } K : 'sé' ; L options { caseInsensitive = false; } : 'x' ; N : ~[a-z] ;";
+    assert_eq!(lex(rules, "SÉx1X"), "K=SÉ L=x N=1 error@5");
+}
+
+#[test]
+fn a_rule_may_match_the_end_of_the_input() {
+    assert_eq!(
+        lex(r"Line : '#' [a-z]* (';' | EOF) ; Hash : '#' ;", "#a;##b"),
+        "Line=#a; Hash=# Line=#b"
+    );
+}
+
+#[test]
+fn bytes_that_are_no_characters_count_as_replacement_characters() {
+    assert_eq!(lex("Two : '<' . . '>' ;", b"<\xff\xe6\x97>"), "Two=<\u{fffd}\u{fffd}>");
+    assert_eq!(lex("A : [a-z]+ ;", b"ab\xffc"), "A=ab A=c error@2");
+}
+
+#[test]
+fn a_rule_that_matches_nothing_makes_no_token() {
+    assert_eq!(lex("A : 'a'* ; B : 'b' ;", "baabc"), "B=b A=aa B=b error@4");
+}

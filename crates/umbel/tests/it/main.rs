@@ -1,0 +1,38 @@
+//! Tests of the library through its public API.
+//!
+//! `UMBEL_SEEDS=N` multiplies the number of random cases by `N`.
+
+mod api;
+mod cases;
+mod gpu;
+mod grammars;
+mod lanes;
+mod lexer;
+mod random;
+mod scale;
+
+use umbel::{Device, Error, Grammar, Options, Parser, Tree};
+use umbel_testkit::Rng;
+
+/// A generator for each of `usual` seeds, or as many times more as `UMBEL_SEEDS` says.
+fn seeds(usual: u64) -> impl Iterator<Item = Rng> {
+    let factor = std::env::var("UMBEL_SEEDS").map_or(1.0, |factor| factor.parse::<f64>().unwrap());
+    (0..(usual as f64 * factor).ceil() as u64).map(Rng::with_seed)
+}
+
+fn grammar(source: &str) -> Grammar {
+    Grammar::from_source(source).unwrap_or_else(|error| panic!("{error}\n{source}"))
+}
+
+fn bundled(name: &str) -> Parser {
+    plain(&Grammar::bundled(name).unwrap())
+}
+
+fn plain(grammar: &Grammar) -> Parser {
+    Parser::with_options(grammar, Options::default().device(Device::Cpu).threads(1)).unwrap()
+}
+
+/// The tree as lisp, or the error with its place.
+fn shown(result: Result<Tree, Error>) -> String {
+    result.map_or_else(|error| error.to_string(), |tree| tree.to_string())
+}

@@ -1,0 +1,65 @@
+//! Inputs that would take hours if any step were quadratic, or overflow the stack if any recursed.
+
+use crate::{bundled, grammar, plain};
+use umbel::{Error, Tree};
+
+const N: usize = 200_000;
+
+fn count(tree: &Tree, kind: &str) -> usize {
+    tree.walk().filter(|node| node.kind() == kind).count()
+}
+
+#[test]
+fn a_chain_of_else_ifs() {
+    for opening in ["", "if (x) ", "while (x) "] {
+        let text = format!(
+            "void f() {{ {opening}if (a) b; {} }}",
+            "else if (a) { if (c) d; else e; } ".repeat(N / 2)
+        );
+        assert_eq!(count(&bundled("sysy").parse(&text).unwrap(), "Else"), N);
+    }
+}
+
+#[test]
+fn a_chain_of_else_ifs_whose_conflict_stays_in_the_tables() {
+    let source = "grammar G; s : t* EOF ; t : 'if' t | 'if' t 'else' t | '{' t* '}' | 'x' ; Space : ' ' -> skip ;";
+    let text = format!("if x {}", "else if { if x else x } ".repeat(N));
+    assert_eq!(count(&plain(&grammar(source)).parse(&text).unwrap(), "'else'"), 2 * N);
+}
+
+#[test]
+fn a_million_unclosed_comments() {
+    let (parser, text) = (bundled("sysy"), "/* ".repeat(1_000_000));
+    assert_eq!(parser.lex(&text, false).unwrap().iter().count(), 2_000_000);
+    assert!(matches!(parser.parse(&text), Err(Error::Syntax(error)) if error.span == (0..1)));
+}
+
+#[test]
+fn two_kinds_of_unclosed_token_in_turn() {
+    let source = "lexer grammar G; A : '<' ~'>'* '>' ; B : '[' ~']'* ']' ; Open : [<[] ;";
+    assert_eq!(plain(&grammar(source)).lex(&"<[".repeat(N), false).unwrap().iter().count(), 2 * N);
+}
+
+#[test]
+fn deep_nesting_parses_prints_and_navigates() {
+    let text = format!("int a = {}1{} + {}2;", "(".repeat(N), ")".repeat(N), "-".repeat(N));
+    let tree = bundled("sysy").parse(&text).unwrap();
+    assert_eq!(tree.to_string().matches("(primaryExp (").count(), N + 2);
+    tree.root().write_json(&mut std::io::sink()).unwrap();
+    let one = tree.walk().find(|node| node.kind() == "IntConst").unwrap();
+    assert_eq!(std::iter::successors(Some(one), umbel::Node::parent).count(), 5 * N + 13);
+    assert_eq!(one.position().column as usize, N + 9);
+}
+
+#[test]
+fn a_conflict_that_lasts_the_whole_input() {
+    let source = "grammar G; s : (a 'x' | b 'y') EOF ; a : p+ ; b : q+ ; p : 'n' ; q : 'n' ;";
+    let text = "n".repeat(2 * N) + "y";
+    assert_eq!(count(&plain(&grammar(source)).parse(&text).unwrap(), "q"), 2 * N);
+}
+
+#[test]
+fn dense_ambiguity_is_polynomial() {
+    let source = "grammar G; s : e EOF ; e : f | 'n' ; f : e e e e e | e e ;";
+    assert_eq!(plain(&grammar(source)).parse(&"n".repeat(60)).unwrap().token_count(), 60);
+}
