@@ -75,23 +75,41 @@ pub fn core(args: &Args, corpus: &Corpus) -> Result<()> {
 
 pub fn threads(args: &Args, large: &Shuffle) -> Result<()> {
     let (n_cores, options) =
-        (std::thread::available_parallelism()?, args.options().device(Device::Cpu));
+        (std::thread::available_parallelism()?.get(), args.options().device(Device::Cpu));
     println!(
         "\n| {} MiB to trees, MB/s | One core | {n_cores} cores | Gain |\n|---|---|---|---|",
         args.large_mib
     );
+    let row = |name: &str, one: f64, all: f64| {
+        println!("| {name} | {one:.0} | {all:.0} | {:.1}× |", all / one)
+    };
     for (shape, texts) in shapes(large) {
         let speed = |threads, n_passes| -> Result<f64> {
             let umbel = parser(args, options.threads(threads))?;
             Ok(best_of(n_passes, || pass(&umbel, &texts, Work::Tree))?.speed(&texts))
         };
-        let (one, all) = (speed(1, 2)?, speed(0, 5)?);
-        println!("| {shape} | {one:.0} | {all:.0} | {:.1}× |", all / one);
+        row(shape, speed(1, 2)?, speed(0, 4)?);
         if args.stages {
             let timed = parser(args, options.time_stages(true))?;
             print_stages(&timed, shape, || pass(&timed, &texts, Work::Tree))?;
         }
     }
+
+    // Copies that share nothing show what the machine allows: its cores may be hyperthreads.
+    let files = large.files();
+    let files = &files[..files.len() / 32 + 1];
+    let copies = |n_copies| -> Result<f64> {
+        let parsers =
+            (0..n_copies).map(|_| parser(args, options.threads(1))).collect::<Result<Vec<_>>>()?;
+        let run_all = || {
+            std::thread::scope(|scope| {
+                parsers.iter().for_each(|it| drop(scope.spawn(|| pass(it, files, Work::Tree))))
+            });
+            Ok(0)
+        };
+        Ok(best_of(4, run_all)?.speed(files) * n_copies as f64)
+    };
+    row("separate one-core parsers", copies(1)?, copies(n_cores)?);
     Ok(())
 }
 

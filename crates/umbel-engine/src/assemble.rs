@@ -144,12 +144,10 @@ pub(crate) fn place<'a>(batch: &'a Batch<'a>, round: u32, share: Share) {
     for index in share.items((first_new - first_old) as usize) {
         let Task { segment, origin, list_extra } = batch.tasks[(first_old + index) as usize].get();
         if let Content::Run { rope, list_start } = segment.content {
-            let inherited = if list_start == 0 { list_extra } else { 0 };
-            add_tasks(
-                rope,
-                origin.wrapping_add(segment.offset),
-                segment.offset - list_start + inherited,
-            );
+            let extra = list_start.map_or(0, |start| {
+                segment.offset - start + if start == 0 { list_extra } else { 0 }
+            });
+            add_tasks(rope, origin.wrapping_add(segment.offset), extra);
         }
     }
 }
@@ -165,15 +163,34 @@ pub(crate) fn copy<'a>(batch: &'a Batch<'a>, share: Share) {
         let (offset, len) = (segment.offset, entries.len());
         let start = origin.wrapping_add(offset) as usize;
         let (codes, values) = (&batch.codes[start..][..len], &batch.values[start..][..len]);
-        let mut index = rank as usize;
-        while index < len {
+        if !ON_GPU && list_extra == 0 {
+            // SAFETY: no other segment has these cells.
+            unsafe { split(entries, as_mut(codes), as_mut(values)) };
+            continue;
+        }
+        for index in (rank as usize..len).step_by(TEAM as usize) {
             let entry = entries[index];
             // A node whose subtree starts at index zero holds the run's list.
             let holds_list = (entry.code() >= first_production_code)
                 & (entry.value() == offset + index as u32 + 1);
             codes[index].set(entry.code());
             values[index].set(entry.value() + if holds_list { list_extra } else { 0 });
-            index += TEAM as usize;
         }
+    }
+}
+
+/// # Safety
+/// Nothing else may use the cells while the result lives.
+#[allow(clippy::mut_from_ref)]
+unsafe fn as_mut<T>(cells: &[Cell<T>]) -> &mut [T] {
+    // SAFETY: a cell has the layout of its contents, and may be written through a shared reference.
+    unsafe { core::slice::from_raw_parts_mut(cells.as_ptr().cast_mut().cast(), cells.len()) }
+}
+
+/// In this form the compiler knows that the slices are apart, and writes vector code.
+#[inline(never)]
+fn split(entries: &[Entry], codes: &mut [u16], values: &mut [u32]) {
+    for ((entry, code), value) in entries.iter().zip(codes).zip(values) {
+        (*code, *value) = (entry.code(), entry.value());
     }
 }

@@ -7,7 +7,7 @@ use crate::tables::Symbol;
 /// A token's value is its byte offset, and its code gives its kind and length. A node's value is
 /// the number of entries in its subtree, and its code gives its production. A tree keeps only the
 /// codes and the values.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, bytemuck::Pod, bytemuck::Zeroable)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(transparent)]
 pub struct Entry(u64);
 
@@ -16,6 +16,12 @@ impl Entry {
     #[inline(always)]
     pub const fn new(value: u32, tag: u32) -> Self {
         Self(value as u64 | (tag as u64) << 32)
+    }
+
+    /// The same with more added to its value.
+    #[inline(always)]
+    pub(crate) fn plus(self, more: u32) -> Self {
+        Self(self.0 + u64::from(more))
     }
 
     /// The offset or the subtree size.

@@ -19,9 +19,14 @@ pub(crate) fn interleave<Lane: Interleaved>(
 ) {
     let mut all_lanes: [Lane; LANES] = core::array::from_fn(|_| idle());
     if ON_GPU {
-        // Constant indices let the lane live in registers.
-        while prepare(&mut all_lanes[0]) {
-            Lane::burst(&mut all_lanes);
+        let mut is_ready = true;
+        loop {
+            is_ready = is_ready && prepare(&mut all_lanes[0]);
+            if !any_in_warp(is_ready) {
+                break;
+            } else if is_ready {
+                Lane::burst(&mut all_lanes);
+            }
         }
         return;
     }
@@ -46,4 +51,26 @@ pub(crate) fn interleave<Lane: Interleaved>(
             return;
         }
     }
+}
+
+/// Waits for the whole warp. Without this its threads drift apart for good, and take turns at the
+/// inner loop instead of running it together.
+#[cfg(target_arch = "nvptx64")]
+#[inline(always)]
+fn any_in_warp(flag: bool) -> bool {
+    let mut word = u32::from(flag);
+    // SAFETY: every thread of a warp runs the loop in `interleave` until all leave it together.
+    unsafe {
+        core::arch::asm!(
+            "{{ .reg .pred p; setp.ne.u32 p, {0}, 0; vote.sync.ballot.b32 {0}, p, 0xffffffff; }}",
+            inout(reg32) word,
+            options(nostack),
+        );
+    }
+    word != 0
+}
+
+#[cfg(not(target_arch = "nvptx64"))]
+fn any_in_warp(flag: bool) -> bool {
+    flag
 }

@@ -9,6 +9,7 @@
 //! - Nothing recurses.
 
 #![no_std]
+#![cfg_attr(target_arch = "nvptx64", feature(asm_experimental_arch))]
 
 mod arena;
 mod assemble;
@@ -31,5 +32,8 @@ pub use parse::{Frame, parse_given};
 pub use stage::{Share, Stage};
 pub use tables::Tables;
 pub use view::View;
+
+// Entries are written by halves, and the host and the device share them as they are.
+const _: () = assert!(cfg!(target_endian = "little"));
 
 const ON_GPU: bool = cfg!(target_arch = "nvptx64");

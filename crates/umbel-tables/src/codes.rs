@@ -15,6 +15,9 @@ const MAX_TOKEN_LENS: [usize; 4] = [255, 63, 15, 4];
 
 pub(crate) struct Codes {
     pub infos: Vec<CodeInfo>,
+    pub right_sides: Vec<Symbol>,
+    /// For each terminal, whether a token can be longer than its code can say.
+    pub can_be_long: Vec<bool>,
     pub max_token_len: u32,
     pub first_production: u16,
     /// For each terminal, the code that it would have at length zero.
@@ -51,20 +54,30 @@ impl Codes {
             let Some((least, greatest)) = *lengths else { continue };
             let symbol = terminal as Symbol;
             bases[terminal] = infos.len() - least.min(max_len);
-            infos.extend(
-                (least.min(max_len)..=greatest.min(max_len))
-                    .map(|len| CodeInfo { symbol, len: len as u16 }),
-            );
-            infos.extend((greatest > max_len).then_some(CodeInfo { symbol, len: CodeInfo::LONG }));
+            infos.extend((least.min(max_len)..=greatest.min(max_len)).map(|len| CodeInfo {
+                symbol,
+                len: len as u16,
+                right_side: 0,
+            }));
+            infos.extend((greatest > max_len).then_some(CodeInfo {
+                symbol,
+                len: CodeInfo::LONG,
+                right_side: 0,
+            }));
         }
-        let first_production = infos.len() as u16;
-        infos.extend(
-            cfg.productions
-                .iter()
-                .map(|production| CodeInfo { symbol: cfg.symbol(production.lhs), len: 0 }),
-        );
+        let (first_production, mut right_sides) = (infos.len() as u16, Vec::new());
+        for production in &cfg.productions {
+            let (symbol, len) = (cfg.symbol(production.lhs), production.rhs.len() as u16);
+            infos.push(CodeInfo { symbol, len, right_side: right_sides.len() as u32 });
+            right_sides.extend(production.rhs.iter().map(|&part| cfg.representative(part)));
+        }
         (infos.len() <= MAX_CODES).then_some(Self {
             infos,
+            right_sides,
+            can_be_long: lengths
+                .iter()
+                .map(|it| it.is_some_and(|(_, greatest)| greatest > max_len))
+                .collect(),
             max_token_len: max_len as u32,
             first_production,
             bases,

@@ -8,6 +8,7 @@
 
 mod analysis;
 mod cfg;
+mod chains;
 mod closure;
 mod codes;
 mod lexer;
@@ -17,11 +18,11 @@ mod units;
 
 use analysis::Analysis;
 use cfg::{Cfg, Step};
+use chains::Chains;
 use codes::Codes;
 use umbel_engine::Tables;
 use umbel_engine::tables::{
-    ImageWord, N_RESERVED_TERMINALS, Production, Shape, Symbol, SymbolInfo, TEMPLATE_CHILD,
-    TEMPLATE_END,
+    ImageWord, N_RESERVED_TERMINALS, Shape, SymbolInfo, TEMPLATE_CHILD, TEMPLATE_END,
 };
 use umbel_grammar::{Grammar, Problem, RuleId, TokenId};
 use units::Units;
@@ -46,9 +47,10 @@ pub fn build(grammar: &Grammar, start: Option<&str>) -> Result<Vec<ImageWord>, P
     let lexer = lexer::Rows::new(&dfa, &codes)?;
     let units = Units::new(&cfg);
     let analysis = Analysis::new(&cfg);
-    let parser = parser::build(&cfg, &analysis, &units, codes.first_production)?;
-    let (productions, right_sides, templates) = productions(&cfg);
-    let symbols = symbols(&cfg, &units);
+    let parser = parser::build(&cfg, &analysis, &units, &codes)?;
+    let (template_starts, templates) = templates(&cfg);
+    let chains = Chains::new(&cfg, &units);
+    let symbols = symbols(&cfg, &units, &chains, &codes);
     let names = names(grammar);
 
     let tables = Tables {
@@ -73,11 +75,12 @@ pub fn build(grammar: &Grammar, start: Option<&str>) -> Result<Vec<ImageWord>, P
         cells: parser.cells[..].into(),
         actions: parser.actions[..].into(),
         forks: parser.forks[..].into(),
-        productions: productions[..].into(),
-        right_sides: right_sides[..].into(),
+        template_starts: template_starts[..].into(),
+        right_sides: codes.right_sides[..].into(),
         templates: templates[..].into(),
         symbols: symbols[..].into(),
-        unit_steps: units.steps[..].into(),
+        chain_starts: chains.starts[..].into(),
+        chains: chains.pool[..].into(),
         codes: codes.infos[..].into(),
         guesses: parser.guesses.guesses[..].into(),
         cut_masks: parser.guesses.masks[..].into(),
@@ -103,32 +106,31 @@ fn too_large(what: &str) -> Problem {
     Problem::new(format!("the grammar is too large: it needs {what}"))
 }
 
-fn productions(cfg: &Cfg) -> (Vec<Production>, Vec<Symbol>, Vec<u32>) {
-    let (mut productions, mut right_sides, mut templates) = (Vec::new(), Vec::new(), Vec::new());
+fn templates(cfg: &Cfg) -> (Vec<u32>, Vec<u32>) {
+    let (mut starts, mut templates) = (Vec::new(), Vec::new());
     for production in &cfg.productions {
-        productions.push(Production {
-            right_side: right_sides.len() as u32,
-            template: templates.len() as u32,
-            symbol: cfg.symbol(production.lhs),
-            len: production.rhs.len() as u16,
-        });
-        right_sides.extend(production.rhs.iter().map(|&part| cfg.representative(part)));
+        starts.push(templates.len() as u32);
         templates.extend(production.steps.iter().map(|&step| match step {
             Step::Decision(decision) => decision,
             Step::Child(part) => TEMPLATE_CHILD | u32::from(cfg.representative(part)),
         }));
         templates.push(TEMPLATE_END);
     }
-    (productions, right_sides, templates)
+    (starts, templates)
 }
 
 /// Terminals are named by their own lines of `names`, and rules by the lines after those.
-fn symbols(cfg: &Cfg, units: &Units) -> Vec<SymbolInfo> {
-    let terminals = (0..cfg.n_terminals as u32).map(|name| SymbolInfo { unit_row: 0, name });
-    let nonterminals = cfg.nonterminals.iter().zip(&units.rows).map(|(nonterminal, &unit_row)| {
-        let name =
-            nonterminal.rule.map_or(SymbolInfo::HIDDEN, |rule| (cfg.n_terminals + rule.0) as u32);
-        SymbolInfo { unit_row, name }
+fn symbols(cfg: &Cfg, units: &Units, chains: &Chains, codes: &Codes) -> Vec<SymbolInfo> {
+    let terminals =
+        (0..cfg.n_terminals as u16).map(|name| SymbolInfo { chain_row: 0, name, item_code: 0 });
+    let nonterminals = cfg.nonterminals.iter().enumerate().map(|(index, nonterminal)| SymbolInfo {
+        chain_row: chains.rows[index],
+        name: nonterminal.rule.map_or(SymbolInfo::HIDDEN, |rule| (cfg.n_terminals + rule.0) as u16),
+        item_code: if units.flat_lists[index] {
+            codes.first_production + nonterminal.productions[0] as u16
+        } else {
+            0
+        },
     });
     terminals.chain(nonterminals).collect()
 }

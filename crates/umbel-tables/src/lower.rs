@@ -17,7 +17,7 @@ use umbel_grammar::{
 
 /// The most paths that a sequence is spelled out to.
 const MAX_PATHS: usize = 24;
-/// The longest path, well under the 255 frames that an action can pop.
+/// The longest path, a little under the 127 frames that an action can pop.
 const MAX_PATH_LEN: usize = 100;
 /// Terminals share 16 bits with a flag.
 const MAX_TERMINALS: usize = 1 << 15;
@@ -52,7 +52,9 @@ pub(crate) fn lower(grammar: &Grammar, start: Option<RuleId>) -> Result<Cfg, Pro
         lowering.define_rule(rule, level, nonterminal);
     }
     let mut cfg = lowering.cfg;
-    if n_terminals > MAX_TERMINALS || cfg.n_symbols() > MAX_SYMBOLS {
+    if n_terminals > MAX_TERMINALS
+        || cfg.n_symbols().max(n_terminals + grammar.rules.len()) > MAX_SYMBOLS
+    {
         return Err(too_large(&format!(
             "more than {MAX_TERMINALS} tokens or {MAX_SYMBOLS} symbols"
         )));

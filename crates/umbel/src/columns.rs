@@ -30,33 +30,42 @@ impl Drop for Columns {
     }
 }
 
+/// A share in a batch's columns. Trees count references to this rather than to the columns, so
+/// that threads that drop trees of one large batch do not all write to one counter.
+pub(crate) struct Lease(pub Arc<Columns>);
+
 /// One input's stretch of a batch's columns.
-#[derive(Clone)]
 pub(crate) struct Stretch {
-    pub columns: Arc<Columns>,
-    pub entries: Range<u32>,
+    /// Points into the lease's columns, and is only ever lent for as long as `self` is.
+    entries: Entries<'static>,
+    lease: Arc<Lease>,
 }
 
 impl Stretch {
+    pub fn new(lease: Arc<Lease>, range: Range<usize>) -> Self {
+        fn column<'a, T: bytemuck::Pod>(block: &'a Block, range: &Range<usize>) -> &'a [T] {
+            bytemuck::cast_slice(
+                &block.bytes()[range.start * size_of::<T>()..range.end * size_of::<T>()],
+            )
+        }
+        // SAFETY: the columns are on the heap, and the lease keeps them unchanged.
+        let Columns { grammar, codes, values, .. } = unsafe { &*Arc::as_ptr(&lease.0) };
+        let entries = Entries {
+            tables: grammar.tables(),
+            codes: column(codes, &range),
+            values: column(values, &range),
+        };
+        Self { entries, lease }
+    }
+
     #[inline]
     pub fn grammar(&self) -> &Grammar {
-        &self.columns.grammar
+        &self.lease.0.grammar
     }
 
     #[inline]
     pub fn entries(&self) -> Entries<'_> {
-        fn column<'a, T: bytemuck::Pod>(block: &'a Block, range: &Range<u32>) -> &'a [T] {
-            bytemuck::cast_slice(
-                &block.bytes()
-                    [range.start as usize * size_of::<T>()..range.end as usize * size_of::<T>()],
-            )
-        }
-        let Columns { grammar, codes, values, .. } = &*self.columns;
-        Entries {
-            tables: grammar.tables(),
-            codes: column(codes, &self.entries),
-            values: column(values, &self.entries),
-        }
+        self.entries
     }
 }
 
@@ -100,11 +109,10 @@ impl<'a> Entries<'a> {
         }
     }
 
-    /// The symbols that a node's production expects of its children.
+    /// The symbols that the production with this code expects of its children.
     #[inline]
-    pub fn right_side(&self, entry: u32) -> &'a [Symbol] {
-        let production = self.tables.production(self.codes[entry as usize]);
-        &self.tables.right_sides.slice()[production.right_side as usize..]
-            [..usize::from(production.len)]
+    pub fn right_side(&self, code: u16) -> &'a [Symbol] {
+        let info = self.tables.codes[usize::from(code)];
+        &self.tables.right_sides.slice()[info.right_side as usize..][..usize::from(info.len)]
     }
 }

@@ -24,6 +24,14 @@ pub struct Stats {
 }
 
 impl Stats {
+    pub(crate) fn add_shares(&mut self, other: &Self) {
+        self.cpu_bytes += other.cpu_bytes;
+        self.gpu_bytes += other.gpu_bytes;
+        self.fallback_bytes += other.fallback_bytes;
+        self.lane_tokens += other.lane_tokens;
+        self.stitched_tokens += other.stitched_tokens;
+    }
+
     pub(crate) fn add_time(&mut self, stage: &'static str, time: Duration) {
         match self.stages.iter_mut().find(|(name, _)| *name == stage) {
             Some((_, total)) => *total += time,

@@ -61,8 +61,7 @@ fn opening(tables: &Tables, graph: &Graph, next: Next) -> Option<(u32, Reading)>
     let Next::Child { expected, tree } = next else { return None };
     let item = &graph.items[tree as usize];
     if item.symbol() != expected {
-        let production = tables.unit_step(expected, item.symbol()).production;
-        let step = tables.productions[usize::from(production)].template;
+        let step = tables.template(tables.first_unit(expected, item.symbol()));
         return Some((u32::MAX, Reading { step, child: tree, rest: NONE }));
     }
     // A frame from before the conflict is in both parses, so it never decides between them.
@@ -71,7 +70,7 @@ fn opening(tables: &Tables, graph: &Graph, next: Next) -> Option<(u32, Reading)>
 
 /// Reads a derivation that lacks its first `n_left` children.
 fn reading_of(tables: &Tables, derivation: Derivation, n_left: u16) -> Reading {
-    let mut step = tables.production(derivation.code as u16).template;
+    let mut step = tables.template(derivation.code as u16);
     let mut n_passed = 0;
     while n_passed < n_left {
         n_passed += u16::from(tables.templates[step as usize] >= TEMPLATE_CHILD);

@@ -122,7 +122,7 @@ impl<'a> Glr<'a> {
             }
             let Some(&head) = self.heads.get(next_head) else { return Ok(accepting) };
             next_head += 1;
-            let action_id = tables.action_id(self.graph.nodes[head as usize].state, terminal);
+            let action_id = tables.plain_action_id(self.graph.nodes[head as usize].state, terminal);
             let action = &tables.actions[action_id as usize];
             match action.kind {
                 Action::FORK => {
@@ -151,8 +151,8 @@ impl<'a> Glr<'a> {
             Action::SHIFT => self.shift(head, action_id, terminal, allocator)?,
             Action::REDUCE => {
                 let derivation =
-                    Derivation { code: action.code.into(), child: NONE, rest: action_id };
-                self.derive(head, action.pop.into(), derivation, allocator)?;
+                    Derivation { code: action.node.code().into(), child: NONE, rest: action_id };
+                self.derive(head, action.pop() as u16, derivation, allocator)?;
             }
             Action::ACCEPT => *accepting = Some(head),
             _ => {}
@@ -182,7 +182,7 @@ impl<'a> Glr<'a> {
         if item.is_leaf() {
             return Ok(());
         } else if item.n_left == 0 {
-            let symbol = self.tables.production(item.derivation.code as u16).symbol;
+            let symbol = self.tables.symbol_of_code(item.derivation.code as u16);
             return match self.tables.goto(self.graph.nodes[item.node as usize].state, symbol) {
                 0 => Err(Ending::Floor),
                 state => self.link(state, item.node, self.next_item, allocator),
@@ -217,7 +217,7 @@ impl<'a> Glr<'a> {
     ) -> Result<(), Ending> {
         // Whole productions merge by their nonterminal, and unfinished ones by their code.
         let code = derivation.code as u16;
-        let key = if n_left == 0 { self.tables.production(code).symbol } else { code };
+        let key = if n_left == 0 { self.tables.symbol_of_code(code) } else { code };
         let known =
             self.graph.items_at(node).find(|&(_, item)| (item.key, item.n_left) == (key, n_left));
         match known.map(|(index, _)| index) {

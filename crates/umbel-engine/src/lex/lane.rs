@@ -2,13 +2,13 @@
 
 use super::{LexEnd, Scanner};
 use crate::interleave::{Interleaved, interleave};
-use crate::tables::{HIDDEN_TAG, LEX_TAG, LONG_TOKEN_END};
-use crate::{Batch, Entry, ON_GPU, Piece};
+use crate::tables::{HIDDEN_TAG, LEX_TAG, LONG_TOKEN_END, NO_TAG};
+use crate::{Batch, Entry, ON_GPU, Piece, Tables};
 use core::cell::Cell;
 use core::mem::MaybeUninit;
 
 /// The bytes of one burst, whose offsets fit in eight bits.
-const BURST_BYTES: usize = 255;
+const BURST_BYTES: usize = if ON_GPU { 128 } else { 255 };
 /// After the inner loop gives up on a token, the scanner takes this many bytes. That bounds the
 /// waste where it gives up often.
 const CAREFUL_BYTES: usize = 48;
@@ -46,7 +46,8 @@ struct Writer {
     next_slot: *mut Entry,
     /// Where the current token starts, as a file offset.
     start: u32,
-    hidden_tag: u32,
+    /// Tokens with a tag from here on are left out.
+    first_dropped_tag: u32,
     max_len: u32,
 }
 
@@ -57,7 +58,7 @@ impl Writer {
     #[inline(always)]
     unsafe fn write(&mut self, tag: u32, end: u32) {
         let (start, len) = (self.start, end - self.start);
-        let is_kept = tag & self.hidden_tag == 0;
+        let is_kept = tag < self.first_dropped_tag;
         self.start = end;
         // SAFETY: a token takes one slot, or two if it is longer than a byte.
         unsafe {
@@ -97,7 +98,7 @@ impl<'a> Lane<'a> {
         let writer = Writer {
             next_slot: core::ptr::null_mut(),
             start: 0,
-            hidden_tag: if batch.plan.keeps_hidden { 0 } else { HIDDEN_TAG },
+            first_dropped_tag: if batch.plan.keeps_hidden { NO_TAG } else { HIDDEN_TAG },
             max_len: batch.tables.shape.max_token_len,
         };
         let scanner = Scanner::new(&batch.tables, &[], false);
@@ -183,54 +184,151 @@ pub(super) fn bounded_scanner<'a>(batch: &'a Batch<'a>, index: u32, bound: usize
 }
 
 impl Interleaved for Lane<'_> {
-    /// A core notes each boundary without a branch, and writes the tokens afterwards. A GPU thread
-    /// writes them as it goes.
     #[inline(always)]
     fn burst<const N: usize>(lanes: &mut [Self; N]) {
-        let tables = &lanes[0].batch.tables;
-        let (columns, cells) = (tables.byte_columns.as_ptr(), tables.lex_cells.as_ptr());
-        let sink = tables.shape.lex_sink;
+        let automaton = Automaton::of(&lanes[0].batch.tables);
         let texts = lanes.each_ref().map(|lane| {
             let text = lane.scanner.text;
             &text[lane.offset..lane.stop.min(text.len())]
         });
-        let n_bytes = texts.iter().fold(BURST_BYTES, |n_bytes, text| n_bytes.min(text.len()));
-        let bases = lanes.each_ref().map(|lane| lane.origin + lane.offset as u32);
-        let mut states = lanes.each_ref().map(|lane| lane.state as usize);
-        let mut writers = lanes.each_ref().map(|lane| lane.writer);
-        let mut boundaries = [[MaybeUninit::<u32>::uninit(); BURST_BYTES + 1]; N];
-        let firsts = boundaries.each_mut().map(|list| list.as_mut_ptr().cast::<u32>());
-        let mut nexts = firsts;
+        let most = BURST_BYTES.min(lanes[0].writer.max_len as usize);
+        let n_bytes = texts.iter().fold(most, |n_bytes, text| n_bytes.min(text.len()));
+        if ON_GPU {
+            lanes
+                .iter_mut()
+                .zip(texts)
+                .for_each(|(lane, text)| lane.write_as_found(automaton, &text[..n_bytes]));
+            return;
+        }
+        let mut states = lanes.each_ref().map(|lane| lane.state);
+        let mut lists = [[MaybeUninit::uninit(); _]; N];
+        let counts =
+            note_boundaries(automaton, texts.map(|text| &text[..n_bytes]), &mut states, &mut lists);
+        for (index, lane) in lanes.iter_mut().enumerate() {
+            // SAFETY: that many boundaries have just been noted, all before the lane's stop.
+            unsafe { lane.write_noted(automaton, &lists[index], counts[index]) };
+            (lane.state, lane.offset) = (states[index], lane.offset + n_bytes);
+        }
+    }
+}
 
-        // SAFETY: each text has `n_bytes` bytes, all before `stop`, and each byte notes at most one
-        // boundary. Validation keeps every column and state inside the tables.
-        unsafe {
-            for index in 0..n_bytes {
-                for lane in 0..N {
-                    let state = states[lane];
-                    let column = *columns.add(usize::from(*texts[lane].get_unchecked(index)));
-                    states[lane] = *cells.add(usize::from(column)).add(state) as usize;
-                    let is_boundary = states[lane] < sink as usize;
-                    if !ON_GPU {
-                        nexts[lane].write((state | index << 24) as u32);
-                        nexts[lane] = nexts[lane].add(usize::from(is_boundary));
-                    } else if is_boundary {
-                        writers[lane]
-                            .write(*cells.add(state + LEX_TAG), bases[lane] + index as u32);
-                    }
-                }
-            }
-            for lane in 0..N {
-                let mut writer = writers[lane];
-                let n_boundaries = nexts[lane].offset_from_unsigned(firsts[lane]);
-                for &boundary in core::slice::from_raw_parts(firsts[lane], n_boundaries) {
-                    let tag = *cells.add((boundary & 0xff_ffff) as usize + LEX_TAG);
-                    writer.write(tag, bases[lane] + (boundary >> 24));
-                }
-                lanes[lane].writer = writer;
-                lanes[lane].state = states[lane] as u32;
-                lanes[lane].offset += n_bytes;
+/// The lexer's tables. Validation keeps every column and every state inside them.
+#[derive(Clone, Copy)]
+struct Automaton {
+    columns: *const u32,
+    cells: *const u32,
+    sink: u32,
+}
+
+impl Automaton {
+    #[inline(always)]
+    fn of(tables: &Tables) -> Self {
+        Self {
+            columns: tables.byte_columns.as_ptr(),
+            cells: tables.lex_cells.as_ptr(),
+            sink: tables.shape.lex_sink,
+        }
+    }
+
+    /// Moves `state` over `byte`, and says whether a token ends before that byte.
+    #[inline(always)]
+    fn step(self, state: &mut u32, byte: u8) -> bool {
+        // SAFETY: a lane's state only ever comes from these tables.
+        *state = unsafe { *self.cells.add((*state + *self.columns.add(byte.into())) as usize) };
+        *state < self.sink
+    }
+
+    #[inline(always)]
+    fn tag(self, state: u32) -> u32 {
+        // SAFETY: as above.
+        unsafe { *self.cells.add(state as usize + LEX_TAG) }
+    }
+}
+
+/// For each token that ends in a burst, the offset after it above its last state.
+type Boundaries = [MaybeUninit<u32>; BURST_BYTES + 1];
+
+/// A core notes a boundary at every byte and keeps only the real ones, which takes no branch.
+/// The texts have one length, of at most a burst. Returns the number of boundaries in each.
+#[inline(never)]
+fn note_boundaries<const N: usize>(
+    automaton: Automaton,
+    texts: [&[u8]; N],
+    last_states: &mut [u32; N],
+    lists: &mut [Boundaries; N],
+) -> [usize; N] {
+    let (mut states, mut counts) = (*last_states, [0; N]);
+    assert!(texts[0].len() <= BURST_BYTES && texts.iter().all(|text| text.len() == texts[0].len()));
+    for offset in 0..texts[0].len() {
+        for lane in 0..N {
+            // SAFETY: the lengths were checked, and each byte adds at most one boundary.
+            unsafe {
+                lists[lane]
+                    .get_unchecked_mut(counts[lane])
+                    .write(states[lane] + ((offset as u32) << 24));
+                counts[lane] += usize::from(
+                    automaton.step(&mut states[lane], *texts[lane].get_unchecked(offset)),
+                );
             }
         }
+    }
+    *last_states = states;
+    counts
+}
+
+impl Lane<'_> {
+    /// # Safety
+    /// `list` must hold `count` boundaries from `offset` on, before `stop`.
+    #[inline(never)]
+    unsafe fn write_noted(&mut self, automaton: Automaton, list: &Boundaries, count: usize) {
+        let (base, first_dropped_tag) =
+            (self.origin + self.offset as u32, self.writer.first_dropped_tag);
+        // SAFETY: the caller vouches for the boundaries, so each token has a slot.
+        unsafe {
+            let Some((&first, rest)) = list[..count].assume_init_ref().split_first() else {
+                return;
+            };
+            let mut start = first >> 24;
+            self.writer.write(automaton.tag(first & 0xff_ffff), base + start);
+            // The other tokens lie within the burst, so none is long.
+            let (slots, mut n_kept) = (self.writer.next_slot, 0);
+            for &boundary in rest {
+                let (tag, end) = (automaton.tag(boundary & 0xff_ffff), boundary >> 24);
+                slots.add(n_kept).cast::<[u32; 2]>().write([base + start, tag + end - start]);
+                n_kept += usize::from(tag < first_dropped_tag);
+                start = end;
+            }
+            (self.writer.next_slot, self.writer.start) = (slots.add(n_kept), base + start);
+        }
+    }
+
+    /// A GPU thread writes tokens as it finds them. It reads sixteen bytes at a time, since its
+    /// share of the cache would not keep a line until the next byte.
+    #[inline(always)]
+    fn write_as_found(&mut self, automaton: Automaton, text: &[u8]) {
+        let (mut writer, mut state, mut offset) =
+            (self.writer, self.state, self.origin + self.offset as u32);
+        let mut step = |byte: u8| {
+            let last_state = state;
+            if automaton.step(&mut state, byte) {
+                // SAFETY: `text` ends before the lane's stop.
+                unsafe { writer.write(automaton.tag(last_state), offset) };
+            }
+            offset += 1;
+        };
+        let (head, words, tail) = bytemuck::pod_align_to::<u8, u128>(text);
+        head.iter().for_each(|&byte| step(byte));
+        for &word in words {
+            let mut rest = u128::from_le(word);
+            for _ in 0..4 {
+                (rest as u32).to_le_bytes().into_iter().for_each(&mut step);
+                rest >>= 32;
+            }
+        }
+        // The next burst then starts aligned.
+        if words.is_empty() {
+            tail.iter().for_each(|&byte| step(byte));
+        }
+        (self.writer, self.state, self.offset) = (writer, state, (offset - self.origin) as usize);
     }
 }

@@ -46,12 +46,13 @@ impl<'a> Scanner<'a> {
     #[inline(never)]
     pub fn scan(&mut self, start: usize) -> Option<(usize, u32)> {
         let (shape, cells) = (&self.tables.shape, self.tables.lex_cells.slice());
+        let (text, columns, sink) = (self.text, self.tables.byte_columns.slice(), shape.lex_sink);
         let (mut state, mut offset) = (shape.lex_start, start);
         let (mut last_state, mut end, mut tag) = (state, start, NO_TAG);
         let has_dead_ends = start < self.dead_until;
         let mut dead_ends = if has_dead_ends { Some(self.dead_ends_at(start)) } else { None };
         loop {
-            let Some((column, width)) = self.column_at(offset) else {
+            let Some((column, width)) = self.column_in(text, columns, offset) else {
                 if !self.is_whole {
                     return None;
                 }
@@ -62,7 +63,7 @@ impl<'a> Scanner<'a> {
                 break;
             };
             state = cells[state as usize + column];
-            if state <= shape.lex_sink {
+            if state <= sink {
                 break;
             }
             offset += width;
@@ -89,7 +90,13 @@ impl<'a> Scanner<'a> {
     /// bytes that is no character counts as U+FFFD.
     #[inline(always)]
     fn column_at(&self, offset: usize) -> Option<(usize, usize)> {
-        match usize::from(self.tables.byte_columns[usize::from(*self.text.get(offset)?)]) {
+        self.column_in(self.text, &self.tables.byte_columns, offset)
+    }
+
+    /// The same, for a loop that keeps the two slices in registers.
+    #[inline(always)]
+    fn column_in(&self, text: &[u8], columns: &[u32], offset: usize) -> Option<(usize, usize)> {
+        match columns[usize::from(*text.get(offset)?)] as usize {
             LEX_HIGH_BYTE => self.wide_column_at(offset),
             column => Some((column, 1)),
         }

@@ -11,6 +11,7 @@ use crate::interleave::{Interleaved, interleave};
 use crate::tables::Guess;
 use crate::{Batch, Ending};
 use core::cell::Cell;
+use core::iter::successors;
 use core::sync::atomic::Ordering::Relaxed;
 
 /// Taking a run costs about as much as parsing this many tokens.
@@ -180,11 +181,14 @@ impl<'a> Lane<'a> {
         loop {
             if run.is_none_or(|run| run.start != slot) {
                 let Position { piece, slot: from } = self.furthest;
-                let pieces = piece..=self.parser.cursor.last_piece;
-                run = pieces.into_iter().find_map(|piece| {
-                    core::iter::successors(batch.piece(piece).runs.get(), |run| run.next.get())
-                        .find(|run| run.start >= from)
-                });
+                let first_from = |run| {
+                    successors(run, |run: &&Run| run.next.get()).find(|run| run.start >= from)
+                };
+                let mut pieces = piece..=self.parser.cursor.last_piece;
+                let is_same_piece =
+                    run.is_some_and(|run| run.start >= batch.piece(piece).first_slot.get());
+                run = first_from(run.filter(|_| is_same_piece))
+                    .or_else(|| pieces.find_map(|piece| first_from(batch.piece(piece).runs.get())));
             }
             let found = run?;
             let progress = found.progress.get();

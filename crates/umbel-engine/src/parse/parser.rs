@@ -9,9 +9,11 @@ use crate::tables::{Action, LONG_TOKEN_END};
 use crate::{Batch, Ending, Entry, ON_GPU, Tally};
 
 /// Leaves room for a burst to count its entries in 32 bits.
-const MAX_ENTRIES: u32 = u32::MAX - 2 * BURST_STEPS as u32;
+const MAX_ENTRIES: u32 = u32::MAX - 4 * BURST_STEPS as u32;
 /// The stack grows when it has less room than this, since its room bounds a burst.
-const STACK_ROOM: usize = if ON_GPU { 24 } else { 256 };
+const STACK_ROOM: usize = if ON_GPU { 48 } else { 256 };
+/// Likewise for entries.
+const ENTRY_ROOM: usize = if ON_GPU { 16 } else { 128 };
 
 pub(super) struct Parser<'a> {
     pub batch: &'a Batch<'a>,
@@ -22,6 +24,8 @@ pub(super) struct Parser<'a> {
     pub entries: ArenaVec<'a, Entry>,
     /// Whether to stop when the guessed list gets its first item.
     pub awaits_first_item: bool,
+    /// Whether the next step may be one that a burst cannot take.
+    pub is_blocked: bool,
     /// The number of segments made, over all runs.
     pub n_segments: u64,
     rope: Rope<'a>,
@@ -45,6 +49,7 @@ impl<'a> Parser<'a> {
             stack: ArenaVec::default(),
             entries: ArenaVec::default(),
             awaits_first_item: false,
+            is_blocked: true,
             n_segments: 0,
             rope: Rope::default(),
             tally: Tally::default(),
@@ -69,6 +74,7 @@ impl<'a> Parser<'a> {
         self.entries.clear();
         (self.rope, self.tally) = Default::default();
         (self.awaits_first_item, self.runs_piece, self.work_left) = (false, None, work_limit);
+        self.is_blocked = true;
         self.probe.forget();
         self.glr.forget();
         self.stack.clear();
@@ -115,9 +121,9 @@ impl<'a> Parser<'a> {
     }
 
     #[inline(always)]
-    pub fn add_to_tally(&mut self, packed: u32) {
-        let tokens = packed >> Action::TOKEN_BIT;
-        let nodes = u64::from(packed % (1 << Action::TOKEN_BIT));
+    pub fn add_to_tally(&mut self, counts: u64) {
+        let tokens = (counts >> Action::TOKEN_BIT) as u32;
+        let nodes = (counts % (1 << Action::TOKEN_BIT)) >> Action::NODE_BIT;
         self.tally += Tally { nodes, tokens, stitched: if self.is_stitcher { tokens } else { 0 } };
         self.work_left = self.work_left.saturating_sub(tokens.into());
     }
@@ -125,51 +131,67 @@ impl<'a> Parser<'a> {
     /// Does what the inner loop cannot, until a burst would get somewhere or the run ends.
     #[inline(always)]
     pub fn prepare(&mut self) -> Result<(), Ending> {
+        loop {
+            if self.is_blocked {
+                self.step()?;
+            }
+            if self.top().end > MAX_ENTRIES {
+                return Err(Ending::TooLarge);
+            } else if self.work_left == 0 {
+                return Err(Ending::Spent);
+            }
+            self.skip_passed_runs();
+            self.is_blocked = self.free_tokens().is_empty();
+            if !self.is_blocked {
+                return self.make_room();
+            }
+        }
+    }
+
+    /// Takes one step of any kind, and then the rest of a script that it starts.
+    #[inline(always)]
+    fn step(&mut self) -> Result<(), Ending> {
         let tables = &self.batch.tables;
         loop {
             let token = self.cursor.peek()?;
             if self.is_stitcher && self.take_run()? {
                 continue;
             }
-            let top = self.top();
-            let mut action_id = tables.action_id(top.state, token.terminal());
+            let is_scripted = self.glr.has_actions();
+            let mut action_id = tables.action_id(self.top().state, token.terminal());
             if token.terminal() != LONG_TOKEN_END {
                 action_id = self.glr.next_action().unwrap_or(action_id);
             }
             let action = &tables.actions[action_id as usize];
-            let depth = self.stack.len() - 1;
-            let is_scripted = self.glr.has_actions();
+            let adds_to_list = action.pop() + 1 == self.stack.len();
             match action.kind {
                 Action::ERROR => return Err(Ending::Error),
                 Action::ACCEPT => return Err(Ending::Accepted),
-                Action::FORK => self.resolve(action)?,
-                _ => step::apply(self, action_id)?,
+                Action::FORK => match self.resolve(action)? {
+                    Some(survivor) => action_id = survivor,
+                    None => continue,
+                },
+                _ => {}
             }
-            if is_scripted || self.glr.has_actions() {
-                continue;
-            } else if self.awaits_first_item && usize::from(action.pop) == depth {
+            step::apply(self, action_id)?;
+            if self.awaits_first_item && adds_to_list && !is_scripted {
                 return Err(Ending::FirstItem);
-            } else if self.top().end > MAX_ENTRIES {
-                return Err(Ending::TooLarge);
-            } else if self.work_left == 0 {
-                return Err(Ending::Spent);
             }
-            self.skip_passed_runs();
-            if !self.free_tokens().is_empty() {
-                return self.make_room();
+            if !self.glr.has_actions() {
+                return Ok(());
             }
         }
     }
 
-    /// Takes the one branch of a fork that survives, or has GLR script the steps up to the point
+    /// The one branch of a fork that survives. Otherwise GLR scripts the steps up to the point
     /// where the branches rejoin.
     #[inline(always)]
-    fn resolve(&mut self, fork: &Action) -> Result<(), Ending> {
+    fn resolve(&mut self, fork: &Action) -> Result<Option<u32>, Ending> {
         let tables = &self.batch.tables;
         if let Some(action_id) =
             self.probe.choose(tables, fork, &self.stack, self.cursor, &mut self.allocator)?
         {
-            return step::apply(self, action_id);
+            return Ok(Some(action_id));
         }
         let mut ahead = self.cursor;
         let result =
@@ -178,19 +200,20 @@ impl<'a> Parser<'a> {
         if result == Err(Ending::Error) && self.stack[0].state == tables.shape.start_state {
             self.cursor = ahead;
         }
-        result
+        result.map(|()| None)
     }
 
     #[inline(always)]
     pub fn make_room(&mut self) -> Result<(), Ending> {
         self.stack.reserve(STACK_ROOM, &mut self.allocator)?;
-        if self.entries.room() == 0 {
+        if self.entries.room() < ENTRY_ROOM {
             self.close_segment()?;
             let n_tokens = if self.is_stitcher { 16 } else { self.cursor.tokens.len() };
-            // Most grammars store about 1.6 entries a token. A parser that outgrows that is given
+            // Most grammars store about 1.4 entries a token. A parser that outgrows that is given
             // more each time, so that the number of its segments stays small.
-            let capacity = n_tokens * 7 / 4 + 16 * (self.rope.len() as usize + 1).min(256);
-            let least = if ON_GPU { 0 } else { 2 * BURST_STEPS };
+            let capacity =
+                n_tokens * 3 / 2 + ENTRY_ROOM + 16 * (self.rope.len() as usize + 1).min(256);
+            let least = if ON_GPU { 0 } else { 4 * BURST_STEPS };
             self.entries = ArenaVec::with_capacity(capacity.max(least), &mut self.allocator)?;
         }
         Ok(())
@@ -208,7 +231,7 @@ impl<'a> Parser<'a> {
 
     #[inline(always)]
     fn push_frames(&mut self, frames: &[Frame], offset: u32) -> Result<(), Ending> {
-        self.stack.reserve(frames.len() + 2 * STACK_ROOM, &mut self.allocator)?;
+        self.stack.reserve(frames.len() + STACK_ROOM + STACK_ROOM / 2, &mut self.allocator)?;
         frames.iter().try_for_each(|frame| {
             let end = frame.end.checked_add(offset).ok_or(Ending::TooLarge)?;
             self.stack.push(Frame { end, ..*frame }, &mut self.allocator)
@@ -242,7 +265,11 @@ impl<'a> Parser<'a> {
         let progress = run.progress.get();
         self.close_segment()?;
         self.stack.pop();
-        let content = Content::Run { rope: progress.rope, list_start: self.top().end };
+        // A flat list stores no node whose size would need its true start.
+        let tables = &self.batch.tables;
+        let is_flat = tables.symbols[usize::from(tables.symbol_of_state(top.state))].item_code != 0;
+        let content =
+            Content::Run { rope: progress.rope, list_start: (!is_flat).then(|| self.top().end) };
         self.n_segments += 1;
         self.rope.push(top.end - 1, content, &mut self.allocator)?;
         self.push_frames(&progress.frames[1..], top.end - 1)?;

@@ -107,19 +107,19 @@ impl<'a> Probe<'a> {
                     terminal = cursor.peek()?.terminal();
                     action.target
                 }
-                Action::REDUCE if usize::from(action.pop) < n_pushed => {
-                    n_pushed -= usize::from(action.pop);
-                    tables.goto(pushed[n_pushed - 1], action.column)
+                Action::REDUCE if action.pop() < n_pushed => {
+                    n_pushed -= action.pop();
+                    tables.goto(pushed[n_pushed - 1], action.symbol())
                 }
                 Action::REDUCE => {
-                    n_kept = n_kept.saturating_sub(usize::from(action.pop) - n_pushed);
+                    n_kept = n_kept.saturating_sub(action.pop() - n_pushed);
                     n_pushed = 0;
                     let depth = n_kept.checked_sub(1).ok_or(Ending::Floor)?;
                     if n_shifted == 0 {
                         let landing = DeadEnd {
                             frame: stack[depth],
                             depth: depth as u32,
-                            symbol: action.column,
+                            symbol: action.symbol(),
                             terminal,
                         };
                         first_landing = first_landing.or(Some(landing));
@@ -128,7 +128,7 @@ impl<'a> Probe<'a> {
                             break false;
                         }
                     }
-                    tables.goto(stack[depth].state, action.column)
+                    tables.goto(stack[depth].state, action.symbol())
                 }
                 _ => break true,
             };
@@ -139,7 +139,7 @@ impl<'a> Probe<'a> {
             }
             pushed[n_pushed] = state;
             n_pushed += 1;
-            action_id = tables.action_id(state, terminal);
+            action_id = tables.plain_action_id(state, terminal);
         };
         let is_costly = n_kept + COSTLY_POPS <= stack.len();
         if let Some(landing) = first_landing.filter(|_| !is_alive && n_shifted == 0 && is_costly) {

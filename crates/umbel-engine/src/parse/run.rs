@@ -57,8 +57,8 @@ pub(crate) enum Content<'a> {
     /// A run that was taken whole.
     Run {
         rope: Rope<'a>,
-        /// The index, in the owning run, where the inner run's list really starts.
-        list_start: u32,
+        /// The index, in the owning run, where the inner run's list really starts, if that matters.
+        list_start: Option<u32>,
     },
 }
 

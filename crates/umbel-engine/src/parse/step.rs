@@ -4,25 +4,28 @@ use super::Frame;
 use super::parser::Parser;
 use crate::tables::Action;
 use crate::{Ending, Entry, ON_GPU};
-use core::hint::select_unpredictable;
 
 /// The most steps in a burst. A short one lets the threads of a warp handle their conflicts
 /// together; the limit also keeps the packed tally from overflowing.
-pub(super) const BURST_STEPS: usize = if ON_GPU { 32 } else { 1024 };
+pub(super) const BURST_STEPS: usize = if ON_GPU { 48 } else { 1024 };
 
-const _: () = assert!(BURST_STEPS as u32 * Action::MAX_NODES < 1 << Action::TOKEN_BIT);
+const _: () = assert!(
+    2 * BURST_STEPS as u32 * Action::MAX_NODES < 1 << (Action::TOKEN_BIT - Action::NODE_BIT)
+);
 
 /// The part of a parser that a step touches.
 struct Registers {
     token: *const Entry,
+    /// The first token that a burst may not take.
+    stop: *const Entry,
     top: *mut Frame,
     /// The lowest frame that a reduction may expose.
     floor: *const Frame,
     /// Where the entry with index zero would be.
     entries: *mut Entry,
     state: u32,
-    n_entries: u32,
-    tally: u32,
+    /// The number of entries, with the counts of the steps since `load` above it.
+    counts: u64,
 }
 
 impl Registers {
@@ -32,12 +35,12 @@ impl Registers {
         let (stack, entries) = (parser.stack.start(), parser.entries.start());
         Self {
             token: parser.cursor.tokens.as_ptr(),
+            stop: parser.cursor.tokens.as_ptr(),
             top: stack.wrapping_add(parser.stack.len() - 1),
             floor: stack.wrapping_add(floor),
             entries: entries.wrapping_add(parser.entries.len()).wrapping_sub(top.end as usize),
             state: top.state,
-            n_entries: top.end,
-            tally: 0,
+            counts: top.end.into(),
         }
     }
 
@@ -52,43 +55,73 @@ impl Registers {
                 tokens.get_unchecked(self.token.offset_from_unsigned(tokens.as_ptr())..);
             let depth = self.top.offset_from_unsigned(parser.stack.start());
             parser.stack.set_len(depth + 1);
-            let next_entry = self.entries.wrapping_add(self.n_entries as usize);
+            let next_entry = self.entries.wrapping_add(self.counts as u32 as usize);
             let n_filled = next_entry.offset_from_unsigned(parser.entries.start());
             parser.entries.set_len(n_filled);
         }
-        parser.add_to_tally(self.tally);
+        parser.add_to_tally(self.counts);
     }
 
-    /// Shifts or reduces. Returns false, with nothing changed, for any other action and for a
-    /// reduction that reaches beneath the floor.
+    /// The tables' action.
     ///
     /// # Safety
-    /// There must be a token, and room for a frame and an entry. `cells` and `action` must be the
-    /// validated tables that the stack's states come from.
+    /// There must be a token, and the tables must be the validated ones that the stack comes from.
+    #[inline(always)]
+    unsafe fn action<'t>(&self, cells: *const u32, actions: *const Action) -> &'t Action {
+        // SAFETY: validation keeps every terminal, state and action id inside the tables.
+        unsafe {
+            let terminal =
+                if ON_GPU { (*self.token).terminal() } else { *self.token.cast::<u16>().add(3) };
+            &*actions.add(*cells.add((self.state + u32::from(terminal)) as usize) as usize)
+        }
+    }
+
+    /// The frame that `action` exposes, and the state to push on it. `None` if it is no shift or
+    /// reduction, or reaches beneath the floor.
+    ///
+    /// # Safety
+    /// As for `action`.
+    #[inline(always)]
+    unsafe fn next(&self, cells: *const u32, action: &Action) -> Option<(*mut Frame, u32)> {
+        let exposed = self.top.wrapping_offset(action.rise.into());
+        if exposed.cast_const() < self.floor {
+            return None;
+        }
+        // A core would rather make an idle memory access than branch; a GPU would rather not.
+        let has_goto = !ON_GPU || action.target == 0;
+        // SAFETY: `exposed` is on the stack, and validation covers the column.
+        let goto = if has_goto {
+            unsafe { *cells.add(((*exposed).state + action.column) as usize) }
+        } else {
+            0
+        };
+        let state = action.target + goto;
+        (state != 0).then_some((exposed, state))
+    }
+
+    /// Shifts or reduces. Returns false, with nothing changed, where `next` gives `None`.
+    ///
+    /// # Safety
+    /// As for `action`, and there must be room for a frame and two entries.
     #[inline(always)]
     unsafe fn apply(&mut self, cells: *const u32, action: &Action) -> bool {
-        let exposed = self.top.wrapping_sub(action.pop.into());
-        if exposed.cast_const() < self.floor {
-            return false;
-        }
-        // SAFETY: `exposed` is on the stack, and the caller vouches for the rest.
+        // SAFETY: the caller vouches for the token, the tables and the room.
         unsafe {
-            let below = exposed.read();
-            let state =
-                action.target + *cells.add(below.state as usize + usize::from(action.column));
-            if state == 0 {
-                return false;
+            let Some((exposed, state)) = self.next(cells, action) else { return false };
+            let (n_entries, n_shifted) = (self.counts as u32, usize::from(action.n_shifted));
+            let place = self.entries.wrapping_add(n_entries as usize);
+            self.counts += action.counts;
+            // What is not stored lands past the last entry, to be written over.
+            if !ON_GPU || n_shifted == 1 {
+                place.write(*self.token);
             }
-            let node = Entry::new(self.n_entries + 1 - below.end, action.code.into());
-            let entry = select_unpredictable(action.kind == Action::SHIFT, *self.token, node);
-            self.entries.wrapping_add(self.n_entries as usize).write(entry);
-            self.n_entries += u32::from(action.emit);
-            self.top = exposed.add(1);
-            self.top.write(Frame { state, end: self.n_entries });
+            if !ON_GPU || self.counts as u32 > n_entries + n_shifted as u32 {
+                place.add(n_shifted).write(action.node.plus(n_entries - (*exposed).end));
+            }
+            (self.top, self.state) = (exposed.add(1), state);
+            self.top.write(Frame { state, end: self.counts as u32 });
             self.token = self.token.add(action.advance.into());
-            self.state = state;
         }
-        self.tally += action.detail;
         true
     }
 }
@@ -111,30 +144,30 @@ pub(super) fn apply(parser: &mut Parser, action_id: u32) -> Result<(), Ending> {
 }
 
 /// Steps the parsers in turn, until one of them meets anything but a plain shift or reduction.
-#[inline(always)]
+#[cfg_attr(target_arch = "nvptx64", inline(always))]
+#[cfg_attr(not(target_arch = "nvptx64"), inline(never))]
 pub(super) fn burst<const N: usize>(mut parsers: [&mut Parser; N]) {
     let tables = &parsers[0].batch.tables;
     let (cells, actions) = (tables.cells.as_ptr(), tables.actions.as_ptr());
     let n_steps = parsers.iter().fold(BURST_STEPS, |n_steps, parser| {
-        n_steps.min(parser.stack.room()).min(parser.entries.room())
+        n_steps.min(parser.stack.room()).min(parser.entries.room() / 2)
     });
-    let stops = parsers.each_ref().map(|parser| parser.free_tokens().as_ptr_range().end);
     let mut lanes = parsers.each_mut().map(|parser| {
         let floor = usize::from(parser.awaits_first_item);
-        Registers::load(parser, floor)
+        Registers {
+            stop: parser.free_tokens().as_ptr_range().end,
+            ..Registers::load(parser, floor)
+        }
     });
-    // SAFETY: a step takes at most one frame and one entry, and reads a token only before its stop.
-    // Validation keeps every terminal, state and action id inside the tables.
+    // SAFETY: a step takes at most one frame and two entries, and reads a token only before its stop.
     unsafe {
         'burst: for _ in 0..n_steps {
-            for (lane, &stop) in lanes.iter_mut().zip(&stops) {
-                if lane.token == stop {
+            for lane in &mut lanes {
+                if lane.token == lane.stop {
                     break 'burst;
                 }
-                let action_id =
-                    *cells.add(lane.state as usize + usize::from((*lane.token).terminal()));
-                let action = &*actions.add(action_id as usize);
-                // One wide load suits a GPU, and several narrow ones a core.
+                let action = lane.action(cells, actions);
+                // Wide loads suit a GPU, and narrow ones a core.
                 let copy = *action;
                 if !lane.apply(cells, if ON_GPU { &copy } else { action }) {
                     break 'burst;
@@ -143,6 +176,8 @@ pub(super) fn burst<const N: usize>(mut parsers: [&mut Parser; N]) {
         }
         for (lane, parser) in lanes.iter().zip(parsers) {
             lane.store(parser);
+            parser.is_blocked =
+                lane.token == lane.stop || lane.next(cells, lane.action(cells, actions)).is_none();
         }
     }
 }

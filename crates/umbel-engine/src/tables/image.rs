@@ -3,9 +3,7 @@
 //! An image is the [`Shape`], then each section as a length and its items, all padded to whole
 //! [`ImageWord`]s. It is in the byte order of the machine that built it.
 
-use super::{
-    Action, CharRange, CodeInfo, CutMasks, Guess, Production, Shape, SymbolInfo, UnitStep,
-};
+use super::{Action, CharRange, CodeInfo, CutMasks, Guess, Shape, SymbolInfo};
 use crate::View;
 use bytemuck::{Pod, Zeroable};
 
@@ -63,7 +61,7 @@ macro_rules! tables {
 
 tables! {
     /// The lexer column of each byte.
-    byte_columns: u16,
+    byte_columns: u32,
     /// The lexer columns of the characters above ASCII, in order.
     char_ranges: CharRange,
     /// The lexer's rows: tags, then next states.
@@ -74,16 +72,18 @@ tables! {
     actions: Action,
     /// Lists of action ids.
     forks: u32,
-    /// Productions, in the order of their codes.
-    productions: Production,
+    /// For each production, an index into `templates`.
+    template_starts: u32,
     /// The symbols of every production.
     right_sides: u16,
     /// For every production, its children among the decisions that ANTLR takes to reach them.
     templates: u32,
     /// One item a symbol.
     symbols: SymbolInfo,
-    /// Rows of steps.
-    unit_steps: UnitStep,
+    /// Rows of indices into `chains`.
+    chain_starts: u32,
+    /// For each chain, its first production's index, its length, and its visible symbols.
+    chains: u16,
     /// One item a code.
     codes: CodeInfo,
     /// At most 64 start states for lanes.

@@ -8,6 +8,7 @@ mod validate;
 
 pub use image::{ImageError, ImageWord, Tables};
 
+use crate::Entry;
 use bytemuck::{Pod, Zeroable};
 
 /// A terminal or a nonterminal, and its column in a parser row.
@@ -76,26 +77,30 @@ pub struct Shape {
 ///
 /// Shifts and reductions share one form, so that a step needs no branch: pop `pop` frames, then
 /// push the state `target + cells[exposed state + column]`. For every other kind that sum is zero.
+/// The fields are shaped for the inner loop, which adds each to a register as it is.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Pod, Zeroable)]
 #[repr(C, align(16))]
 pub struct Action {
+    /// What the step adds to the tree: up to two stored entries, then visible nodes from bit
+    /// [`Action::NODE_BIT`], and tokens from bit [`Action::TOKEN_BIT`].
+    pub counts: u64,
+    /// The entry of a reduction, as if the frames that it pops had no entries.
+    pub node: Entry,
     /// The state that a shift enters.
     pub target: u32,
-    /// For a shift or a reduction, the tokens (from bit [`Action::TOKEN_BIT`]) and visible nodes
-    /// that it adds to the tree. For a fork, the start of its zero-ended list in `forks`.
-    pub detail: u32,
     /// The nonterminal that a reduction makes, or else the column of zeros.
-    pub column: Symbol,
-    /// The code of a reduction's production.
-    pub code: u16,
-    /// The number of frames to pop.
-    pub pop: u8,
+    pub column: u32,
+    /// The number of frames to pop, negated.
+    pub rise: i8,
+    /// One if a token is stored, which the end of the input is without being consumed.
+    pub n_shifted: u8,
     /// One if a token is consumed.
     pub advance: u8,
-    /// One if an entry is stored.
-    pub emit: u8,
     /// One of the kinds below.
     pub kind: u8,
+    /// For a fork, the start of its zero-ended list in `forks`. For a shift with a reduction, the id
+    /// of the shift alone.
+    pub branches: u32,
 }
 
 impl Action {
@@ -109,25 +114,27 @@ impl Action {
     pub const FORK: u8 = 3;
     /// The input is whole.
     pub const ACCEPT: u8 = 4;
+    /// The token ends a production, which is reduced in the same step.
+    pub const SHIFT_REDUCE: u8 = 5;
 
-    /// Where the count of tokens starts in `detail`.
-    pub const TOKEN_BIT: u32 = 20;
-    /// The most nodes that one action may add, so that a burst's sum stays below `TOKEN_BIT`.
+    /// Where the visible nodes start in `counts`.
+    pub const NODE_BIT: u32 = 32;
+    /// Where the tokens start in `counts`.
+    pub const TOKEN_BIT: u32 = 52;
+    /// The most nodes that a shift or a reduction may add, so that a burst's sum stays below `TOKEN_BIT`.
     pub const MAX_NODES: u32 = 255;
-}
 
-/// A production.
-#[derive(Clone, Copy, Debug, Pod, Zeroable)]
-#[repr(C)]
-pub struct Production {
-    /// Where its symbols start in `right_sides`. A set of terminals is shown by one member.
-    pub right_side: u32,
-    /// Where its steps start in `templates`.
-    pub template: u32,
-    /// The nonterminal that it makes.
-    pub symbol: Symbol,
-    /// The number of its symbols.
-    pub len: u16,
+    /// The number of frames to pop.
+    #[inline(always)]
+    pub fn pop(&self) -> usize {
+        self.rise.unsigned_abs().into()
+    }
+
+    /// The nonterminal that a reduction makes.
+    #[inline(always)]
+    pub fn symbol(&self) -> Symbol {
+        self.column as Symbol
+    }
 }
 
 /// In a template, marks a child and holds its symbol. Any smaller step is a decision.
@@ -139,25 +146,18 @@ pub const TEMPLATE_END: u32 = u32::MAX;
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
 pub struct SymbolInfo {
-    /// Where its row starts in `unit_steps`, which has one step for every symbol.
-    pub unit_row: u32,
+    /// Where its row starts in `chain_starts`, which has a cell for every symbol stored beneath it.
+    pub chain_row: u32,
     /// The line of `names` that it is shown as, or [`SymbolInfo::HIDDEN`].
-    pub name: u32,
+    pub name: u16,
+    /// If it is a list that stores no entry of its own, the code of its first item's production.
+    /// Otherwise zero.
+    pub item_code: u16,
 }
 
 impl SymbolInfo {
     /// The name of a helper nonterminal, whose children count as its parent's.
-    pub const HIDDEN: u32 = u32::MAX;
-}
-
-/// The first step of the one chain of unstored unit productions from a symbol down to another.
-#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
-#[repr(C)]
-pub struct UnitStep {
-    /// The production.
-    pub production: u16,
-    /// The next symbol on the chain.
-    pub child: Symbol,
+    pub const HIDDEN: u16 = u16::MAX;
 }
 
 /// What an entry's code stands for.
@@ -166,8 +166,10 @@ pub struct UnitStep {
 pub struct CodeInfo {
     /// The token's terminal, or the production's nonterminal.
     pub symbol: Symbol,
-    /// The token's length, or [`CodeInfo::LONG`].
+    /// The token's length or [`CodeInfo::LONG`], or the number of the production's symbols.
     pub len: u16,
+    /// Where those symbols start in `right_sides`. A set of terminals is shown by one member.
+    pub right_side: u32,
 }
 
 impl CodeInfo {
@@ -212,6 +214,14 @@ impl<'a> Tables<'a> {
         self.cells[state as usize + terminal as usize]
     }
 
+    /// The same, with a shift that is not joined to a reduction.
+    #[inline(always)]
+    pub fn plain_action_id(&self, state: u32, terminal: Symbol) -> u32 {
+        let id = self.action_id(state, terminal);
+        let action = &self.actions[id as usize];
+        if action.kind == Action::SHIFT_REDUCE { action.branches } else { id }
+    }
+
     /// The state after `symbol` is pushed on `state`; zero beneath a lane's floor.
     #[inline(always)]
     pub fn goto(&self, state: u32, symbol: Symbol) -> u32 {
@@ -225,7 +235,7 @@ impl<'a> Tables<'a> {
 
     /// The ids of the actions that `fork` stands for.
     pub fn branches(&self, fork: &Action) -> impl Iterator<Item = u32> + use<'a> {
-        self.forks.slice()[fork.detail as usize..].iter().copied().take_while(|&id| id != 0)
+        self.forks.slice()[fork.branches as usize..].iter().copied().take_while(|&id| id != 0)
     }
 
     /// Whether `symbol` is a terminal.
@@ -234,22 +244,34 @@ impl<'a> Tables<'a> {
         u32::from(symbol) < self.shape.n_terminals
     }
 
-    /// Whether trees leave `symbol` out, and show its children in its place.
+    /// The nonterminal that the production with this code makes.
     #[inline(always)]
-    pub fn is_hidden(&self, symbol: Symbol) -> bool {
-        self.symbols[symbol as usize].name == SymbolInfo::HIDDEN
+    pub fn symbol_of_code(&self, code: u16) -> Symbol {
+        self.codes[usize::from(code)].symbol
     }
 
-    /// The production with this code.
+    /// Where the steps of the production with this code start in `templates`.
     #[inline(always)]
-    pub fn production(&self, code: u16) -> &'a Production {
-        &self.productions.slice()[code as usize - self.shape.first_production_code as usize]
+    pub fn template(&self, code: u16) -> u32 {
+        self.template_starts[usize::from(code) - self.shape.first_production_code as usize]
     }
 
-    /// The first step from `expected` down to `stored`.
+    /// The visible symbols on the one chain of unstored unit productions from `expected` down to
+    /// `stored`, both included. A terminal there is shown as zero.
     #[inline(always)]
-    pub fn unit_step(&self, expected: Symbol, stored: Symbol) -> &'a UnitStep {
-        &self.unit_steps.slice()
-            [self.symbols[expected as usize].unit_row as usize + stored as usize]
+    pub fn chain(&self, expected: Symbol, stored: Symbol) -> &'a [Symbol] {
+        let (start, chains) = (self.chain_start(expected, stored), self.chains.slice());
+        &chains[start + 2..][..usize::from(chains[start + 1])]
+    }
+
+    /// The code of the first production on that chain, if the two symbols differ.
+    pub fn first_unit(&self, expected: Symbol, stored: Symbol) -> u16 {
+        self.shape.first_production_code as u16 + self.chains[self.chain_start(expected, stored)]
+    }
+
+    #[inline(always)]
+    fn chain_start(&self, expected: Symbol, stored: Symbol) -> usize {
+        self.chain_starts[self.symbols[expected as usize].chain_row as usize + stored as usize]
+            as usize
     }
 }

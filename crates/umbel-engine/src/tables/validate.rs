@@ -28,10 +28,14 @@ fn lexer_is_sound(tables: &Tables) -> bool {
                 .all(|&target| is_state(target) && target.is_multiple_of(shape.lex_width))
     };
     width > LEX_HIGH_BYTE
+        && shape.max_token_len > 0
         // The inner loop packs a state and an offset into 32 bits.
         && cells.len() <= 1 << 24
         && tables.byte_columns.len() == 256
-        && tables.byte_columns.iter().all(|&column| (LEX_HIGH_BYTE..width).contains(&column.into()))
+        && tables
+            .byte_columns
+            .iter()
+            .all(|&column| (LEX_HIGH_BYTE..width).contains(&(column as usize)))
         && is_state(shape.lex_start)
         && shape.lex_start.is_multiple_of(shape.lex_width)
         && is_tag(shape.unmatched_tag)
@@ -52,11 +56,13 @@ fn parser_is_sound(tables: &Tables) -> bool {
             && row[n_symbols] == 0
     };
     let action_is_sound = |action: &Action| {
-        let column = usize::from(action.column);
+        let column = action.column as usize;
         let is_goto = (n_terminals..n_symbols).contains(&column) && action.target == 0;
         (is_goto || (column == n_symbols && is_state(action.target)))
             && action.advance <= 1
-            && action.emit <= 1
+            && action.rise <= 0
+            && action.counts as u32 <= 1 + u32::from(action.n_shifted)
+            && action.n_shifted <= 1
     };
     tables.cells.len().is_multiple_of(width as usize)
         && tables.cells.chunks_exact(width as usize).all(row_is_sound)

@@ -14,7 +14,7 @@ const MAX_CELLS: usize = 1 << 24;
 
 pub(crate) struct Rows {
     pub cells: Vec<u32>,
-    pub byte_columns: Vec<u16>,
+    pub byte_columns: Vec<u32>,
     pub char_ranges: Vec<CharRange>,
     pub width: u32,
     pub start: u32,
@@ -58,7 +58,7 @@ impl Rows {
             .collect();
 
         let width = LEX_FIRST_CLASS + dfa.classes.len;
-        if (fresh.len() + 2 + dfa.states.len()) * width > MAX_CELLS || width > u16::MAX.into() {
+        if (fresh.len() + 2 + dfa.states.len()) * width > MAX_CELLS {
             return Err(too_large(&format!("more than {MAX_CELLS} lexer table cells")));
         }
         let row_at = |index: usize| (index * width) as u32;
@@ -91,7 +91,7 @@ impl Rows {
             LEX_FIRST_CLASS + ascii[ascii.partition_point(|&(first, _)| first <= byte) - 1].1
         };
         let byte_column =
-            |byte| if byte < 0x80 { ascii_column(byte) } else { LEX_HIGH_BYTE } as u16;
+            |byte| if byte < 0x80 { ascii_column(byte) } else { LEX_HIGH_BYTE } as u32;
         Ok(Self {
             cells,
             byte_columns: (0..256).map(byte_column).collect(),

@@ -2,12 +2,14 @@
 
 mod absorb;
 mod automaton;
+mod fuse;
 mod guesses;
 mod lookahead;
 mod rows;
 
 use crate::analysis::Analysis;
 use crate::cfg::Cfg;
+use crate::codes::Codes;
 use crate::units::Units;
 use automaton::Automaton;
 use guesses::Guesses;
@@ -27,7 +29,7 @@ pub(crate) fn build(
     cfg: &Cfg,
     analysis: &Analysis,
     units: &Units,
-    first_production_code: u16,
+    codes: &Codes,
 ) -> Result<ParserTables, Problem> {
     let automaton = Automaton::new(cfg)?;
     let lookaheads = Lookaheads::new(cfg, analysis, &automaton);
@@ -37,7 +39,8 @@ pub(crate) fn build(
         absorb::prune(cfg, analysis, &automaton, &lookaheads, &mut reductions);
     }
     let mut rows =
-        rows::build(cfg, analysis, units, &automaton, &reductions, first_production_code);
+        rows::build(cfg, analysis, units, &automaton, &reductions, codes.first_production);
+    fuse::fuse(cfg, codes, &mut rows.cells, &mut rows.actions);
     let guesses = Guesses::new(cfg, analysis, &automaton, &rows.cores, &mut rows.cells);
     let start_state = if cfg.productions.is_empty() { 0 } else { rows::row_offset(cfg, 0) };
     Ok(ParserTables {

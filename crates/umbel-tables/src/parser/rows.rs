@@ -12,6 +12,7 @@ use crate::cfg::{Cfg, NonterminalId, Part};
 use crate::units::Units;
 use fixedbitset::FixedBitSet;
 use std::rc::Rc;
+use umbel_engine::Entry;
 use umbel_engine::tables::{Action, EOF, LONG_TOKEN_END, Symbol};
 
 /// Chains are collapsed until the rows for them have this many cells.
@@ -112,7 +113,7 @@ pub(super) fn build(
     }
     let mut actions: Vec<Action> = builder.actions.into_iter().collect();
     for fork in actions.iter_mut().filter(|action| action.kind == Action::FORK) {
-        fork.detail = starts[fork.detail as usize];
+        fork.branches = starts[fork.branches as usize];
     }
     Rows { cells, actions, forks, cores }
 }
@@ -125,13 +126,17 @@ fn collapsible(cfg: &Cfg, analysis: &Analysis, units: &Units) -> FixedBitSet {
             !cfg.is_visible(lhs) && cfg.productions_of(lhs).any(|it| it.appended().is_some());
         lhs == Cfg::ROOT || is_hidden_list || analysis.derives_itself(lhs)
     };
-    let mut collapsible = units.unstored.clone();
+    let mut collapsible = units.in_chains.clone();
     units
-        .unstored
+        .in_chains
         .ones()
         .filter(|&index| is_kept(cfg.productions[index].lhs))
         .for_each(|index| collapsible.remove(index));
     collapsible
+}
+
+fn counts(is_stored: bool, n_nodes: u32) -> u64 {
+    u64::from(n_nodes) << Action::NODE_BIT | u64::from(is_stored)
 }
 
 fn is_eof_last(cfg: &Cfg) -> bool {
@@ -150,8 +155,15 @@ fn is_eof_last(cfg: &Cfg) -> bool {
 impl Builder<'_> {
     fn add_action(&mut self, kind: u8, action: Action) -> u32 {
         let column =
-            if kind == Action::REDUCE { action.column } else { self.cfg.n_symbols() as Symbol };
-        self.actions.insert_full(Action { kind, column, ..action }).0 as u32
+            if kind == Action::REDUCE { action.column } else { self.cfg.n_symbols() as u32 };
+        self.actions
+            .insert_full(Action {
+                kind,
+                column,
+                n_shifted: (kind == Action::SHIFT).into(),
+                ..action
+            })
+            .0 as u32
     }
 
     fn targets_of(&mut self, state: u32) -> Rc<[(Symbol, u32)]> {
@@ -255,7 +267,8 @@ impl Builder<'_> {
             row[usize::from(EOF)] = self.add_action(Action::ACCEPT, Action::default());
         } else if key.core != Automaton::START && usize::from(symbol) < cfg.n_terminals {
             // The end of a long token joins the frame that its token has just made.
-            let action = Action { target: state, pop: 1, advance: 1, emit: 1, ..Action::default() };
+            let action =
+                Action { target: state, rise: -1, advance: 1, counts: 1, ..Action::default() };
             row[usize::from(LONG_TOKEN_END)] = self.add_action(Action::SHIFT, action);
         }
         row[cfg.n_symbols() + 1] = symbol.into();
@@ -280,10 +293,11 @@ impl Builder<'_> {
                 (row[column] == 0 || row[column] == target).then(|| row[column] = target)?;
             } else if end.terminals[column] {
                 let advance = u8::from(symbol != EOF);
-                let detail = u32::from(advance) << Action::TOKEN_BIT | (end.n_nodes + 1);
+                let counts =
+                    u64::from(advance) << Action::TOKEN_BIT | counts(true, end.n_nodes + 1);
                 let id = self.add_action(
                     Action::SHIFT,
-                    Action { target, detail, advance, emit: 1, ..Action::default() },
+                    Action { target, counts, advance, ..Action::default() },
                 );
                 put(row, column, id, symbol == EOF && !self.is_eof_last);
             }
@@ -291,11 +305,16 @@ impl Builder<'_> {
         for reduction in &self.reductions[end.state as usize] {
             let production = &cfg.productions[reduction.production];
             let action = Action {
-                detail: end.n_nodes + u32::from(cfg.is_visible(production.lhs)),
-                column: cfg.symbol(production.lhs),
-                code: self.first_production_code + reduction.production as u16,
-                pop: production.rhs.len() as u8,
-                emit: (!self.units.unstored[reduction.production]).into(),
+                counts: counts(
+                    self.units.is_stored(reduction.production),
+                    end.n_nodes + u32::from(cfg.is_visible(production.lhs)),
+                ),
+                node: Entry::new(
+                    1,
+                    u32::from(self.first_production_code) + reduction.production as u32,
+                ),
+                column: cfg.symbol(production.lhs).into(),
+                rise: -(production.rhs.len() as i8),
                 ..Action::default()
             };
             let mut id = None;
@@ -305,11 +324,11 @@ impl Builder<'_> {
             }
         }
         forks.sort_by_key(|&(terminal, _)| terminal);
-        for branches in forks.chunk_by(|left, right| left.0 == right.0) {
-            let detail =
-                self.fork_lists.insert_full(branches.iter().map(|&(_, id)| id).collect()).0 as u32;
-            row[branches[0].0] =
-                self.add_action(Action::FORK, Action { detail, ..Action::default() });
+        for fork in forks.chunk_by(|left, right| left.0 == right.0) {
+            let branches =
+                self.fork_lists.insert_full(fork.iter().map(|&(_, id)| id).collect()).0 as u32;
+            row[fork[0].0] =
+                self.add_action(Action::FORK, Action { branches, ..Action::default() });
         }
         Some(())
     }

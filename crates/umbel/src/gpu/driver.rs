@@ -10,6 +10,8 @@ use umbel_engine::Stage;
 const PTX: &str = concat!(include_str!("kernels.ptx"), "\0");
 /// CUDA 11.0, the first version to read this PTX and to have every call made here.
 const MIN_DRIVER_VERSION: i32 = 11_000;
+/// Left alone, the compiler gives the rare paths so many registers that few threads fit.
+const MAX_REGISTERS: usize = 128;
 const MIN_COMPUTE_CAPABILITY: (i32, i32) = (7, 5);
 
 impl From<DriverError> for Failure {
@@ -80,7 +82,20 @@ impl Context {
             let mut this =
                 Self { device, handle, module: None, kernels: Vec::new(), n_multiprocessors };
             this.bind()?;
-            let module = *this.module.insert(result::module::load_data(PTX.as_ptr().cast())?);
+            let mut module = std::ptr::null_mut();
+            let mut option = sys::CUjit_option::CU_JIT_MAX_REGISTERS;
+            let mut value = std::ptr::without_provenance_mut(
+                std::env::var("REGS").map_or(MAX_REGISTERS, |it| it.parse().unwrap()),
+            );
+            sys::cuModuleLoadDataEx(
+                &raw mut module,
+                PTX.as_ptr().cast(),
+                1,
+                &raw mut option,
+                &raw mut value,
+            )
+            .result()?;
+            this.module = Some(module);
             for stage in Stage::ALL {
                 let name = CString::new(format!("{stage:?}")).unwrap_or_default();
                 this.kernels.push(result::module::get_function(module, name)?);

@@ -17,9 +17,11 @@ use std::sync::{Arc, Weak};
 use umbel_engine::Tables;
 
 /// How many batches are under way at once, so that copies in both directions overlap kernels.
-pub(crate) const N_STREAMS: usize = 4;
+pub(crate) const N_STREAMS: usize = 6;
 
-const MAX_BATCH_BYTES: usize = 128 << 20;
+/// A window of one file takes the memory of this many batches, since it has the device to itself.
+const WINDOW_BATCHES: usize = 4;
+const MAX_BATCH_BYTES: usize = 64 << 20;
 const MIN_BATCH_BYTES: usize = 1 << 20;
 /// The device memory set aside for each byte of a batch: text, tokens, arena and trees, with room
 /// for the arena to grow once.
@@ -60,18 +62,21 @@ impl Gpu {
         // tens of milliseconds, the CPU is the faster way.
         let sizes = Sizes {
             batch_bytes,
-            max_window_bytes: batch_bytes,
-            piece_bytes: 1024,
-            fan_in: 8,
+            window_bytes: WINDOW_BATCHES * batch_bytes,
+            windows_grow: false,
+            piece_bytes: 2048,
+            fan_in: 4,
             guess_reach: 16 << 10,
             repair_limit: 1 << 20,
             work_limit: 200_000,
             guess_work_limit: 20_000,
-            arena_ratio: 6,
+            arena_ratio: 10,
             max_extra_arena_bytes: 64 << 20,
         };
         let mut sizes = sizes.tuned(tuning);
-        sizes.max_window_bytes = sizes.max_window_bytes.max(sizes.batch_bytes);
+        if let Ok(it) = std::env::var("WINDOW") {
+            sizes.window_bytes = it.parse::<usize>().unwrap() << 20;
+        }
         Ok(Self {
             context,
             sizes,

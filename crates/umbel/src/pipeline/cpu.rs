@@ -39,7 +39,8 @@ impl<'r> Cpu<'r> {
         let piece_bytes = (batch_bytes / (8 * n_threads)).clamp(4 << 10, 16 << 10) as u32;
         let sizes = Sizes {
             batch_bytes,
-            max_window_bytes: usize::MAX,
+            window_bytes: batch_bytes,
+            windows_grow: true,
             piece_bytes,
             fan_in: 16,
             guess_reach: 4 * piece_bytes,
@@ -123,7 +124,9 @@ impl Executor for Cpu<'_> {
         let n_shares = match stage {
             // A share needs four pieces or more, to keep its lanes busy.
             Stage::Lex | Stage::Parse if round == 0 => (n_items / 8).min(8 * self.n_threads),
-            Stage::Cut | Stage::Parse => (n_items / 32).min(self.n_threads),
+            Stage::Cut | Stage::Rejoin | Stage::Repair | Stage::Parse => {
+                (n_items / 32).min(self.n_threads)
+            }
             Stage::Copy => n_items.min(16 * self.n_threads),
             _ => 1,
         } as u32;

@@ -47,10 +47,12 @@ impl From<Failure> for Error {
 /// The sizes and limits that suit a processor. [`umbel_engine::Plan`] explains most of them.
 #[derive(Clone, Copy)]
 pub(crate) struct Sizes {
-    /// The size of a batch of files, and of a window of one file.
+    /// The size of a batch of files.
     pub batch_bytes: usize,
-    /// How large a window may grow when a token or a conflict spans it.
-    pub max_window_bytes: usize,
+    /// The size of a window of one file.
+    pub window_bytes: usize,
+    /// Whether a window may grow when a token or a conflict spans it.
+    pub windows_grow: bool,
     pub piece_bytes: u32,
     pub fan_in: u32,
     pub guess_reach: u32,
@@ -67,6 +69,7 @@ impl Sizes {
     pub fn tuned(self, tuning: &Tuning) -> Self {
         Self {
             batch_bytes: tuning.batch_bytes.unwrap_or(self.batch_bytes).max(1),
+            window_bytes: tuning.batch_bytes.unwrap_or(self.window_bytes).max(1),
             piece_bytes: tuning.piece_bytes.unwrap_or(self.piece_bytes).max(1),
             fan_in: tuning.fan_in.unwrap_or(self.fan_in).max(2),
             // A short reach makes guesses fail in one more way.

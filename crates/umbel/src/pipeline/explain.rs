@@ -12,11 +12,12 @@ use umbel_engine::{ArenaWord, Ending, Entry, Frame, Scanner, View, parse_given};
 
 pub(super) fn explain(job: Job, text: &[u8], offset: usize) -> Result<SyntaxError, Failure> {
     let (job, tables) = (Job { goal: Goal::Verdicts, ..job }, job.grammar.tables());
-    let (paused, stack) =
+    let (results, stack) =
         Session::new(job, Cpu::new(job.runtime, offset)).run_windows(&text[..offset], false)?;
+    let paused = results.outcomes[0];
 
     let mut scanner = Scanner::new(tables, text, true);
-    let (mut tokens, mut start) = (Vec::new(), paused.offset);
+    let (mut tokens, mut start) = (Vec::new(), paused.offset as usize);
     while let Some((end, tag)) = (start < offset).then(|| scanner.scan(start)).flatten() {
         tokens.extend((!Scanner::is_hidden(tag)).then_some(Entry::new(start as u32, tag)));
         start = end;

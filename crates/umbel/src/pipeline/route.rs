@@ -2,12 +2,14 @@
 
 use super::cpu::{self, Cpu};
 use super::explain::explain;
-use super::session::{Session, Verdict};
+use super::session::{Results, Session};
 use super::{Executor, Failure, Goal, Job, Parsed};
+use crate::columns::{Lease, Stretch};
 use crate::gpu::Gpu;
 use crate::input::Text;
-use crate::{Device, Error, Input};
-use umbel_engine::Ending;
+use crate::{Device, Error, Input, Stats};
+use std::sync::Arc;
+use umbel_engine::{Ending, Outcome};
 use umbel_grammar::Problem;
 
 /// Rough speeds from text in host memory to trees there, in bytes a second.
@@ -44,53 +46,58 @@ impl<'j> Job<'j> {
 
     pub fn run_one<'a>(&self, input: Input<'a>) -> Result<Parsed<'a>, Error> {
         let gpu = self.choose_gpu(input.size());
-        self.run_batch(vec![((), input)], gpu, &|(), result| result).remove(0)
+        self.run_batch(vec![vec![((), input)]], gpu, &|(), result| result).remove(0).remove(0)
     }
 
-    /// `inputs` are small files that fill a batch, or one file of any size.
+    /// The inputs are small files that fill a batch, or one file of any size. They come in chunks,
+    /// which are read, and whose results are used, side by side.
     pub(super) fn run_batch<'a, K: Send, R: Send>(
         &self,
-        inputs: Vec<(K, Input<'a>)>,
+        chunks: Vec<Vec<(K, Input<'a>)>>,
         gpu: Option<&Gpu>,
         map: &(impl Fn(K, Result<Parsed<'a>, Error>) -> R + Sync),
-    ) -> Vec<R> {
+    ) -> Vec<Vec<R>> {
         let runtime = self.runtime;
-        let load = |(key, input): (K, Input<'a>)| (key, self.load(input));
-        let loaded = runtime.timed("read", || self.map_each(gpu.is_some(), inputs, load));
-        let texts: Vec<&[u8]> =
-            loaded.iter().filter_map(|(_, text)| text.as_deref().ok()).collect();
-        let mut verdicts = match gpu {
-            Some(gpu) => self.run_on_gpu(gpu, &texts),
-            None => self.run_on_cpu(&texts),
+        let load = |chunk: Vec<(K, Input<'a>)>| {
+            chunk.into_iter().map(|(key, input)| (key, self.load(input))).collect()
         };
-        self.count(&texts, &verdicts, gpu.is_some());
-
-        verdicts.reverse();
-        let paired =
-            loaded.into_iter().map(|(key, text)| (key, text.map(|text| (text, verdicts.pop()))));
-        let finish = |(key, loaded): (K, Result<(Text<'a>, Option<_>), Error>)| {
-            map(
-                key,
-                loaded.and_then(|(text, verdict)| {
-                    self.conclude(text, verdict.expect("each text has a verdict")?)
-                }),
-            )
-        };
-        runtime.timed("use results", || self.map_each(gpu.is_some(), paired.collect(), finish))
-    }
-
-    /// CPU batches already run side by side; a GPU batch is large enough to share out.
-    fn map_each<T: Send, R: Send>(
-        &self,
-        is_shared: bool,
-        items: Vec<T>,
-        work: impl Fn(T) -> R + Sync,
-    ) -> Vec<R> {
-        if is_shared {
-            self.runtime.threads.map(items, work)
-        } else {
-            items.into_iter().map(work).collect()
+        let chunks: Vec<Vec<(K, Result<Text, Error>)>> =
+            runtime.timed("read", || runtime.threads.map(chunks, load));
+        let mut texts: Vec<&[u8]> = Vec::with_capacity(chunks.iter().map(Vec::len).sum());
+        let mut first_texts = Vec::with_capacity(chunks.len());
+        for chunk in &chunks {
+            first_texts.push(texts.len());
+            texts.extend(chunk.iter().filter_map(|(_, text)| text.as_deref().ok()));
         }
+        let results = match (gpu, &texts[..]) {
+            (Some(gpu), _) => {
+                gpu.executor(runtime).and_then(|executor| self.run_together(executor, &texts))
+            }
+            (None, [_]) => Ok(Results::default()),
+            (None, _) => self.run_together(Cpu::new(runtime, 0), &texts),
+        };
+        let results = if runtime.options.device == Device::Gpu {
+            results
+        } else {
+            results.or(Ok(Results::default()))
+        };
+
+        let finish = |(chunk, first): (Vec<(K, Result<Text<'a>, Error>)>, usize)| {
+            let lease = results.iter().find_map(Results::lease);
+            let (mut indices, mut stats) = (first.., Stats::default());
+            let mut conclude = |text: Text<'a>| {
+                let outcomes = &results.as_ref().map_err(Failure::clone)?.outcomes;
+                let outcome = indices.next().and_then(|index| outcomes.get(index).copied());
+                self.conclude(text, outcome, lease.clone(), gpu.is_some(), &mut stats)
+            };
+            let mapped = chunk
+                .into_iter()
+                .map(|(key, text)| map(key, text.and_then(&mut conclude)))
+                .collect();
+            runtime.stats.lock().add_shares(&stats);
+            mapped
+        };
+        runtime.threads.map(chunks.into_iter().zip(first_texts).collect(), finish)
     }
 
     fn load<'a>(&self, input: Input<'a>) -> Result<Text<'a>, Error> {
@@ -102,67 +109,51 @@ impl<'j> Job<'j> {
         input.load(&self.runtime.threads)
     }
 
-    fn run_on_cpu(&self, texts: &[&[u8]]) -> Vec<Result<Verdict, Failure>> {
-        let run_alone = |text: &[u8]| {
-            let cpu = Cpu::new(self.runtime, text.len());
-            let is_shared = cpu.is_shared();
-            let run = || Ok(Session::new(*self, cpu).run_windows(text, true)?.0);
-            if is_shared { self.runtime.threads.enter(run) } else { run() }
-        };
-        if let [text] = texts {
-            return vec![run_alone(text)];
-        }
-        // Where memory ran out, one file may have taken what the others needed.
-        let verdicts = self.run_together(Cpu::new(self.runtime, 0), texts).unwrap_or_default();
-        retry(texts, verdicts, run_alone)
-    }
-
-    fn run_on_gpu(&self, gpu: &Gpu, texts: &[&[u8]]) -> Vec<Result<Verdict, Failure>> {
-        let verdicts = match gpu
-            .executor(self.runtime)
-            .and_then(|executor| self.run_together(executor, texts))
-        {
-            Ok(verdicts) => verdicts,
-            Err(failure) if self.runtime.options.device == Device::Gpu => {
-                return texts.iter().map(|_| Err(failure.clone())).collect();
-            }
-            Err(_) => Vec::new(),
-        };
-        retry(texts, verdicts, |text| {
-            self.runtime.stats.lock().fallback_bytes += text.len() as u64;
-            self.run_on_cpu(&[text]).remove(0)
-        })
-    }
-
-    /// No verdicts if the texts are more than a batch, as when files grew after they were sized.
-    fn run_together(
-        &self,
-        executor: impl Executor,
-        texts: &[&[u8]],
-    ) -> Result<Vec<Verdict>, Failure> {
+    /// No outcomes if the texts are more than a batch, as when files grew after they were sized.
+    fn run_together(&self, executor: impl Executor, texts: &[&[u8]]) -> Result<Results, Failure> {
         let n_bytes: usize = texts.iter().map(|text| text.len()).sum();
         if texts.is_empty() || (texts.len() > 1 && n_bytes > 2 * executor.sizes().batch_bytes) {
-            return Ok(Vec::new());
+            return Ok(Results::default());
         }
         Session::new(*self, executor).run(texts)
     }
 
-    fn count(&self, texts: &[&[u8]], verdicts: &[Result<Verdict, Failure>], is_gpu: bool) {
-        let n_bytes: u64 = texts.iter().map(|text| text.len() as u64).sum();
-        let valid = verdicts.iter().flatten().filter(|verdict| verdict.ending == Ending::Accepted);
-        let (n_tokens, n_stitched) = valid.fold((0, 0), |(tokens, stitched), verdict| {
-            (tokens + u64::from(verdict.tally.tokens), stitched + u64::from(verdict.tally.stitched))
-        });
-        let mut stats = self.runtime.stats.lock();
-        *if is_gpu { &mut stats.gpu_bytes } else { &mut stats.cpu_bytes } += n_bytes;
-        stats.lane_tokens += n_tokens - n_stitched;
-        stats.stitched_tokens += n_stitched;
+    fn run_alone(&self, text: &[u8]) -> Result<Results, Failure> {
+        let cpu = Cpu::new(self.runtime, text.len());
+        let is_shared = cpu.is_shared();
+        let run = || Session::new(*self, cpu).run(&[text]);
+        if is_shared { self.runtime.threads.enter(run) } else { run() }
     }
 
-    fn conclude<'a>(&self, text: Text<'a>, verdict: Verdict) -> Result<Parsed<'a>, Error> {
-        match verdict.ending {
-            Ending::Accepted => Ok(Parsed { text, stretch: verdict.stretch, tally: verdict.tally }),
-            Ending::Error => Err(Error::Syntax(Box::new(explain(*self, &text, verdict.offset)?))),
+    /// A text with no final outcome gets the CPU to itself. In its batch, another file may have
+    /// taken the memory that it needed; or it was too much for one GPU thread.
+    fn conclude<'a>(
+        &self,
+        text: Text<'a>,
+        outcome: Option<Outcome>,
+        lease: Option<Arc<Lease>>,
+        is_gpu: bool,
+        stats: &mut Stats,
+    ) -> Result<Parsed<'a>, Error> {
+        *if is_gpu { &mut stats.gpu_bytes } else { &mut stats.cpu_bytes } += text.len() as u64;
+        let (outcome, lease) =
+            match outcome.filter(|it| !matches!(it.ending, Ending::Full | Ending::Spent)) {
+                Some(outcome) => (outcome, lease),
+                None => {
+                    stats.fallback_bytes += if is_gpu { text.len() as u64 } else { 0 };
+                    let results = self.run_alone(&text)?;
+                    (results.outcomes[0], results.lease())
+                }
+            };
+        let Outcome { tally, ending, offset, first_entry, n_entries } = outcome;
+        match ending {
+            Ending::Accepted => {
+                stats.lane_tokens += u64::from(tally.tokens - tally.stitched);
+                stats.stitched_tokens += u64::from(tally.stitched);
+                let entries = first_entry as usize..first_entry as usize + n_entries as usize;
+                Ok(Parsed { text, stretch: lease.map(|lease| Stretch::new(lease, entries)), tally })
+            }
+            Ending::Error => Err(Error::Syntax(Box::new(explain(*self, &text, offset as usize)?))),
             Ending::TooLarge => {
                 Err(Error::Limit("the tree has more than 2^32 stored nodes and tokens".into()))
             }
@@ -171,18 +162,4 @@ impl<'j> Job<'j> {
             )),
         }
     }
-}
-
-/// Keeps each verdict that is final, and gets the others from `run_again`.
-fn retry(
-    texts: &[&[u8]],
-    verdicts: Vec<Verdict>,
-    run_again: impl Fn(&[u8]) -> Result<Verdict, Failure>,
-) -> Vec<Result<Verdict, Failure>> {
-    let mut verdicts = verdicts.into_iter();
-    let is_final = |verdict: &Verdict| !matches!(verdict.ending, Ending::Full | Ending::Spent);
-    texts
-        .iter()
-        .map(|text| verdicts.next().filter(is_final).map_or_else(|| run_again(text), Ok))
-        .collect()
 }

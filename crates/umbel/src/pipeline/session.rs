@@ -2,21 +2,25 @@
 
 use super::stages::{Stages, Window};
 use super::{Executor, Failure, Goal, Job};
-use crate::columns::{Columns, Stretch};
+use crate::columns::{Columns, Lease};
 use crate::memory::Block;
 use std::sync::Arc;
-use umbel_engine::{Ending, Frame, Tally};
+use umbel_engine::{Ending, Frame, Outcome, Tally};
 
 /// A window usually resumes this close to the end of the one before.
 const RESUME_MARGIN: usize = 64 << 10;
 
-/// How one file ended.
-pub(super) struct Verdict {
-    pub ending: Ending,
-    /// Where the error is, or where a pause resumes.
-    pub offset: usize,
-    pub tally: Tally,
-    pub stretch: Option<Stretch>,
+/// How some files ended, and their columns if the goal has any on the host.
+#[derive(Default)]
+pub(super) struct Results {
+    pub outcomes: Vec<Outcome>,
+    pub columns: Option<Arc<Columns>>,
+}
+
+impl Results {
+    pub fn lease(&self) -> Option<Arc<Lease>> {
+        self.columns.clone().map(Lease).map(Arc::new)
+    }
 }
 
 pub(super) struct Session<'s, X: Executor> {
@@ -39,9 +43,9 @@ impl<'s, X: Executor> Session<'s, X> {
         Self { job, executor, columns: Default::default(), n_entries: 0 }
     }
 
-    pub fn run(mut self, texts: &[&[u8]]) -> Result<Vec<Verdict>, Failure> {
+    pub fn run(mut self, texts: &[&[u8]]) -> Result<Results, Failure> {
         if let [text] = texts {
-            return Ok(vec![self.run_windows(text, true)?.0]);
+            return Ok(self.run_windows(text, true)?.0);
         }
         let origins: Vec<u32> =
             texts.iter().map(|text| self.job.grammar.first_offset(text) as u32).collect();
@@ -54,18 +58,7 @@ impl<'s, X: Executor> Session<'s, X> {
         let outcomes = stages.outcomes;
         self.job.runtime.stats.lock().parsed_bytes +=
             texts.iter().map(|text| text.len() as u64).sum::<u64>();
-        let columns = self.take_columns()?;
-        let verdicts = outcomes.iter().map(|outcome| {
-            let entries = outcome.first_entry..outcome.first_entry + outcome.n_entries;
-            let stretch = columns.clone().map(|columns| Stretch { columns, entries });
-            Verdict {
-                ending: outcome.ending,
-                offset: outcome.offset as usize,
-                tally: outcome.tally,
-                stretch,
-            }
-        });
-        Ok(verdicts.collect())
+        Ok(Results { outcomes, columns: self.take_columns()? })
     }
 
     /// Parses `text`, which is a whole file if `is_whole` and else the start of one. Also returns
@@ -74,23 +67,28 @@ impl<'s, X: Executor> Session<'s, X> {
         &mut self,
         text: &[u8],
         is_whole: bool,
-    ) -> Result<(Verdict, Vec<Frame>), Failure> {
+    ) -> Result<(Results, Vec<Frame>), Failure> {
         let sizes = self.executor.sizes();
-        let offset = self.job.grammar.first_offset(text);
-        let mut verdict =
-            Verdict { ending: Ending::Paused, offset, tally: Tally::default(), stretch: None };
-        let (mut stack, mut len, mut end) = (Vec::<Frame>::new(), sizes.batch_bytes, None);
-        while verdict.ending == Ending::Paused && end != Some(text.len()) {
+        let offset = self.job.grammar.first_offset(text) as u32;
+        let mut total = Outcome {
+            ending: Ending::Paused,
+            offset,
+            tally: Tally::default(),
+            first_entry: 0,
+            n_entries: 0,
+        };
+        let (mut stack, mut len, mut end) = (Vec::<Frame>::new(), sizes.window_bytes, None);
+        while total.ending == Ending::Paused && end != Some(text.len()) {
             // The stack is copied for each window, so a deep one needs long windows to stay linear.
             len = len.max(4 * stack.len());
-            if len > sizes.max_window_bytes {
-                verdict.ending = Ending::Spent;
+            if len > sizes.window_bytes && !sizes.windows_grow {
+                total.ending = Ending::Spent;
                 break;
             }
-            let start = verdict.offset;
+            let start = total.offset as usize;
             let end = *end.insert(text.len().min(start + len));
             let next =
-                &text[end.saturating_sub(RESUME_MARGIN)..text.len().min(end + sizes.batch_bytes)];
+                &text[end.saturating_sub(RESUME_MARGIN)..text.len().min(end + sizes.window_bytes)];
             let window = Window {
                 texts: &[&text[start..end]],
                 origins: &[start as u32],
@@ -100,10 +98,10 @@ impl<'s, X: Executor> Session<'s, X> {
             };
             let mut stages = Stages::parse(self.job, &mut self.executor, &window)?;
             let outcome = stages.outcomes[0];
-            (verdict.ending, verdict.offset) = (outcome.ending, outcome.offset as usize);
-            verdict.tally += outcome.tally;
+            (total.ending, total.offset) = (outcome.ending, outcome.offset);
+            total.tally += outcome.tally;
             if self.n_entries + stages.n_entries() > u32::MAX as usize {
-                verdict.ending = Ending::TooLarge;
+                total.ending = Ending::TooLarge;
                 break;
             }
             let paused_stack = stages.paused_stack()?;
@@ -112,15 +110,15 @@ impl<'s, X: Executor> Session<'s, X> {
             stack = paused_stack;
             if is_whole {
                 let passed =
-                    if verdict.ending == Ending::Paused { verdict.offset } else { text.len() };
+                    if total.ending == Ending::Paused { total.offset as usize } else { text.len() };
                 self.job.runtime.stats.lock().parsed_bytes += (passed - start) as u64;
             }
             // Doubling keeps the work linear where a token or a conflict outlasts windows.
-            len = if verdict.offset - start < len / 2 { 2 * len } else { sizes.batch_bytes };
+            len =
+                if total.offset as usize - start < len / 2 { 2 * len } else { sizes.window_bytes };
         }
-        let entries = 0..self.n_entries as u32;
-        verdict.stretch = self.take_columns()?.map(|columns| Stretch { columns, entries });
-        Ok((verdict, stack))
+        total.n_entries = self.n_entries as u32;
+        Ok((Results { outcomes: vec![total], columns: self.take_columns()? }, stack))
     }
 
     fn take_columns(&mut self) -> Result<Option<Arc<Columns>>, Failure> {

@@ -51,7 +51,7 @@ impl Job<'_> {
                 overlap(batches, limits, &run, |work| drop(scope.spawn(work)), sink)
             })
         } else {
-            batches.flat_map(|(inputs, _)| run(inputs)).try_for_each(&mut sink)
+            batches.flat_map(|(inputs, _)| run(inputs)).flatten().try_for_each(&mut sink)
         }
     }
 
@@ -82,19 +82,24 @@ struct Batches<I: Iterator> {
 }
 
 impl<'a, K, I: Iterator<Item = (K, Input<'a>)>> Iterator for Batches<I> {
-    /// The inputs, and their size.
-    type Item = (Vec<I::Item>, u64);
+    /// The inputs in chunks the size of a CPU batch, and their size in all.
+    type Item = (Vec<Vec<I::Item>>, u64);
 
     fn next(&mut self) -> Option<Self::Item> {
         let cost = |(_, input): &I::Item| input.size().max(INPUT_OVERHEAD_BYTES);
-        let first = self.inputs.next()?;
-        let (mut n_bytes, mut batch) = (cost(&first), vec![first]);
-        while let Some(next) = self.inputs.next_if(|next| n_bytes + cost(next) <= self.batch_bytes)
+        let (mut chunks, mut n_bytes) = (Vec::<Vec<_>>::new(), 0);
+        while let Some(first) =
+            self.inputs.next_if(|it| n_bytes == 0 || n_bytes + cost(it) <= self.batch_bytes)
         {
-            n_bytes += cost(&next);
-            batch.push(next);
+            let limit = self.batch_bytes.min(n_bytes + cpu::BATCH_BYTES as u64);
+            let mut chunk = Vec::with_capacity(chunks.last().map_or(1, Vec::len));
+            n_bytes += cost(chunk.push_mut(first));
+            while let Some(next) = self.inputs.next_if(|next| n_bytes + cost(next) <= limit) {
+                n_bytes += cost(chunk.push_mut(next));
+            }
+            chunks.push(chunk);
         }
-        Some((batch, n_bytes))
+        (n_bytes > 0).then_some((chunks, n_bytes))
     }
 }
 
@@ -102,15 +107,15 @@ impl<'a, K, I: Iterator<Item = (K, Input<'a>)>> Iterator for Batches<I> {
 fn overlap<'w, T: Send + 'w, R: Send + 'w, E>(
     batches: impl Iterator<Item = (T, u64)>,
     (max_batches, max_bytes): (usize, u64),
-    run: &'w (impl Fn(T) -> Vec<R> + Sync),
+    run: &'w (impl Fn(T) -> Vec<Vec<R>> + Sync),
     spawn: impl Fn(Work<'w>),
     mut sink: impl FnMut(R) -> Result<(), E>,
 ) -> Result<(), E> {
-    let mut under_way: VecDeque<(mpsc::Receiver<Vec<R>>, u64)> = VecDeque::new();
+    let mut under_way: VecDeque<(mpsc::Receiver<Vec<Vec<R>>>, u64)> = VecDeque::new();
     let mut n_bytes_under_way = 0;
     // A worker that panicked sends nothing, and its scope then passes the panic on.
-    let mut drain = |results: mpsc::Receiver<Vec<R>>| {
-        results.recv().into_iter().flatten().try_for_each(&mut sink)
+    let mut drain = |results: mpsc::Receiver<Vec<Vec<R>>>| {
+        results.recv().into_iter().flatten().flatten().try_for_each(&mut sink)
     };
     for (batch, n_bytes) in batches {
         while (under_way.len() >= max_batches || n_bytes_under_way + n_bytes > max_bytes)

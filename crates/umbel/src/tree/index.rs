@@ -1,7 +1,7 @@
 //! What a tree works out on first use: parents, lines, and the tokens near an entry.
 
 use super::Tree;
-use super::walk::Handle;
+use super::walk::{Chain, Handle};
 use crate::Position;
 use crate::position::LineIndex;
 use std::sync::OnceLock;
@@ -37,19 +37,15 @@ impl Tree<'_> {
         }
         let Parent { entry, symbol, top } =
             self.indexes().parents.get_or_init(|| self.find_parents())[node.entry as usize];
-        let mut parent = Handle { entry, symbol };
-        let (entries, mut symbol) = (self.stretch.entries(), top);
-        while symbol != node.symbol {
-            if !entries.tables.is_hidden(symbol) {
-                parent = Handle { symbol, ..node };
-            }
-            symbol = entries.tables.unit_step(symbol, entries.info(node.entry).symbol).child;
-        }
-        Some(parent)
+        let entries = self.stretch.entries();
+        let chain = Chain::from(&entries, Handle { symbol: top, ..node });
+        let above =
+            (0..chain.symbols.len()).map(|index| chain.handle(index)).take_while(|&it| it != node);
+        Some(above.last().unwrap_or(Handle { entry, symbol }))
     }
 
     fn find_parents(&self) -> Vec<Parent> {
-        let mut parents = vec![Parent::default(); self.stretch.entries.len()];
+        let mut parents = vec![Parent::default(); self.stretch.entries().codes.len()];
         let (mut walk, mut ancestors) = (self.walk(), Vec::<Handle>::new());
         while let Some(node) = walk.next() {
             ancestors.truncate(walk.depth());

@@ -1,6 +1,6 @@
 //! One node of a tree.
 
-use super::walk::{Handle, for_each_child};
+use super::walk::{Chain, Handle, for_each_child};
 use super::{Escape, Tree, Walk};
 use crate::Position;
 use std::borrow::Cow;
@@ -22,13 +22,16 @@ pub struct Node<'t> {
 impl<'t> Node<'t> {
     pub(super) fn root(tree: &'t Tree<'t>) -> Self {
         let entries = tree.stretch.entries();
-        // The hidden root has one child: the start rule.
-        let mut handle = Handle {
-            entry: entries.codes.len() as u32 - 1,
-            symbol: entries.tables.shape.root_symbol as Symbol,
-        };
-        for_each_child(&entries, handle, &mut Vec::new(), |child| handle = child);
-        Self { tree, handle }
+        let entry = entries.codes.len() as u32 - 1;
+        let mut chain = Chain::from(
+            &entries,
+            Handle { entry, symbol: entries.tables.shape.root_symbol as Symbol },
+        );
+        if chain.symbols.is_empty() {
+            // The hidden root is stored, and its one child is the start rule.
+            for_each_child(&entries, entry, &mut Vec::new(), |child| chain = child);
+        }
+        Self { tree, handle: chain.handle(0) }
     }
 
     /// The name of the rule or the token. A token with no name has its quoted literal.
@@ -39,14 +42,14 @@ impl<'t> Node<'t> {
 
     /// A small number that stands for [`kind`](Self::kind) within one grammar.
     #[inline]
-    pub fn kind_id(&self) -> u32 {
-        self.tree.stretch.grammar().tables().symbols[usize::from(self.handle.symbol)].name
+    pub fn kind_id(&self) -> u16 {
+        self.tree.stretch.entries().tables.symbols[usize::from(self.handle.symbol)].name
     }
 
     /// Whether this is a token, as opposed to a rule.
     #[inline]
     pub fn is_token(&self) -> bool {
-        self.tree.stretch.grammar().tables().is_terminal(self.handle.symbol)
+        self.tree.stretch.entries().tables.is_terminal(self.handle.symbol)
     }
 
     pub(super) fn is_eof(&self) -> bool {
@@ -55,10 +58,15 @@ impl<'t> Node<'t> {
 
     /// The children, in order.
     pub fn children(&self) -> Children<'t> {
-        let mut handles = Vec::new();
-        for_each_child(&self.tree.stretch.entries(), self.handle, &mut Vec::new(), |child| {
-            handles.push(child)
-        });
+        let (entries, mut handles) = (self.tree.stretch.entries(), Vec::new());
+        let chain = Chain::from(&entries, self.handle);
+        if chain.symbols.len() > 1 {
+            handles.push(chain.handle(1));
+        } else if !entries.is_token(chain.entry) {
+            for_each_child(&entries, chain.entry, &mut Vec::new(), |child| {
+                handles.push(child.handle(0))
+            });
+        }
         Children { tree: self.tree, reversed: handles.into_iter() }
     }
 

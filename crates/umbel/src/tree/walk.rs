@@ -13,42 +13,70 @@ pub(super) struct Handle {
     pub symbol: Symbol,
 }
 
-/// Calls `visit` on each child of `parent`, last first. `unfinished` is scratch.
+/// A stored entry, with the visible symbols of its chain from the top down. There is at least one.
+#[derive(Clone, Copy)]
+pub(super) struct Chain<'t> {
+    pub entry: u32,
+    /// The entry's own symbol.
+    pub stored: Symbol,
+    pub symbols: &'t [Symbol],
+}
+
+impl<'t> Chain<'t> {
+    /// The chain from `node` down.
+    pub fn from(entries: &Entries<'t>, node: Handle) -> Self {
+        let stored = entries.info(node.entry).symbol;
+        Self { entry: node.entry, stored, symbols: entries.tables.chain(node.symbol, stored) }
+    }
+
+    pub fn handle(&self, index: usize) -> Handle {
+        Handle {
+            entry: self.entry,
+            symbol: if self.symbols[index] == 0 { self.stored } else { self.symbols[index] },
+        }
+    }
+}
+
+/// The symbols that a stored node still expects, and the entry where its subtree starts.
+pub(super) type Unfinished<'t> = (&'t [Symbol], u32);
+
+/// Calls `visit` on each child of the stored node `parent`, last first. `unfinished` is scratch.
 #[inline(always)]
-pub(super) fn for_each_child<'a>(
-    entries: &Entries<'a>,
-    parent: Handle,
-    unfinished: &mut Vec<&'a [Symbol]>,
-    mut visit: impl FnMut(Handle),
+pub(super) fn for_each_child<'t>(
+    entries: &Entries<'t>,
+    parent: u32,
+    unfinished: &mut Vec<Unfinished<'t>>,
+    mut visit: impl FnMut(Chain<'t>),
 ) {
     let tables = entries.tables;
-    let stored = entries.info(parent.entry).symbol;
-    let (mut expected, mut end) = if parent.symbol != stored {
-        (std::slice::from_ref(&tables.unit_step(parent.symbol, stored).child), parent.entry + 1)
-    } else if tables.is_terminal(stored) {
-        return;
-    } else {
-        (entries.right_side(parent.entry), parent.entry)
+    let open = |node: u32| {
+        (entries.right_side(entries.codes[node as usize]), node + 1 - entries.values[node as usize])
     };
+    let ((mut expected, mut start), mut end) = (open(parent), parent);
     loop {
-        let Some(&symbol) = expected.split_off_last() else {
+        let Some((&symbol, before)) = expected.split_last() else {
             let Some(outer) = unfinished.pop() else { return };
-            expected = outer;
+            (expected, start) = outer;
             continue;
         };
-        let entry = end - 1;
-        let stored = entries.info(entry).symbol;
-        let mut symbol =
-            std::hint::select_unpredictable(tables.is_terminal(symbol), stored, symbol);
-        while tables.is_hidden(symbol) && symbol != stored {
-            symbol = tables.unit_step(symbol, stored).child;
+        let item_code = tables.symbols[usize::from(symbol)].item_code;
+        if item_code != 0 {
+            // A flat list has one more item as long as the symbols before it leave any entries over.
+            let item = entries.right_side(item_code);
+            let rest = (0..item.len() + before.len()).fold(end, |end, _| entries.first_of(end - 1));
+            unfinished.push((if rest == start { before } else { expected }, start));
+            expected = item;
+            continue;
         }
-        if tables.is_hidden(symbol) {
-            unfinished.extend((!expected.is_empty()).then_some(expected));
-            (expected, end) = (entries.right_side(entry), entry);
+        let (entry, stored, first) =
+            (end - 1, entries.info(end - 1).symbol, entries.first_of(end - 1));
+        let symbols = tables.chain(symbol, stored);
+        if symbols.is_empty() {
+            unfinished.extend((!before.is_empty()).then_some((before, start)));
+            ((expected, start), end) = (open(entry), entry);
         } else {
-            visit(Handle { entry, symbol });
-            end = entries.first_of(entry);
+            visit(Chain { entry, stored, symbols });
+            (expected, end) = (before, first);
         }
     }
 }
@@ -64,26 +92,22 @@ pub(super) fn for_each_child<'a>(
 pub struct Walk<'t> {
     tree: &'t Tree<'t>,
     entries: Entries<'t>,
-    /// The nodes still to come whose parents have come, next last, each with its depth.
-    pending: Vec<(Handle, u32)>,
-    unfinished: Vec<&'t [Symbol]>,
+    /// What is left of the latest node's chain.
+    chain: Chain<'t>,
+    /// The chains still to come whose parents have come, next last, each with its depth.
+    pending: Vec<(Chain<'t>, u32)>,
+    unfinished: Vec<Unfinished<'t>>,
     depth: u32,
-    /// Where the children of the latest node start in `pending`.
+    /// Where the children of the latest chain start in `pending`.
     first_child: usize,
 }
 
 impl<'t> Walk<'t> {
     pub(super) fn new(tree: &'t Tree<'t>, root: Handle) -> Self {
-        let mut pending = Vec::with_capacity(64);
-        pending.push((root, 0));
-        Self {
-            tree,
-            entries: tree.stretch.entries(),
-            pending,
-            unfinished: Vec::new(),
-            depth: 0,
-            first_child: 1,
-        }
+        let (entries, mut pending) = (tree.stretch.entries(), Vec::with_capacity(32));
+        pending.push((Chain::from(&entries, root), 0));
+        let chain = Chain { entry: 0, stored: 0, symbols: &[] };
+        Self { tree, entries, chain, pending, unfinished: Vec::new(), depth: 0, first_child: 1 }
     }
 
     /// How far the latest node is below the one that the walk began at.
@@ -93,11 +117,12 @@ impl<'t> Walk<'t> {
 
     /// Leaves out the descendants of the latest node.
     pub fn skip_children(&mut self) {
+        self.chain.symbols = &[];
         self.pending.truncate(self.first_child);
     }
 
     pub(super) fn has_children(&self) -> bool {
-        self.pending.len() > self.first_child
+        !self.chain.symbols.is_empty() || self.pending.len() > self.first_child
     }
 
     pub(super) fn has_next_sibling(&self) -> bool {
@@ -106,7 +131,11 @@ impl<'t> Walk<'t> {
 
     /// The number of the latest node's ancestors, and itself, that end with it.
     pub(super) fn n_closing(&self) -> usize {
-        self.depth() + 1 - self.pending.last().map_or(0, |&(_, depth)| depth as usize)
+        if self.has_children() {
+            0
+        } else {
+            self.depth() + 1 - self.pending.last().map_or(0, |&(_, depth)| depth as usize)
+        }
     }
 }
 
@@ -115,11 +144,37 @@ impl<'t> Iterator for Walk<'t> {
 
     #[inline(always)]
     fn next(&mut self) -> Option<Node<'t>> {
-        let (handle, depth) = self.pending.pop()?;
-        (self.depth, self.first_child) = (depth, self.pending.len());
-        for_each_child(&self.entries, handle, &mut self.unfinished, |child| {
-            self.pending.push((child, depth + 1))
-        });
-        Some(Node { tree: self.tree, handle })
+        if self.chain.symbols.is_empty() {
+            (self.chain, self.depth) = self.pending.pop()?;
+            self.first_child = self.pending.len();
+        } else {
+            self.depth += 1;
+        }
+        let (entry, mut symbol) = (self.chain.entry, *self.chain.symbols.split_off_first()?);
+        if self.chain.symbols.is_empty() {
+            if symbol == 0 {
+                symbol = self.chain.stored;
+            } else {
+                push_children(
+                    &self.entries,
+                    entry,
+                    self.depth + 1,
+                    &mut self.pending,
+                    &mut self.unfinished,
+                );
+            }
+        }
+        Some(Node { tree: self.tree, handle: Handle { entry, symbol } })
     }
+}
+
+#[inline(never)]
+fn push_children<'t>(
+    entries: &Entries<'t>,
+    parent: u32,
+    depth: u32,
+    pending: &mut Vec<(Chain<'t>, u32)>,
+    unfinished: &mut Vec<Unfinished<'t>>,
+) {
+    for_each_child(entries, parent, unfinished, |child| pending.push((child, depth)));
 }
