@@ -36,6 +36,8 @@ pub(crate) struct Production {
     pub lhs: NonterminalId,
     pub rhs: Vec<Part>,
     pub steps: Vec<Step>,
+    /// The visible nodes of the rules that `rhs` has inlined and `steps` still has.
+    pub n_inlined_nodes: u32,
 }
 
 impl Production {
@@ -97,6 +99,11 @@ impl Cfg {
 
     pub fn representative(&self, part: Part) -> Symbol {
         self.symbols(part).next().unwrap_or_default()
+    }
+
+    /// The visible nodes that a reduction adds.
+    pub fn n_nodes(&self, production: &Production) -> u32 {
+        production.n_inlined_nodes + u32::from(self.is_visible(production.lhs))
     }
 
     pub fn productions_of(&self, nonterminal: NonterminalId) -> impl Iterator<Item = &Production> {

@@ -11,6 +11,7 @@ mod cfg;
 mod chains;
 mod closure;
 mod codes;
+mod inline;
 mod lexer;
 mod lower;
 mod parser;
@@ -41,15 +42,16 @@ pub fn build(grammar: &Grammar, start: Option<&str>) -> Result<Vec<ImageWord>, P
                 })?)
             }
         };
-    let cfg = lower::lower(grammar, start.map(RuleId))?;
+    let mut cfg = lower::lower(grammar, start.map(RuleId))?;
     let dfa = lexer::Dfa::new(grammar)?;
     let codes = Codes::new(grammar, &cfg)?;
     let lexer = lexer::Rows::new(&dfa, &codes)?;
     let units = Units::new(&cfg);
+    let chains = Chains::new(&cfg, &units);
+    inline::inline_token_rules(&mut cfg, &units);
     let analysis = Analysis::new(&cfg);
     let parser = parser::build(&cfg, &analysis, &units, &codes)?;
     let (template_starts, templates) = templates(&cfg);
-    let chains = Chains::new(&cfg, &units);
     let symbols = symbols(&cfg, &units, &chains, &codes);
     let names = names(grammar);
 

@@ -109,6 +109,7 @@ impl<'a> Lowering<'a> {
         let productions = distinct(paths).into_iter().map(|steps| Production {
             lhs,
             rhs: children(&steps).collect(),
+            n_inlined_nodes: 0,
             steps,
         });
         self.cfg.productions.extend(productions);

@@ -25,10 +25,20 @@ fn find_rejoin<'a>(batch: &'a Batch<'a>, index: u32) -> Option<u32> {
     }
     let mut offset = piece.exit.get() as usize;
     let mut scanner = bounded_scanner(batch, index, offset + batch.plan.guess_reach as usize);
-    for next in index + 1..=batch.part_of(index).last_piece() {
+    let part = batch.part_of(index);
+    for next in index + 1..=part.last_piece() {
         let start = batch.piece(next).start.get() as usize;
+        // A wrong guess mostly falls into step after a few tokens, and then its exit is right.
+        let (passed, mut tokens) = (batch.piece(next - 1), batch.tokens_of(next - 1));
         while offset < start {
-            offset = scanner.scan(offset)?.0;
+            let file_offset = part.origin + offset as u32;
+            tokens =
+                &tokens[tokens.iter().take_while(|token| token.value() < file_offset).count()..];
+            let is_in_step = tokens.first().is_some_and(|token| token.value() == file_offset);
+            offset = match is_in_step && passed.lex_end.get() == LexEnd::Reached {
+                true => passed.exit.get() as usize,
+                false => scanner.scan(offset)?.0,
+            };
         }
         if offset == start {
             return Some(next);

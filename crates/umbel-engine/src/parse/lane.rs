@@ -15,7 +15,9 @@ use core::iter::successors;
 use core::sync::atomic::Ordering::Relaxed;
 
 /// Taking a run costs about as much as parsing this many tokens.
-const SHORTEST_RUN: u32 = 4;
+const SHORTEST_RUN: u32 = 8;
+/// A list that closes within this many tokens was not worth guessing.
+const SHORT_LIST: u32 = 16;
 
 /// Parses the groups of `level` that start at one of `pieces`.
 #[inline(always)]
@@ -79,6 +81,9 @@ struct Lane<'a> {
     next: Next<'a>,
     /// The guesses left to try at the current cut.
     cut: Cut,
+    /// The guesses that have found only short lists since the last long run, as in a long sum of
+    /// indexed names. Leaving them out lets the lane find the long list around them.
+    shunned: u64,
     /// The furthest that an attempt has got. The next place to start is not before it.
     furthest: Position,
     /// The last run of the piece that starts before the current cut.
@@ -93,6 +98,7 @@ impl<'a> Lane<'a> {
             attempt: None,
             next: Next::Nothing,
             cut: Cut::default(),
+            shunned: 0,
             furthest: Position::default(),
             earlier_run: None,
         }
@@ -105,7 +111,7 @@ impl<'a> Lane<'a> {
         let starts_part = first == batch.part_of(first).first_piece;
         self.parser.cursor.last_piece = last;
         self.furthest = Position { piece: first, slot: piece.first_slot.get() };
-        (self.cut, self.earlier_run) = (Cut::default(), None);
+        (self.cut, self.shunned, self.earlier_run) = (Cut::default(), 0, None);
         if !self.is_stitcher {
             piece.runs.set(None);
         }
@@ -164,7 +170,11 @@ impl<'a> Lane<'a> {
     fn choose_guess(&mut self) -> Option<Attempt<'a>> {
         let batch = self.parser.batch;
         if self.cut.guesses == 0 {
-            self.cut = find_cut(batch, self.furthest)?;
+            if self.furthest.slot >= self.cut.position.slot + SHORT_LIST {
+                self.shunned = 0;
+            }
+            self.cut = find_cut(batch, self.furthest, self.shunned)?;
+            self.shunned |= self.cut.guesses;
             self.furthest = Position { slot: self.cut.position.slot + 1, ..self.cut.position };
         }
         let likely = self.cut.guesses & batch.plan.likely_guesses;

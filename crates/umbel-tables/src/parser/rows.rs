@@ -9,6 +9,7 @@ use super::lookahead::Reduction;
 use crate::IndexSet;
 use crate::analysis::Analysis;
 use crate::cfg::{Cfg, NonterminalId, Part};
+use crate::inline::MAX_INLINED_NODES;
 use crate::units::Units;
 use fixedbitset::FixedBitSet;
 use std::rc::Rc;
@@ -247,14 +248,15 @@ impl Builder<'_> {
                 let goto = key.gotos.iter().find(|&&(known, _)| known == lhs);
                 let mut terminals = &end.terminals & &reduction.terminals;
                 terminals.difference_with(&conflicts);
-                if let Some(&(_, state)) =
-                    goto.filter(|_| !terminals.is_clear() && end.n_nodes + 1 < Action::MAX_NODES)
-                {
+                if let Some(&(_, state)) = goto.filter(|_| {
+                    !terminals.is_clear()
+                        && end.n_nodes + 2 * (MAX_INLINED_NODES + 1) <= Action::MAX_NODES
+                }) {
                     end.terminals.difference_with(&terminals);
                     pending.push(ChainEnd {
                         state,
                         terminals,
-                        n_nodes: end.n_nodes + u32::from(cfg.is_visible(lhs)),
+                        n_nodes: end.n_nodes + cfg.n_nodes(&cfg.productions[reduction.production]),
                     });
                 }
             }
@@ -307,7 +309,7 @@ impl Builder<'_> {
             let action = Action {
                 counts: counts(
                     self.units.is_stored(reduction.production),
-                    end.n_nodes + u32::from(cfg.is_visible(production.lhs)),
+                    end.n_nodes + cfg.n_nodes(production),
                 ),
                 node: Entry::new(
                     1,

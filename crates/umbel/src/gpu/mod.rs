@@ -64,7 +64,7 @@ impl Gpu {
             batch_bytes,
             window_bytes: WINDOW_BATCHES * batch_bytes,
             windows_grow: false,
-            piece_bytes: 2048,
+            piece_bytes: 4096,
             fan_in: 4,
             guess_reach: 16 << 10,
             repair_limit: 1 << 20,

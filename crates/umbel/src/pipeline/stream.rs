@@ -13,7 +13,7 @@ const MAX_PREVIEW: usize = 1 << 14;
 /// What an input costs a batch besides its text, so that empty ones fill it too.
 const INPUT_OVERHEAD_BYTES: u64 = 128;
 /// For each CPU thread, the most batches and the most bytes under way.
-const BATCHES_PER_THREAD: usize = 4;
+const BATCHES_PER_THREAD: usize = 16;
 const BYTES_PER_THREAD: u64 = 16 << 20;
 
 /// Work to do on another thread.
