@@ -155,8 +155,10 @@ pub(crate) fn place<'a>(batch: &'a Batch<'a>, round: u32, share: Share) {
 pub(crate) fn copy<'a>(batch: &'a Batch<'a>, share: Share) {
     let n_tasks: u32 = batch.counters().n_tasks.iter().map(|n| n.load(Relaxed)).sum();
     let first_production_code = batch.tables.shape.first_production_code as u16;
-    let (team, rank) =
-        (Share { index: share.index / TEAM, of: share.of / TEAM }, share.index % TEAM);
+    let (team, rank) = (
+        Share { index: share.index / TEAM, of: share.of / TEAM },
+        share.index - share.index / TEAM * TEAM,
+    );
     for index in team.items(n_tasks as usize) {
         let Task { segment, origin, list_extra } = batch.tasks[index as usize].get();
         let Content::Entries(entries) = segment.content else { continue };

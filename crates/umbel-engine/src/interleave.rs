@@ -57,9 +57,9 @@ pub(crate) fn interleave<Lane: Interleaved>(
 /// inner loop instead of running it together.
 #[cfg(target_arch = "nvptx64")]
 #[inline(always)]
-fn any_in_warp(flag: bool) -> bool {
+pub(crate) fn any_in_warp(flag: bool) -> bool {
     let mut word = u32::from(flag);
-    // SAFETY: every thread of a warp runs the loop in `interleave` until all leave it together.
+    // SAFETY: callers bring every thread of the warp here, and branch on the result together.
     unsafe {
         core::arch::asm!(
             "{{ .reg .pred p; setp.ne.u32 p, {0}, 0; vote.sync.ballot.b32 {0}, p, 0xffffffff; }}",
@@ -71,6 +71,6 @@ fn any_in_warp(flag: bool) -> bool {
 }
 
 #[cfg(not(target_arch = "nvptx64"))]
-fn any_in_warp(flag: bool) -> bool {
+pub(crate) fn any_in_warp(flag: bool) -> bool {
     flag
 }

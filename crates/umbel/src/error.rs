@@ -94,7 +94,13 @@ impl SyntaxError {
         let message = if text.starts_with(b"\xff\xfe") || text.starts_with(b"\xfe\xff") {
             "this file is UTF-16; save it as UTF-8".to_owned()
         } else if is_unmatched {
-            format!("{wanted}found {found}, which starts no valid token")
+            // Many characters are invisible, or look like another.
+            let wide = quoted
+                .chars()
+                .next()
+                .filter(|&c| !c.is_ascii() && c != char::REPLACEMENT_CHARACTER);
+            let code = wide.map_or(String::new(), |c| format!(" (U+{:04X})", u32::from(c)));
+            format!("{wanted}found {found}{code}, which starts no valid token")
         } else {
             format!("{wanted}found {found}")
         };

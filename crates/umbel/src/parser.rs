@@ -73,7 +73,10 @@ impl Parser {
     pub fn parse_batch<'a, T: AsRef<[u8]>>(&self, texts: &'a [T]) -> Vec<Result<Tree<'a>, Error>> {
         let mut results = Vec::with_capacity(texts.len());
         let inputs = texts.iter().map(|text| ((), Input::from(text)));
-        let collect = |result| Ok::<_, Infallible>(results.push(result));
+        let collect = |result| {
+            results.push(result);
+            Ok::<_, Infallible>(())
+        };
         let Ok(()) = self.parse_each(inputs, |(), result| result, collect);
         results
     }

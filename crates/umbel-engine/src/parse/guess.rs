@@ -16,9 +16,15 @@ pub(super) struct Cut {
     pub guesses: u64,
 }
 
-/// The next cut in the piece of `from`. `shunned` guesses count only where no other is near.
+/// The next cut in the piece of `from`. Of the `allowed` guesses, `shunned` ones count only where no
+/// other is near.
 #[inline(never)]
-pub(super) fn find_cut<'a>(batch: &'a Batch<'a>, from: Position, shunned: u64) -> Option<Cut> {
+pub(super) fn find_cut<'a>(
+    batch: &'a Batch<'a>,
+    from: Position,
+    allowed: u64,
+    shunned: u64,
+) -> Option<Cut> {
     let (tables, tokens) = (&batch.tables, batch.tokens_of(from.piece));
     let skipped = (from.slot - batch.piece(from.piece).first_slot.get()) as usize;
     let previous = match skipped {
@@ -29,11 +35,13 @@ pub(super) fn find_cut<'a>(batch: &'a Batch<'a>, from: Position, shunned: u64) -
     let tiers = [sequences, separated & !shunned, operators & !shunned, shunned];
     let better_than = |guesses: u64| {
         tiers.iter().take_while(|&tier| tier & guesses == 0).fold(0, |all, tier| all | tier)
+            & allowed
     };
 
     let (masks, is_arbitrary) = (tables.cut_masks.slice(), batch.plan.guess_seed != 0);
     let mut after = previous.map_or(u64::MAX, |token| masks[usize::from(token.terminal())].after);
-    let (mut best, mut wanted, mut last_slot) = (None, sequences | separated | operators, u32::MAX);
+    let (mut best, mut wanted, mut last_slot) =
+        (None, (sequences | separated | operators) & allowed, u32::MAX);
     for (token, slot) in tokens.get(skipped..)?.iter().zip(from.slot..) {
         let mask = masks[usize::from(token.terminal())];
         let fitting = core::mem::replace(&mut after, mask.after) & mask.before;

@@ -7,7 +7,7 @@
 use super::guess::{Cut, find_cut};
 use super::parser::Parser;
 use super::{Frame, Position, Progress, Run, step};
-use crate::interleave::{Interleaved, interleave};
+use crate::interleave::{Interleaved, any_in_warp, interleave};
 use crate::tables::Guess;
 use crate::{Batch, Ending};
 use core::cell::Cell;
@@ -18,6 +18,8 @@ use core::sync::atomic::Ordering::Relaxed;
 const SHORTEST_RUN: u32 = 8;
 /// A list that closes within this many tokens was not worth guessing.
 const SHORT_LIST: u32 = 16;
+/// After this many short lists in a row, only sequences such as statements are guessed.
+const MAX_SHORT_LISTS: u32 = 6;
 
 /// Parses the groups of `level` that start at one of `pieces`.
 #[inline(always)]
@@ -28,12 +30,19 @@ pub(crate) fn parse_groups<'a>(
 ) {
     let size_at = |level| batch.plan.fan_in.saturating_pow(level);
     let (size, inner_size) = (size_at(level), if level == 0 { 0 } else { size_at(level - 1) });
-    let mut groups = pieces.filter_map(|first| {
-        let part = batch.part_of(first);
-        let rank = first - part.first_piece;
-        let n_pieces = size.min(part.n_pieces - rank);
-        (rank.is_multiple_of(size) && n_pieces > inner_size).then(|| (first, first + n_pieces - 1))
-    });
+    let mut groups = pieces
+        .filter_map(|first| {
+            let part = batch.part_of(first);
+            let rank = first - part.first_piece;
+            let n_pieces = size.min(part.n_pieces - rank);
+            (rank.is_multiple_of(size) && n_pieces > inner_size)
+                .then(|| (first, first + n_pieces - 1))
+        })
+        .peekable();
+    // Most of a GPU's threads have no group at the higher levels, and need not set a lane up.
+    if !any_in_warp(groups.peek().is_some()) {
+        return;
+    }
     interleave(
         || Lane::idle(batch, level),
         |lane| {
@@ -84,6 +93,7 @@ struct Lane<'a> {
     /// The guesses that have found only short lists since the last long run, as in a long sum of
     /// indexed names. Leaving them out lets the lane find the long list around them.
     shunned: u64,
+    n_short_lists: u32,
     /// The furthest that an attempt has got. The next place to start is not before it.
     furthest: Position,
     /// The last run of the piece that starts before the current cut.
@@ -99,6 +109,7 @@ impl<'a> Lane<'a> {
             next: Next::Nothing,
             cut: Cut::default(),
             shunned: 0,
+            n_short_lists: 0,
             furthest: Position::default(),
             earlier_run: None,
         }
@@ -111,7 +122,8 @@ impl<'a> Lane<'a> {
         let starts_part = first == batch.part_of(first).first_piece;
         self.parser.cursor.last_piece = last;
         self.furthest = Position { piece: first, slot: piece.first_slot.get() };
-        (self.cut, self.shunned, self.earlier_run) = (Cut::default(), 0, None);
+        (self.cut, self.earlier_run) = (Cut::default(), None);
+        (self.shunned, self.n_short_lists) = (0, 0);
         if !self.is_stitcher {
             piece.runs.set(None);
         }
@@ -171,9 +183,16 @@ impl<'a> Lane<'a> {
         let batch = self.parser.batch;
         if self.cut.guesses == 0 {
             if self.furthest.slot >= self.cut.position.slot + SHORT_LIST {
-                self.shunned = 0;
+                (self.shunned, self.n_short_lists) = (0, 0);
             }
-            self.cut = find_cut(batch, self.furthest, self.shunned)?;
+            self.n_short_lists += 1;
+            let sequences = batch.tables.shape.guess_tiers[0];
+            let allowed = if self.n_short_lists > MAX_SHORT_LISTS && sequences != 0 {
+                sequences
+            } else {
+                u64::MAX
+            };
+            self.cut = find_cut(batch, self.furthest, allowed, self.shunned)?;
             self.shunned |= self.cut.guesses;
             self.furthest = Position { slot: self.cut.position.slot + 1, ..self.cut.position };
         }
@@ -249,7 +268,7 @@ impl<'a> Lane<'a> {
             Attempt::Guess { guess, start, is_likely } => {
                 if ending == Ending::FirstItem && end > start {
                     self.next = Next::Attempt(Attempt::Guess { guess, start: end, is_likely });
-                } else if ending == Ending::Paused && is_likely {
+                } else if self.settles_cut(ending, is_likely, end) {
                     self.cut.guesses = 0;
                 }
                 let is_worthless = ending != Ending::Paused && end.slot < start.slot + SHORTEST_RUN;
@@ -266,6 +285,17 @@ impl<'a> Lane<'a> {
             _ => self.insert_run(start, state, progress)?,
         }
         Ok(())
+    }
+
+    /// Whether an attempt that ended like this makes the other guesses at its cut a waste of time.
+    #[inline(always)]
+    fn settles_cut(&self, ending: Ending, is_likely: bool, end: Position) -> bool {
+        let [sequences, _, operators] = self.parser.batch.tables.shape.guess_tiers;
+        let is_short = end.slot < self.cut.position.slot + SHORT_LIST;
+        // A chain of operators parses alike wherever it stands, so no attempt would rule any out.
+        (ending != Ending::Error && self.cut.guesses & operators != 0)
+            || (ending == Ending::Paused && is_likely)
+            || (ending == Ending::Floor && is_short && self.cut.guesses & sequences == 0)
     }
 
     #[inline(always)]

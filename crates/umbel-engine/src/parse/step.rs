@@ -88,13 +88,11 @@ impl Registers {
             return None;
         }
         // A core would rather make an idle memory access than branch; a GPU would rather not.
-        let has_goto = !ON_GPU || action.target == 0;
-        // SAFETY: `exposed` is on the stack, and validation covers the column.
-        let goto = if has_goto {
-            unsafe { *cells.add(((*exposed).state + action.column) as usize) }
-        } else {
-            0
-        };
+        let mut goto = 0;
+        if !ON_GPU || action.target == 0 {
+            // SAFETY: `exposed` is on the stack, and validation covers the column.
+            goto = unsafe { *cells.add(((*exposed).state + action.column) as usize) };
+        }
         let state = action.target + goto;
         (state != 0).then_some((exposed, state))
     }

@@ -53,6 +53,9 @@ struct ChainEnd {
     n_nodes: u32,
 }
 
+/// The rows that an LR(0) state's transitions lead to.
+type Targets = Rc<[(Symbol, u32)]>;
+
 struct Builder<'a> {
     cfg: &'a Cfg,
     analysis: &'a Analysis<'a>,
@@ -65,8 +68,8 @@ struct Builder<'a> {
     is_eof_last: bool,
     keys: IndexSet<Key>,
     n_collapsed: usize,
-    /// For each LR(0) state, the rows that its transitions lead to.
-    targets: Vec<Option<Rc<[(Symbol, u32)]>>>,
+    /// By LR(0) state.
+    targets: Vec<Option<Targets>>,
     actions: IndexSet<Action>,
     fork_lists: IndexSet<Vec<u32>>,
 }
@@ -167,7 +170,7 @@ impl Builder<'_> {
             .0 as u32
     }
 
-    fn targets_of(&mut self, state: u32) -> Rc<[(Symbol, u32)]> {
+    fn targets_of(&mut self, state: u32) -> Targets {
         if let Some(known) = &self.targets[state as usize] {
             return known.clone();
         }

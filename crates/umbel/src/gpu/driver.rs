@@ -84,9 +84,7 @@ impl Context {
             this.bind()?;
             let mut module = std::ptr::null_mut();
             let mut option = sys::CUjit_option::CU_JIT_MAX_REGISTERS;
-            let mut value = std::ptr::without_provenance_mut(
-                std::env::var("REGS").map_or(MAX_REGISTERS, |it| it.parse().unwrap()),
-            );
+            let mut value = std::ptr::without_provenance_mut(MAX_REGISTERS);
             sys::cuModuleLoadDataEx(
                 &raw mut module,
                 PTX.as_ptr().cast(),
@@ -226,6 +224,10 @@ impl DeviceBuffer {
 
     pub fn address(&self) -> usize {
         self.address
+    }
+
+    pub fn len(&self) -> usize {
+        self.len
     }
 
     /// The address of at least `len` bytes. Growing loses the contents.

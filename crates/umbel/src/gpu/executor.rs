@@ -128,6 +128,10 @@ impl Executor for GpuExecutor<'_> {
         self.workspace().buffers[buffer as usize].reserve(len)
     }
 
+    fn capacity(&mut self, buffer: Buffer) -> usize {
+        self.workspace().buffers[buffer as usize].len()
+    }
+
     unsafe fn write(
         &mut self,
         address: usize,

@@ -73,10 +73,7 @@ impl Gpu {
             arena_ratio: 10,
             max_extra_arena_bytes: 64 << 20,
         };
-        let mut sizes = sizes.tuned(tuning);
-        if let Ok(it) = std::env::var("WINDOW") {
-            sizes.window_bytes = it.parse::<usize>().unwrap() << 20;
-        }
+        let sizes = sizes.tuned(tuning);
         Ok(Self {
             context,
             sizes,

@@ -93,6 +93,10 @@ impl Executor for Cpu<'_> {
         Ok(block.bytes_mut().as_mut_ptr().expose_provenance())
     }
 
+    fn capacity(&mut self, buffer: Buffer) -> usize {
+        self.buffers.0[buffer as usize].len()
+    }
+
     unsafe fn write(
         &mut self,
         address: usize,

@@ -101,6 +101,9 @@ pub(crate) trait Executor {
     /// The address of a buffer of at least `len` bytes, aligned to 16. Growing it loses its contents.
     fn reserve(&mut self, buffer: Buffer, len: usize) -> Result<usize, Failure>;
 
+    /// How large a buffer is already.
+    fn capacity(&mut self, buffer: Buffer) -> usize;
+
     /// Copies `len` bytes from the host.
     ///
     /// # Safety

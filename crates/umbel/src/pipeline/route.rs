@@ -13,12 +13,18 @@ use umbel_engine::{Ending, Outcome};
 use umbel_grammar::Problem;
 
 /// Rough speeds from text in host memory to trees there, in bytes a second.
-const CORE_SPEED: f64 = 0.45e9;
-const GPU_SPEED: f64 = 8e9;
+const CORE_SPEED: f64 = 0.3e9;
+const GPU_SPEED: f64 = 9e9;
 /// Opening a GPU and filling its buffers for the first time, in seconds.
 const GPU_START_UP: f64 = 1.0;
 /// The least time for a batch on an open GPU.
-const GPU_LATENCY: f64 = 0.005;
+const GPU_LATENCY: f64 = 0.01;
+
+/// A text, and the offset where lexing starts. Finding that reads the text, which is too slow to
+/// do for a whole GPU batch on one thread.
+type Loaded<'a> = (Text<'a>, u32);
+
+type Chunk<'a, K> = Vec<(K, Result<Loaded<'a>, Error>)>;
 
 impl<'j> Job<'j> {
     /// The size from which a job is given to the GPU.
@@ -61,13 +67,17 @@ impl<'j> Job<'j> {
         let load = |chunk: Vec<(K, Input<'a>)>| {
             chunk.into_iter().map(|(key, input)| (key, self.load(input))).collect()
         };
-        let chunks: Vec<Vec<(K, Result<Text, Error>)>> =
-            runtime.timed("read", || runtime.threads.map(chunks, load));
-        let mut texts: Vec<&[u8]> = Vec::with_capacity(chunks.iter().map(Vec::len).sum());
+        let chunks: Vec<Chunk<K>> = runtime.timed("read", || runtime.threads.map(chunks, load));
+        let mut texts = Vec::with_capacity(chunks.iter().map(Vec::len).sum());
         let mut first_texts = Vec::with_capacity(chunks.len());
         for chunk in &chunks {
             first_texts.push(texts.len());
-            texts.extend(chunk.iter().filter_map(|(_, text)| text.as_deref().ok()));
+            texts.extend(
+                chunk
+                    .iter()
+                    .filter_map(|(_, loaded)| loaded.as_ref().ok())
+                    .map(|(text, origin)| (&**text, *origin)),
+            );
         }
         let results = match (gpu, &texts[..]) {
             (Some(gpu), _) => {
@@ -82,10 +92,10 @@ impl<'j> Job<'j> {
             results.or(Ok(Results::default()))
         };
 
-        let finish = |(chunk, first): (Vec<(K, Result<Text<'a>, Error>)>, usize)| {
+        let finish = |(chunk, first): (Chunk<'a, K>, usize)| {
             let lease = results.iter().find_map(Results::lease);
             let (mut indices, mut stats) = (first.., Stats::default());
-            let mut conclude = |text: Text<'a>| {
+            let mut conclude = |(text, _): Loaded<'a>| {
                 let outcomes = &results.as_ref().map_err(Failure::clone)?.outcomes;
                 let outcome = indices.next().and_then(|index| outcomes.get(index).copied());
                 self.conclude(text, outcome, lease.clone(), gpu.is_some(), &mut stats)
@@ -100,18 +110,24 @@ impl<'j> Job<'j> {
         runtime.threads.map(chunks.into_iter().zip(first_texts).collect(), finish)
     }
 
-    fn load<'a>(&self, input: Input<'a>) -> Result<Text<'a>, Error> {
+    fn load<'a>(&self, input: Input<'a>) -> Result<Loaded<'a>, Error> {
         if !matches!(self.goal, Goal::Tokens { .. }) && !self.grammar.has_parser_rules() {
             return Err(Error::of_grammar([Problem::new(
                 "the grammar has no parser rules, so it can only lex",
             )]));
         }
-        input.load(&self.runtime.threads)
+        let text = input.load(&self.runtime.threads)?;
+        let origin = self.grammar.first_offset(&text) as u32;
+        Ok((text, origin))
     }
 
     /// No outcomes if the texts are more than a batch, as when files grew after they were sized.
-    fn run_together(&self, executor: impl Executor, texts: &[&[u8]]) -> Result<Results, Failure> {
-        let n_bytes: usize = texts.iter().map(|text| text.len()).sum();
+    fn run_together(
+        &self,
+        executor: impl Executor,
+        texts: &[(&[u8], u32)],
+    ) -> Result<Results, Failure> {
+        let n_bytes: usize = texts.iter().map(|(text, _)| text.len()).sum();
         if texts.is_empty() || (texts.len() > 1 && n_bytes > 2 * executor.sizes().batch_bytes) {
             return Ok(Results::default());
         }
@@ -121,7 +137,7 @@ impl<'j> Job<'j> {
     fn run_alone(&self, text: &[u8]) -> Result<Results, Failure> {
         let cpu = Cpu::new(self.runtime, text.len());
         let is_shared = cpu.is_shared();
-        let run = || Session::new(*self, cpu).run(&[text]);
+        let run = || Ok(Session::new(*self, cpu).run_windows(text, true)?.0);
         if is_shared { self.runtime.threads.enter(run) } else { run() }
     }
 

@@ -43,19 +43,24 @@ impl<'s, X: Executor> Session<'s, X> {
         Self { job, executor, columns: Default::default(), n_entries: 0 }
     }
 
-    pub fn run(mut self, texts: &[&[u8]]) -> Result<Results, Failure> {
-        if let [text] = texts {
+    /// Each text comes with the offset where lexing starts.
+    pub fn run(mut self, texts: &[(&[u8], u32)]) -> Result<Results, Failure> {
+        if let [(text, _)] = texts {
             return Ok(self.run_windows(text, true)?.0);
         }
-        let origins: Vec<u32> =
-            texts.iter().map(|text| self.job.grammar.first_offset(text) as u32).collect();
-        let texts: Vec<&[u8]> =
-            texts.iter().zip(&origins).map(|(text, &origin)| &text[origin as usize..]).collect();
+        let order = by_falling_size(texts);
+        let sorted = order.iter().map(|&index| texts[index as usize]);
+        let (texts, origins): (Vec<_>, Vec<_>) =
+            sorted.map(|(text, origin)| (&text[origin as usize..], origin)).unzip();
         let window =
             Window { texts: &texts, origins: &origins, carried: &[], is_final: true, next: &[] };
         let mut stages = Stages::parse(self.job, &mut self.executor, &window)?;
         assemble(self.job, &mut stages, &mut self.columns, &mut self.n_entries, 1.0)?;
-        let outcomes = stages.outcomes;
+        let mut outcomes = stages.outcomes.clone();
+        order
+            .iter()
+            .zip(&stages.outcomes)
+            .for_each(|(&index, &outcome)| outcomes[index as usize] = outcome);
         self.job.runtime.stats.lock().parsed_bytes +=
             texts.iter().map(|text| text.len() as u64).sum::<u64>();
         Ok(Results { outcomes, columns: self.take_columns()? })
@@ -132,6 +137,24 @@ impl<'s, X: Executor> Session<'s, X> {
         };
         Ok(matches!(self.job.goal, Goal::Trees | Goal::Tokens { .. }).then(columns).map(Arc::new))
     }
+}
+
+/// The indices of the texts, roughly longest first. Lanes that run together then end together.
+fn by_falling_size(texts: &[(&[u8], u32)]) -> Vec<u32> {
+    const N_CLASSES: usize = 64;
+    const CLASS_BYTES: usize = 64;
+    let class_of =
+        |(text, _): &(&[u8], u32)| (N_CLASSES - 1).saturating_sub(text.len() / CLASS_BYTES);
+    let mut starts = [0; N_CLASSES + 1];
+    texts.iter().for_each(|text| starts[class_of(text) + 1] += 1);
+    (1..N_CLASSES).for_each(|class| starts[class] += starts[class - 1]);
+    let mut order = vec![0; texts.len()];
+    for (text, index) in texts.iter().zip(0..) {
+        let start = &mut starts[class_of(text)];
+        order[*start] = index;
+        *start += 1;
+    }
+    order
 }
 
 /// Appends a batch's entries to `columns`, which will in the end hold about `scale` times as many.

@@ -74,7 +74,9 @@ impl<'s, X: Executor> Stages<'s, X> {
             + n_bytes * sizes.arena_ratio
             + n_pieces * ARENA_BYTES_PER_PIECE
             + 8 * size_of_val(window.carried);
-        let mut arena_bytes = job.runtime.options.tuning.arena_bytes.unwrap_or(usual);
+        // An arena that earlier batches had to grow is likely to be needed again.
+        let grown = this.executor.capacity(Buffer::Arena);
+        let mut arena_bytes = job.runtime.options.tuning.arena_bytes.unwrap_or(usual.max(grown));
         this.reset_arena(arena_bytes)?;
         this.lex(most_pieces)?;
         this.start_parsing()?;
@@ -84,7 +86,7 @@ impl<'s, X: Executor> Stages<'s, X> {
         while arena_bytes < max_bytes
             && this.outcomes.iter().any(|outcome| outcome.ending == Ending::Full)
         {
-            arena_bytes = (4 * arena_bytes).min(max_bytes);
+            arena_bytes = (2 * arena_bytes).min(max_bytes);
             this.reset_arena(arena_bytes)?;
             this.start_parsing()?;
             this.read_outcomes()?;

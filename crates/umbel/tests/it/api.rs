@@ -86,7 +86,7 @@ fn a_walk_can_skip_children() {
 
 #[test]
 fn errors_name_the_place_and_what_was_expected() {
-    let cases: [(&[u8], &str); 8] = [
+    let cases: [(&[u8], &str); 9] = [
         (b"int a\nint b;", "2:1: expected '=', ';', ',', '(' or '[', found `int`"),
         (b"int f() {} }", "1:12: expected 'int', 'float', 'void', 'const' or EOF, found `}`"),
         (b"const", "1:6: expected 'int' or 'float', found the end of the input"),
@@ -100,6 +100,10 @@ fn errors_name_the_place_and_what_was_expected() {
         ),
         (b"/* \xff\xfe */\r\nvoid 1", "2:6: expected Ident, found `1`"),
         (b"void \x97\x97", "1:6: expected Ident, found `\u{fffd}`, which starts no valid token"),
+        (
+            b"void\xc2\xa0f",
+            "1:5: expected Ident, found `\u{a0}` (U+00A0), which starts no valid token",
+        ),
         (b"\xff\xfei\0n\0t\0", "1:1: this file is UTF-16; save it as UTF-8"),
     ];
     for (text, expected) in cases {

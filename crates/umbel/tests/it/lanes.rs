@@ -96,8 +96,7 @@ impl Strained {
     }
 
     pub fn check_bundled_languages(&self) {
-        let languages: [(&str, fn(&mut Rng) -> String); 2] =
-            [("sysy", sysy_program), ("json", json_document)];
+        let languages = [("sysy", sysy_program as fn(&mut Rng) -> String), ("json", json_document)];
         for (name, generate) in languages {
             let grammar = Grammar::bundled(name).unwrap();
             for mut rng in seeds(40) {

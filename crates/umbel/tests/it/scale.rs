@@ -37,7 +37,7 @@ fn a_million_unclosed_comments() {
 #[test]
 fn two_kinds_of_unclosed_token_in_turn() {
     let source = "lexer grammar G; A : '<' ~'>'* '>' ; B : '[' ~']'* ']' ; Open : [<[] ;";
-    assert_eq!(plain(&grammar(source)).lex(&"<[".repeat(N), false).unwrap().iter().count(), 2 * N);
+    assert_eq!(plain(&grammar(source)).lex("<[".repeat(N), false).unwrap().iter().count(), 2 * N);
 }
 
 #[test]
@@ -61,5 +61,5 @@ fn a_conflict_that_lasts_the_whole_input() {
 #[test]
 fn dense_ambiguity_is_polynomial() {
     let source = "grammar G; s : e EOF ; e : f | 'n' ; f : e e e e e | e e ;";
-    assert_eq!(plain(&grammar(source)).parse(&"n".repeat(60)).unwrap().token_count(), 60);
+    assert_eq!(plain(&grammar(source)).parse("n".repeat(60)).unwrap().token_count(), 60);
 }

@@ -1,0 +1,32 @@
+//! Usage: peer logos|tree-sitter|antlr CORPUS lex|tree. Prints the best time of a pass, and what
+//! it counted.
+
+#[cfg(feature = "antlr")]
+mod antlr;
+mod tokens;
+
+use logos::Logos;
+use std::time::Instant;
+
+fn main() {
+    let arguments: Vec<String> = std::env::args().collect();
+    let corpus = std::fs::read_to_string(&arguments[2]).expect("a UTF-8 corpus");
+    let mut c_parser = tree_sitter::Parser::new();
+    c_parser.set_language(&tree_sitter_c::LANGUAGE.into()).expect("a matching tree-sitter");
+    let mut count_one = |text: &str| match (arguments[1].as_str(), arguments[3].as_str()) {
+        ("logos", _) => tokens::Token::lexer(text.as_bytes()).map(std::hint::black_box).count(),
+        ("tree-sitter", _) => c_parser.parse(text, None).expect("a tree").root_node().descendant_count(),
+        #[cfg(feature = "antlr")]
+        ("antlr", "lex") => antlr::count_tokens(text),
+        #[cfg(feature = "antlr")]
+        ("antlr", _) => antlr::count_nodes(text),
+        other => panic!("no such peer: {other:?}"),
+    };
+    let (started, mut best, mut count) = (Instant::now(), f64::INFINITY, 0);
+    while started.elapsed().as_secs() < 3 {
+        let start = Instant::now();
+        count = corpus.split_terminator("\0\0").map(&mut count_one).sum();
+        best = best.min(start.elapsed().as_secs_f64());
+    }
+    println!("{best} {count}");
+}

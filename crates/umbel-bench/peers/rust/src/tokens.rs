@@ -1,0 +1,82 @@
+//! The tokens of SysY.g4, for logos.
+
+#[derive(logos::Logos)]
+#[logos(utf8 = false)]
+#[logos(skip r"[ \t\r\n]+")]
+#[logos(skip(br"//[^\r\n]*", allow_greedy = true))]
+#[logos(skip br"/\*([^*]|\*+[^*/])*\*+/")]
+pub enum Token {
+    #[token("int")]
+    Int,
+    #[token("float")]
+    Float,
+    #[token("void")]
+    Void,
+    #[token("if")]
+    If,
+    #[token("else")]
+    Else,
+    #[token("while")]
+    While,
+    #[token("return")]
+    Return,
+    #[token("const")]
+    Const,
+    #[token("break")]
+    Break,
+    #[token("continue")]
+    Continue,
+    #[token("=")]
+    Assign,
+    #[token(";")]
+    Semi,
+    #[token(",")]
+    Comma,
+    #[token("(")]
+    LeftParen,
+    #[token(")")]
+    RightParen,
+    #[token("[")]
+    LeftBracket,
+    #[token("]")]
+    RightBracket,
+    #[token("{")]
+    LeftBrace,
+    #[token("}")]
+    RightBrace,
+    #[token("+")]
+    Add,
+    #[token("-")]
+    Sub,
+    #[token("*")]
+    Mul,
+    #[token("/")]
+    Div,
+    #[token("<")]
+    Less,
+    #[token(">")]
+    Greater,
+    #[token("%")]
+    Mod,
+    #[token("!")]
+    Not,
+    #[token("<=")]
+    LessEqual,
+    #[token(">=")]
+    GreaterEqual,
+    #[token("==")]
+    Equal,
+    #[token("!=")]
+    NotEqual,
+    #[token("&&")]
+    And,
+    #[token("||")]
+    Or,
+    #[regex("[a-zA-Z_][a-zA-Z_0-9]*")]
+    Ident,
+    #[regex("[1-9][0-9]*|0[0-7]*|0[xX][0-9a-fA-F]+")]
+    IntConst,
+    #[regex(r"([0-9]*\.[0-9]+|[0-9]+\.)([eE][+-]?[0-9]+)?|[0-9]+[eE][+-]?[0-9]+")]
+    #[regex(r"0[xX]([0-9a-fA-F]*\.[0-9a-fA-F]+|[0-9a-fA-F]+\.?)[pP][+-]?[0-9]+")]
+    FloatConst,
+}

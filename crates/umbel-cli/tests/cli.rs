@@ -1,0 +1,220 @@
+//! The command, run as a user runs it.
+
+use serde_json::{Value, json};
+use std::io::Write;
+use std::process::{Command, Stdio};
+use tempfile::TempDir;
+
+struct Folder(TempDir);
+
+#[derive(Debug, PartialEq)]
+struct Output {
+    status: i32,
+    out: String,
+    err: String,
+}
+
+impl Folder {
+    fn with(files: &[(&str, &str)]) -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        for (name, text) in files {
+            let path = folder.path().join(name);
+            std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+            std::fs::write(path, text).unwrap();
+        }
+        Self(folder)
+    }
+
+    fn command(&self, arguments: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_umbel"));
+        command.args(arguments.split(' ')).current_dir(self.0.path()).env_remove("CLICOLOR_FORCE");
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        command
+    }
+
+    fn pipe(&self, input: &str, arguments: &str) -> Output {
+        let mut child = self.command(arguments).spawn().unwrap();
+        child.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();
+        let output = child.wait_with_output().unwrap();
+        let [out, err] =
+            [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        Output { status: output.status.code().unwrap(), out, err }
+    }
+
+    fn run(&self, arguments: &str) -> Output {
+        self.pipe("", arguments)
+    }
+
+    fn rows(&self, arguments: &str) -> Vec<Value> {
+        self.run(arguments).out.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+    }
+
+    fn paths(&self, arguments: &str) -> String {
+        let rows = self.rows(&format!("check --format jsonl {arguments}"));
+        rows.iter().map(|row| row["path"].as_str().unwrap()).collect::<Vec<_>>().join(" ")
+    }
+}
+
+fn valid(out: &str) -> Output {
+    Output { status: 0, out: out.into(), err: String::new() }
+}
+
+const WORDS: &str = r"grammar Words; s : w* EOF ; w : Word | '!' ; Word : [a-zé]+ | '<' .*? '>' ; Space : [ \n]+ -> skip ;";
+
+#[test]
+fn the_sample_prints_its_tree_bundled_or_loaded() {
+    let grammar = umbel::Language::named("sysy").unwrap().source();
+    let folder = Folder::with(&[
+        ("a.sy", include_str!("../../../samples/conv_pooling.sy")),
+        ("SysY.g4", grammar),
+    ]);
+    for arguments in ["parse a.sy", "parse -g SysY.g4 --device cpu -j 3 a.sy"] {
+        assert_eq!(
+            folder.run(arguments),
+            valid(include_str!("../../../samples/conv_pooling.tree"))
+        );
+    }
+}
+
+#[test]
+fn each_format_escapes_text_its_own_way() {
+    let (folder, text) = (Folder::with(&[("W.g4", WORDS)]), "é !\n<\t\"\n>");
+    let run = |arguments: &str| folder.pipe(text, &format!("{arguments} -g W.g4 -"));
+    assert_eq!(
+        run("parse"),
+        valid(
+            "s\n|-- w\n|   `-- Word: é\n|-- w\n|   `-- '!': !\n|-- w\n|   `-- Word: <\\t\"\\n>\n`-- EOF:\n"
+        )
+    );
+    assert_eq!(run("parse --format lisp"), valid("(s (w é) (w !) (w <\\t\"\\n>) <EOF>)\n"));
+    assert_eq!(run("parse --format summary"), valid("files=1 bytes=10 tokens=3 nodes=8\n"));
+    assert_eq!(run("lex"), valid("1:1\tWord\té\n1:3\t'!'\t!\n2:1\tWord\t<\\t\"\\n>\n"));
+    assert!(run("lex --all").out.contains("1:4\tSpace\t\\n\n"));
+
+    let tree: Value = serde_json::from_str(&run("parse --format json").out).unwrap();
+    let word =
+        json!({"kind": "Word", "start": 5, "end": 10, "line": 2, "column": 1, "text": "<\t\"\n>"});
+    assert_eq!(
+        tree["children"][2],
+        json!({"kind": "w", "start": 5, "end": 10, "line": 2, "column": 1, "children": [word]})
+    );
+    let row: Value = serde_json::from_str(&run("parse --format jsonl").out).unwrap();
+    assert_eq!(row, json!({"path": "-", "ok": true, "errors": [], "tree": tree}));
+}
+
+#[test]
+fn a_bad_file_is_reported_and_the_others_go_on() {
+    let folder = Folder::with(&[("a.json", "1"), ("b.json", "[\n 1,]"), ("c.SY", "int c;")]);
+    let message = "expected '{', '[', 'true', 'false', 'null', String or Number, found `]`";
+    let err = format!("error: {message}\n --> b.json:2:4\n  |\n2 |  1,]\n  |    ^\n");
+    let failing = |out: &str| Output { status: 1, out: out.into(), err: err.clone() };
+    assert_eq!(
+        folder.run("check a.json b.json c.SY"),
+        failing("checked 3 files: 2 valid, 1 with errors\n")
+    );
+    assert_eq!(
+        folder.run("parse --format summary a.json b.json"),
+        failing("files=2 bytes=7 tokens=1 nodes=4\n")
+    );
+    assert_eq!(
+        folder.run("parse --format lisp b.json a.json"),
+        failing("(document (value 1) <EOF>)\n")
+    );
+
+    let errors = json!([{"line": 2, "column": 4, "message": message}]);
+    assert_eq!(
+        folder.rows("check --format jsonl b.json"),
+        [json!({"path": "b.json", "ok": false, "errors": errors})]
+    );
+    assert_eq!(folder.rows("parse --format jsonl b.json")[0]["tree"], Value::Null);
+    assert_eq!(folder.run("check --format jsonl b.json").status, 1);
+    assert_eq!(folder.pipe("1 @ 2", "lex -l json -").status, 1);
+}
+
+#[test]
+fn trouble_is_status_two_and_names_its_cause() {
+    let folder = Folder::with(&[
+        ("a.json", "1"),
+        ("a.txt", "1"),
+        ("Bad.g4", "grammar Bad;\ns : t ;"),
+        ("L.g4", "lexer grammar L; A : . ;"),
+    ]);
+    let cases = [
+        (
+            "check missing.json a.json",
+            "cannot read missing.json",
+            "checked 2 files: 1 valid, 1 with errors\n",
+        ),
+        ("lex a.txt a.json", "cannot tell the language of a.txt", "1:1\tNumber\t1\n"),
+        ("parse -g Bad.g4 a.txt", "there is no rule `t`\n --> Bad.g4:2:5\n  |\n2 | s : t ;", ""),
+        ("parse -g None.g4 a.txt", "cannot read None.g4", ""),
+        ("parse -g L.g4 a.txt", "no parser rules", ""),
+        ("parse --start nothing a.json", "no parser rule `nothing`", ""),
+        ("parse -l cobol a.txt", "possible values: sysy, json", ""),
+        ("parse --glob [ .", "unclosed character class", ""),
+    ];
+    for (arguments, cause, out) in cases {
+        let output = folder.run(arguments);
+        assert!(
+            output.status == 2 && output.err.contains(cause) && output.out == out,
+            "{arguments}: {output:?}"
+        );
+    }
+}
+
+#[test]
+fn with_no_gpu_only_asking_for_one_fails() {
+    let folder = Folder::with(&[("a.json", "1")]);
+    let run = |device: &str| {
+        folder
+            .command(&format!("check --device {device} a.json"))
+            .env("CUDA_VISIBLE_DEVICES", "")
+            .output()
+            .unwrap()
+    };
+    assert_eq!((run("auto").status.code(), run("gpu").status.code()), (Some(0), Some(2)));
+    assert!(String::from_utf8_lossy(&run("gpu").stderr).starts_with("error: no NVIDIA"));
+}
+
+#[test]
+fn folders_are_walked_in_order_with_ignore_rules() {
+    let names = ["d/b.sy", "d/a/z.json", "d/c.txt", "d/.hidden.sy", "d/out/x.sy"];
+    let folder = Folder::with(
+        &[&names.map(|name| (name, ""))[..], &[("d/.ignore", "out/"), ("W.g4", WORDS)]].concat(),
+    );
+    assert_eq!(folder.paths("d"), "d/a/z.json d/b.sy");
+    assert_eq!(folder.paths("-l sysy --no-ignore ./d"), "./d/b.sy ./d/out/x.sy");
+    assert_eq!(folder.paths("--glob !a d"), "d/b.sy");
+    assert_eq!(folder.paths("-g W.g4 --glob *.txt d"), "d/c.txt");
+    assert_eq!(folder.paths("-g W.g4 d/out/x.sy d"), "d/out/x.sy d/a/z.json d/b.sy d/c.txt");
+    assert!(folder.run("check -l json d/out").err.starts_with("warning: no file"));
+}
+
+#[test]
+fn a_start_rule_applies_to_bundled_languages_too() {
+    assert_eq!(
+        Folder::with(&[]).pipe("1", "parse -l sysy --start number --format lisp -"),
+        valid("(number 1)\n")
+    );
+}
+
+#[test]
+fn stats_go_to_standard_error() {
+    let output = Folder::with(&[]).pipe("[1]", "check -l json --stats -");
+    assert!(
+        ["lex", "parse", "lanes", "stitcher", "CPU fallback"]
+            .iter()
+            .all(|word| output.err.contains(word)),
+        "{output:?}"
+    );
+    assert_eq!(output.out, "checked 1 file: 1 valid, 0 with errors\n");
+}
+
+#[test]
+fn a_closed_pipe_ends_the_program_quietly() {
+    let folder = Folder::with(&[("a.sy", &"int a = 1;".repeat(50_000))]);
+    let mut child = folder.command("parse a.sy").spawn().unwrap();
+    drop(child.stdout.take());
+    let output = child.wait_with_output().unwrap();
+    assert_eq!((output.status.code(), output.stderr), (Some(0), Vec::new()));
+}
