@@ -27,7 +27,7 @@ pub use arena::ArenaWord;
 pub use assemble::Task;
 pub use batch::{Batch, Counters, Ending, Outcome, Part, Piece, Plan, Tally};
 pub use entry::Entry;
-pub use lex::Scanner;
+pub use lex::{BOM, Scanner};
 pub use parse::{Frame, parse_given};
 pub use stage::{Share, Stage};
 pub use tables::Tables;

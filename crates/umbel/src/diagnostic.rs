@@ -1,10 +1,11 @@
 //! A message about a place in a text, and how it is shown.
 
-use crate::position::{BOM, Locator, Position, char_start};
+use crate::position::{Locator, Position, char_start};
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use std::fmt;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
+use umbel_engine::BOM;
 
 /// The most bytes of a line that are kept on each side of the place.
 const CONTEXT_BYTES: usize = 100;

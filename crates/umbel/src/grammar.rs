@@ -1,13 +1,12 @@
 //! A grammar whose tables are built.
 
-use crate::position::BOM;
 use crate::{Error, Language};
 use std::borrow::Cow;
 use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
-use umbel_engine::tables::{ImageWord, Symbol, UNMATCHED};
-use umbel_engine::{Scanner, Tables};
+use umbel_engine::Tables;
+use umbel_engine::tables::{ImageWord, Symbol};
 use umbel_grammar::{Problem, Source};
 
 /// A grammar, ready to parse with. Clones share its tables.
@@ -95,15 +94,6 @@ impl Grammar {
     pub(crate) fn spelling(&self, terminal: Symbol) -> &str {
         let (name, literal) = &self.0.names[usize::from(terminal)];
         literal.as_ref().unwrap_or(name)
-    }
-
-    /// Where lexing starts: after a byte order mark, unless the grammar has a token for it.
-    #[inline]
-    pub(crate) fn first_offset(&self, text: &[u8]) -> usize {
-        let is_unmatched = |(_, tag): (usize, u32)| (tag >> 16) as Symbol == UNMATCHED;
-        let is_skipped = text.starts_with(BOM)
-            && Scanner::new(self.tables(), text, true).scan(0).is_some_and(is_unmatched);
-        if is_skipped { BOM.len() } else { 0 }
     }
 }
 

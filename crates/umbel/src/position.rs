@@ -1,7 +1,6 @@
 //! Lines and columns.
 
-/// The UTF-8 byte order mark, which takes no column.
-pub(crate) const BOM: &[u8] = "\u{feff}".as_bytes();
+use umbel_engine::BOM;
 
 /// A line and a column, both from 1. Lines end at `\n`, and columns count characters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -23,7 +23,8 @@ pub(super) struct Node {
     /// The latest item that has reached this node, if `items_level` is the current level.
     last_item: u32,
     items_level: u32,
-    has_one_path: bool,
+    /// One or zero; a `bool` would leave padding, which a sanitizer sees as read before written.
+    has_one_path: u32,
 }
 
 #[derive(Clone, Copy)]
@@ -131,7 +132,7 @@ impl<'a> Graph<'a> {
             unlinked_depth: NONE,
             last_item: NONE,
             items_level: self.level,
-            has_one_path: true,
+            has_one_path: 1,
         };
         self.nodes.add(node, allocator)
     }
@@ -203,13 +204,15 @@ impl<'a> Graph<'a> {
     /// Whether a node has one path down, given that this is known for the nodes below it.
     pub fn has_one_path(&self, node: u32) -> bool {
         let edge = self.edges.get(self.nodes[node as usize].first_edge as usize);
-        edge.is_none_or(|edge| edge.next == NONE && self.nodes[edge.below as usize].has_one_path)
+        edge.is_none_or(|edge| {
+            edge.next == NONE && self.nodes[edge.below as usize].has_one_path == 1
+        })
     }
 
     /// Ends the current token. A head's first edge leads to an older node, so one pass will do.
     pub fn close_level(&mut self, heads: &[u32]) {
         for &head in heads {
-            self.nodes[head as usize].has_one_path = self.has_one_path(head);
+            self.nodes[head as usize].has_one_path = self.has_one_path(head).into();
         }
         self.level += 1;
     }

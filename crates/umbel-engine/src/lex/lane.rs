@@ -1,6 +1,6 @@
 //! Lexes pieces with no branch for each byte, several pieces in turn.
 
-use super::{LexEnd, Scanner};
+use super::{BOM, LexEnd, Scanner};
 use crate::interleave::{Interleaved, interleave};
 use crate::tables::{HIDDEN_TAG, LEX_TAG, LONG_TOKEN_END, NO_TAG};
 use crate::{Batch, Entry, ON_GPU, Piece, Tables};
@@ -157,8 +157,16 @@ impl<'a> Lane<'a> {
                 let has_seen_all = self.scanner.text.len() == self.batch.part_of(index).text.len();
                 break if has_seen_all { LexEnd::Starved } else { LexEnd::Unknown };
             };
-            // SAFETY: the token starts before `stop`.
-            unsafe { self.writer.write(tag, self.origin + end as u32) };
+            // A byte order mark that the grammar has no token for is not part of the text.
+            if self.writer.start == 0
+                && tag == shape.unmatched_tag
+                && self.scanner.text.starts_with(BOM)
+            {
+                self.writer.start = end as u32;
+            } else {
+                // SAFETY: the token starts before `stop`.
+                unsafe { self.writer.write(tag, self.origin + end as u32) };
+            }
             (start, self.offset, self.state) = (end, end, shape.lex_start);
         };
         let mut end_slot =

@@ -10,6 +10,9 @@ pub(crate) use lane::lex_pieces;
 pub use scanner::Scanner;
 pub(crate) use stitch::{rejoin, repair, verify};
 
+/// The byte order mark in UTF-8.
+pub const BOM: &[u8] = "\u{feff}".as_bytes();
+
 /// How the lexing of a piece ended.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 #[repr(u32)]

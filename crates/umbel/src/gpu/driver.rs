@@ -128,6 +128,9 @@ impl Drop for Context {
 pub(super) struct Stream {
     context: Arc<Context>,
     handle: sys::CUstream,
+    /// Waiting for this puts the thread to sleep, where waiting for the stream would spin on a core
+    /// that could be staging text.
+    event: sys::CUevent,
 }
 
 // SAFETY: a stream may be used from any thread that has bound its context.
@@ -140,12 +143,19 @@ impl Stream {
         Ok(Self {
             context: context.clone(),
             handle: result::stream::create(result::stream::StreamKind::NonBlocking)?,
+            event: result::event::create(sys::CUevent_flags::CU_EVENT_BLOCKING_SYNC)?,
         })
     }
 
     pub fn wait(&self) -> Result<(), Failure> {
-        // SAFETY: the handle lives until drop.
-        Ok(unsafe { result::stream::synchronize(self.handle) }?)
+        // SAFETY: the handles live until drop.
+        unsafe {
+            if sys::cuStreamQuery(self.handle) != CUresult::CUDA_SUCCESS {
+                result::event::record(self.event, self.handle)?;
+                result::event::synchronize(self.event)?;
+            }
+        }
+        Ok(())
     }
 
     /// # Safety
@@ -205,8 +215,8 @@ impl Stream {
 impl Drop for Stream {
     fn drop(&mut self) {
         _ = self.context.bind();
-        // SAFETY: the handle is not used again. Queued work still finishes.
-        _ = unsafe { result::stream::destroy(self.handle) };
+        // SAFETY: the handles are not used again. Queued work still finishes.
+        _ = unsafe { (result::event::destroy(self.event), result::stream::destroy(self.handle)) };
     }
 }
 

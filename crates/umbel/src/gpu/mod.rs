@@ -25,7 +25,7 @@ const MAX_BATCH_BYTES: usize = 64 << 20;
 const MIN_BATCH_BYTES: usize = 1 << 20;
 /// The device memory set aside for each byte of a batch: text, tokens, arena and trees, with room
 /// for the arena to grow once.
-const DEVICE_BYTES_PER_BYTE: usize = 64;
+const DEVICE_BYTES_PER_BYTE: usize = 48;
 
 /// Host bytes with a copy on the device.
 pub(crate) struct Mirror {

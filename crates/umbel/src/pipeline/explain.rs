@@ -19,7 +19,9 @@ pub(super) fn explain(job: Job, text: &[u8], offset: usize) -> Result<SyntaxErro
     let mut scanner = Scanner::new(tables, text, true);
     let (mut tokens, mut start) = (Vec::new(), paused.offset as usize);
     while let Some((end, tag)) = (start < offset).then(|| scanner.scan(start)).flatten() {
-        tokens.extend((!Scanner::is_hidden(tag)).then_some(Entry::new(start as u32, tag)));
+        // Before the first error, only a byte order mark can be unmatched.
+        let is_parsed = !Scanner::is_hidden(tag) && tag != tables.shape.unmatched_tag;
+        tokens.extend(is_parsed.then_some(Entry::new(start as u32, tag)));
         start = end;
     }
     let found = (offset < text.len()).then(|| scanner.scan(offset)).flatten();
@@ -34,7 +36,7 @@ pub(super) fn explain(job: Job, text: &[u8], offset: usize) -> Result<SyntaxErro
             }
         }
     }
-    let is_unmatched = found.is_some_and(|(_, tag)| Entry::new(0, tag).terminal() == UNMATCHED);
+    let is_unmatched = found.is_some_and(|(_, tag)| tag == tables.shape.unmatched_tag);
     Ok(SyntaxError::new(text, offset..found.map_or(offset, |(end, _)| end), is_unmatched, expected))
 }
 

@@ -20,11 +20,7 @@ const GPU_START_UP: f64 = 1.0;
 /// The least time for a batch on an open GPU.
 const GPU_LATENCY: f64 = 0.01;
 
-/// A text, and the offset where lexing starts. Finding that reads the text, which is too slow to
-/// do for a whole GPU batch on one thread.
-type Loaded<'a> = (Text<'a>, u32);
-
-type Chunk<'a, K> = Vec<(K, Result<Loaded<'a>, Error>)>;
+type Chunk<'a, K> = Vec<(K, Result<Text<'a>, Error>)>;
 
 impl<'j> Job<'j> {
     /// The size from which a job is given to the GPU.
@@ -72,12 +68,7 @@ impl<'j> Job<'j> {
         let mut first_texts = Vec::with_capacity(chunks.len());
         for chunk in &chunks {
             first_texts.push(texts.len());
-            texts.extend(
-                chunk
-                    .iter()
-                    .filter_map(|(_, loaded)| loaded.as_ref().ok())
-                    .map(|(text, origin)| (&**text, *origin)),
-            );
+            texts.extend(chunk.iter().filter_map(|(_, text)| text.as_deref().ok()));
         }
         let results = match (gpu, &texts[..]) {
             (Some(gpu), _) => {
@@ -95,9 +86,9 @@ impl<'j> Job<'j> {
         let finish = |(chunk, first): (Chunk<'a, K>, usize)| {
             let lease = results.iter().find_map(Results::lease);
             let (mut indices, mut stats) = (first.., Stats::default());
-            let mut conclude = |(text, _): Loaded<'a>| {
-                let outcomes = &results.as_ref().map_err(Failure::clone)?.outcomes;
-                let outcome = indices.next().and_then(|index| outcomes.get(index).copied());
+            let mut conclude = |text: Text<'a>| {
+                let results = results.as_ref().map_err(Failure::clone)?;
+                let outcome = indices.next().and_then(|index| results.outcome(index));
                 self.conclude(text, outcome, lease.clone(), gpu.is_some(), &mut stats)
             };
             let mapped = chunk
@@ -110,24 +101,18 @@ impl<'j> Job<'j> {
         runtime.threads.map(chunks.into_iter().zip(first_texts).collect(), finish)
     }
 
-    fn load<'a>(&self, input: Input<'a>) -> Result<Loaded<'a>, Error> {
+    fn load<'a>(&self, input: Input<'a>) -> Result<Text<'a>, Error> {
         if !matches!(self.goal, Goal::Tokens { .. }) && !self.grammar.has_parser_rules() {
             return Err(Error::of_grammar([Problem::new(
                 "the grammar has no parser rules, so it can only lex",
             )]));
         }
-        let text = input.load(&self.runtime.threads)?;
-        let origin = self.grammar.first_offset(&text) as u32;
-        Ok((text, origin))
+        input.load(&self.runtime.threads)
     }
 
     /// No outcomes if the texts are more than a batch, as when files grew after they were sized.
-    fn run_together(
-        &self,
-        executor: impl Executor,
-        texts: &[(&[u8], u32)],
-    ) -> Result<Results, Failure> {
-        let n_bytes: usize = texts.iter().map(|(text, _)| text.len()).sum();
+    fn run_together(&self, executor: impl Executor, texts: &[&[u8]]) -> Result<Results, Failure> {
+        let n_bytes: usize = texts.iter().map(|text| text.len()).sum();
         if texts.is_empty() || (texts.len() > 1 && n_bytes > 2 * executor.sizes().batch_bytes) {
             return Ok(Results::default());
         }

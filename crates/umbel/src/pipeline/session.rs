@@ -14,10 +14,16 @@ const RESUME_MARGIN: usize = 64 << 10;
 #[derive(Default)]
 pub(super) struct Results {
     pub outcomes: Vec<Outcome>,
-    pub columns: Option<Arc<Columns>>,
+    /// For each file, the index of its outcome.
+    ranks: Vec<u32>,
+    columns: Option<Arc<Columns>>,
 }
 
 impl Results {
+    pub fn outcome(&self, file: usize) -> Option<Outcome> {
+        Some(self.outcomes[*self.ranks.get(file)? as usize])
+    }
+
     pub fn lease(&self) -> Option<Arc<Lease>> {
         self.columns.clone().map(Lease).map(Arc::new)
     }
@@ -43,27 +49,20 @@ impl<'s, X: Executor> Session<'s, X> {
         Self { job, executor, columns: Default::default(), n_entries: 0 }
     }
 
-    /// Each text comes with the offset where lexing starts.
-    pub fn run(mut self, texts: &[(&[u8], u32)]) -> Result<Results, Failure> {
-        if let [(text, _)] = texts {
+    pub fn run(mut self, texts: &[&[u8]]) -> Result<Results, Failure> {
+        if let [text] = texts {
             return Ok(self.run_windows(text, true)?.0);
         }
         let order = by_falling_size(texts);
-        let sorted = order.iter().map(|&index| texts[index as usize]);
-        let (texts, origins): (Vec<_>, Vec<_>) =
-            sorted.map(|(text, origin)| (&text[origin as usize..], origin)).unzip();
         let window =
-            Window { texts: &texts, origins: &origins, carried: &[], is_final: true, next: &[] };
+            Window { texts, order: &order, origin: 0, carried: &[], is_final: true, next: &[] };
         let mut stages = Stages::parse(self.job, &mut self.executor, &window)?;
         assemble(self.job, &mut stages, &mut self.columns, &mut self.n_entries, 1.0)?;
-        let mut outcomes = stages.outcomes.clone();
-        order
-            .iter()
-            .zip(&stages.outcomes)
-            .for_each(|(&index, &outcome)| outcomes[index as usize] = outcome);
+        let (outcomes, mut ranks) = (stages.outcomes, vec![0; order.len()]);
+        order.iter().zip(0..).for_each(|(&index, rank)| ranks[index as usize] = rank);
         self.job.runtime.stats.lock().parsed_bytes +=
             texts.iter().map(|text| text.len() as u64).sum::<u64>();
-        Ok(Results { outcomes, columns: self.take_columns()? })
+        Ok(Results { outcomes, ranks, columns: self.take_columns()? })
     }
 
     /// Parses `text`, which is a whole file if `is_whole` and else the start of one. Also returns
@@ -74,10 +73,9 @@ impl<'s, X: Executor> Session<'s, X> {
         is_whole: bool,
     ) -> Result<(Results, Vec<Frame>), Failure> {
         let sizes = self.executor.sizes();
-        let offset = self.job.grammar.first_offset(text) as u32;
         let mut total = Outcome {
             ending: Ending::Paused,
-            offset,
+            offset: 0,
             tally: Tally::default(),
             first_entry: 0,
             n_entries: 0,
@@ -96,7 +94,8 @@ impl<'s, X: Executor> Session<'s, X> {
                 &text[end.saturating_sub(RESUME_MARGIN)..text.len().min(end + sizes.window_bytes)];
             let window = Window {
                 texts: &[&text[start..end]],
-                origins: &[start as u32],
+                order: &[0],
+                origin: start as u32,
                 carried: &stack,
                 is_final: is_whole && end == text.len(),
                 next: if end < text.len() { next } else { &[] },
@@ -123,7 +122,10 @@ impl<'s, X: Executor> Session<'s, X> {
                 if total.offset as usize - start < len / 2 { 2 * len } else { sizes.window_bytes };
         }
         total.n_entries = self.n_entries as u32;
-        Ok((Results { outcomes: vec![total], columns: self.take_columns()? }, stack))
+        Ok((
+            Results { outcomes: vec![total], ranks: vec![0], columns: self.take_columns()? },
+            stack,
+        ))
     }
 
     fn take_columns(&mut self) -> Result<Option<Arc<Columns>>, Failure> {
@@ -140,11 +142,10 @@ impl<'s, X: Executor> Session<'s, X> {
 }
 
 /// The indices of the texts, roughly longest first. Lanes that run together then end together.
-fn by_falling_size(texts: &[(&[u8], u32)]) -> Vec<u32> {
+fn by_falling_size(texts: &[&[u8]]) -> Vec<u32> {
     const N_CLASSES: usize = 64;
     const CLASS_BYTES: usize = 64;
-    let class_of =
-        |(text, _): &(&[u8], u32)| (N_CLASSES - 1).saturating_sub(text.len() / CLASS_BYTES);
+    let class_of = |text: &[u8]| (N_CLASSES - 1).saturating_sub(text.len() / CLASS_BYTES);
     let mut starts = [0; N_CLASSES + 1];
     texts.iter().for_each(|text| starts[class_of(text) + 1] += 1);
     (1..N_CLASSES).for_each(|class| starts[class] += starts[class - 1]);

@@ -18,8 +18,10 @@ const LIKELY_DEPTH: usize = 256;
 /// The texts of a batch: whole files, or one window of a file.
 pub(super) struct Window<'w> {
     pub texts: &'w [&'w [u8]],
-    /// The file offset of each text.
-    pub origins: &'w [u32],
+    /// The indices of the texts, in the order that their parts and outcomes are to have.
+    pub order: &'w [u32],
+    /// The file offset of the window.
+    pub origin: u32,
     pub carried: &'w [Frame],
     pub is_final: bool,
     /// The text that the next window is likely to lie in.
@@ -99,8 +101,9 @@ impl<'s, X: Executor> Stages<'s, X> {
         let mut addresses = Vec::with_capacity(window.texts.len());
         self.executor.place_texts(window.texts, &mut addresses)?;
         let (plan, mut n_pieces, mut n_slots) = (self.batch.plan, 0, 0);
-        let texts = window.texts.iter().zip(window.origins).zip(addresses);
-        let parts = texts.map(|((text, &origin), address)| {
+        let parts = window.order.iter().map(|&index| {
+            let (text, address, origin) =
+                (window.texts[index as usize], addresses[index as usize], window.origin);
             let len = text.len() as u32;
             // SAFETY: the executor keeps the text at that address for this batch.
             let text = unsafe { View::at(address, text.len()) };

@@ -11,13 +11,15 @@ pub struct Strained(Vec<Parser>);
 impl Strained {
     pub fn new(device: Device) -> Self {
         let (mut rng, any) = (Rng::with_seed(7), Grammar::bundled("json").unwrap());
+        // Each window costs a GPU some dozens of launches.
+        let least_window = if device == Device::Gpu { 400 } else { 0 };
         let parsers = [1, 2, 3, 5, 8, 13, 21, 40, 64, 100, 256, 1000].into_iter().zip(0..).map(
             |(piece_bytes, index)| {
                 let tuning = Tuning {
                     piece_bytes: Some(piece_bytes),
                     batch_bytes: pick(
                         &mut rng,
-                        &[None, Some(piece_bytes as usize * 7), Some(5000)],
+                        &[None, Some(least_window.max(piece_bytes as usize * 7)), Some(5000)],
                     ),
                     fan_in: Some(pick(&mut rng, &[2, 3, 8])),
                     arena_bytes: pick(&mut rng, &[None, None, Some(1024)]),
