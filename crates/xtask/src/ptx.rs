@@ -3,7 +3,7 @@
 //! The compiler's output varies with its version and the checkout's path, so staleness is judged by
 //! a digest of the sources, which the file's first line records. That needs no GPU toolchain.
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -38,7 +38,12 @@ pub fn generate() -> Result<()> {
         status.success(),
         "the kernels did not compile; is `rustup component add rust-src` done?"
     );
-    fs::write(root().join(PTX_FILE), heading()? + &fs::read_to_string(output)?)?;
+    let ptx = fs::read_to_string(output)?;
+    // Comparing slices, for one, calls `memcmp`, which a device does not have.
+    if let Some(line) = ptx.lines().find(|line| line.starts_with(".extern")) {
+        bail!("the kernels need a function that nothing defines: {line}");
+    }
+    fs::write(root().join(PTX_FILE), heading()? + &ptx)?;
     Ok(())
 }
 

@@ -160,7 +160,7 @@ impl<'a> Lane<'a> {
             // A byte order mark that the grammar has no token for is not part of the text.
             if self.writer.start == 0
                 && tag == shape.unmatched_tag
-                && self.scanner.text.starts_with(BOM)
+                && self.scanner.text.iter().take(BOM.len()).eq(BOM)
             {
                 self.writer.start = end as u32;
             } else {
