@@ -3,8 +3,9 @@
 use crate::pipeline::Failure;
 use cudarc::driver::sys::{self, CUdevice_attribute, CUresult};
 use cudarc::driver::{DriverError, result};
+use parking_lot::Mutex;
 use std::ffi::{CString, c_void};
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 use umbel_engine::Stage;
 
 const PTX: &str = concat!(include_str!("kernels.ptx"), "\0");
@@ -48,7 +49,17 @@ unsafe impl Send for Context {}
 unsafe impl Sync for Context {}
 
 impl Context {
-    pub fn open() -> Result<Self, Failure> {
+    /// The context of this process. Parsers that are alive at one time share it.
+    pub fn shared() -> Result<Arc<Self>, Failure> {
+        static CURRENT: Mutex<Weak<Context>> = Mutex::new(Weak::new());
+        let mut current = CURRENT.lock();
+        let context = current.upgrade().map_or_else(|| Self::open().map(Arc::new), Ok)?;
+        *current = Arc::downgrade(&context);
+        context.bind()?;
+        Ok(context)
+    }
+
+    fn open() -> Result<Self, Failure> {
         // SAFETY: the library is checked for first, and every handle comes from the call before.
         unsafe {
             if !sys::is_culib_present() {

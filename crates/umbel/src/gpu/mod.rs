@@ -46,7 +46,7 @@ pub(crate) struct Gpu {
 
 impl Gpu {
     pub fn open(tuning: &Tuning) -> Result<Self, Failure> {
-        let context = Arc::new(Context::open()?);
+        let context = Context::shared()?;
         let free_bytes = context.free_bytes()?.min(tuning.device_bytes.unwrap_or(usize::MAX));
         let batch_bytes = (free_bytes / (N_STREAMS * DEVICE_BYTES_PER_BYTE)).min(MAX_BATCH_BYTES);
         if batch_bytes < MIN_BATCH_BYTES {
