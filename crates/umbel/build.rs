@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use umbel_grammar::Source;
 
 /// Each language's name, grammar file and extensions.
-const LANGUAGES: [(&str, &str, &[&str]); 2] =
-    [("sysy", "SysY.g4", &["sy"]), ("json", "Json.g4", &["json"])];
+const LANGUAGES: [(&str, &str, &[&str]); 3] =
+    [("sysy", "SysY.g4", &["sy"]), ("json", "Json.g4", &["json"]), ("rna", "rna.y", &["rna"])];
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     println!("cargo::rerun-if-changed=grammars");
@@ -17,13 +17,14 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
             Source::read(&Path::new("grammars").join(file)).map_err(|problem| problem.message)?;
         let text = source.text.clone();
         let grammar =
-            umbel_grammar::read(vec![source]).map_err(|problems| format!("{problems:?}"))?;
-        let image = umbel_tables::build(&grammar, None).map_err(|problem| problem.message)?;
+            umbel_grammar::read(vec![source], None).map_err(|problems| format!("{problems:?}"))?;
+        let image = umbel_tables::build(&grammar, None, umbel_tables::Purpose::OneTree)
+            .map_err(|problem| problem.message)?;
         let path = out_dir.join(name);
         std::fs::write(&path, bytemuck::cast_slice(&image))?;
         writeln!(
             list,
-            "Language {{ name: {name:?}, extensions: &{extensions:?}, source: {text:?},"
+            "Language {{ name: {name:?}, extensions: &{extensions:?}, file: {file:?}, source: {text:?},"
         )?;
         writeln!(list, "image: &Aligned(*include_bytes!({path:?})) }},")?;
     }

@@ -12,7 +12,7 @@ Exit status:
   1  some input has a syntax error or passes a limit
   2  a wrong call, a bad grammar, an unreadable file or a missing device";
 
-/// Parses files with the ANTLR grammar you already have, on CPU cores or an NVIDIA GPU.
+/// Parses files with the ANTLR or Bison grammar you already have, on CPU cores or an NVIDIA GPU.
 #[derive(Parser)]
 #[command(name = "umbel", version, after_help = EXIT_STATUS)]
 pub enum Command {
@@ -23,6 +23,9 @@ pub enum Command {
         /// How to print the trees
         #[arg(long, value_enum, default_value_t)]
         format: TreeFormat,
+        /// Print up to N different trees of each input, the preferred one first
+        #[arg(long, value_name = "N")]
+        trees: Option<NonZeroUsize>,
     },
     /// Report the files that have errors
     Check {
@@ -40,6 +43,16 @@ pub enum Command {
         #[arg(long)]
         all: bool,
     },
+    /// Print each file's exact number of parse trees
+    Count {
+        #[command(flatten)]
+        common: Common,
+    },
+    /// Print every shift, reduce, fork, merge and dead branch
+    Trace {
+        #[command(flatten)]
+        common: Common,
+    },
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
 }
@@ -52,10 +65,10 @@ pub struct Common {
     /// A bundled language [default: by each file's extension]
     #[arg(short, long, value_name = "NAME", value_parser = language_parser(), conflicts_with = "grammar")]
     pub language: Option<&'static Language>,
-    /// An ANTLR 4 grammar file; repeatable. Imports and tokenVocab are found beside it
+    /// An ANTLR 4 (.g4) or Bison (.y) grammar file; repeatable. Imports and tokenVocab are found beside it
     #[arg(short, long, value_name = "FILE", value_hint = ValueHint::FilePath)]
     pub grammar: Vec<PathBuf>,
-    /// The start rule [default: the first parser rule]
+    /// The start rule [default: the grammar's own, or its first]
     #[arg(long, value_name = "RULE")]
     pub start: Option<String>,
     /// In folders, take the files that match, or with ! leave them out; repeatable
@@ -105,6 +118,8 @@ pub enum TreeFormat {
     Json,
     /// A JSON row for every file: path, verdict and tree
     Jsonl,
+    /// The forest of all parses, for Graphviz
+    Dot,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]

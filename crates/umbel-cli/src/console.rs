@@ -61,7 +61,7 @@ impl Console {
         self.show(status, &Diagnostic::from(message.to_owned()));
     }
 
-    fn show(&mut self, status: Status, diagnostic: &Diagnostic) {
+    pub fn show(&mut self, status: Status, diagnostic: &Diagnostic) {
         self.status = self.status.max(status);
         self.note(&diagnostic.render(true));
     }

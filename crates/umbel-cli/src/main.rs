@@ -9,7 +9,7 @@ mod printer;
 mod progress;
 mod run;
 
-use args::Command;
+use args::{Command, TreeFormat};
 use clap::{CommandFactory, Parser};
 use console::{Console, Status};
 use output::Task;
@@ -20,7 +20,16 @@ fn main() -> ExitCode {
     let command = Command::parse();
     let mut console = Console::new();
     let result = match &command {
-        Command::Parse { common, format } => run::run(common, Task::Parse(*format), &mut console),
+        Command::Parse { common, format, trees } => match (format, trees) {
+            (TreeFormat::Dot, None) => run::run(common, Task::Draw, &mut console),
+            (_, None) => run::run(common, Task::Parse(*format), &mut console),
+            (TreeFormat::Tree | TreeFormat::Lisp | TreeFormat::Json, Some(most)) => {
+                run::run(common, Task::List(*format, most.get()), &mut console)
+            }
+            _ => Err(run::Stop::Usage("--trees goes with the formats tree, lisp and json".into())),
+        },
+        Command::Count { common } => run::run(common, Task::Count, &mut console),
+        Command::Trace { common } => run::run(common, Task::Trace, &mut console),
         Command::Check { common, format } => run::run(common, Task::Check(*format), &mut console),
         Command::Lex { common, all } => run::run(common, Task::Lex { all: *all }, &mut console),
         Command::Completions { shell } => {

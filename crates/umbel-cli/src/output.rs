@@ -3,13 +3,21 @@
 use crate::args::{CheckFormat, TreeFormat};
 use std::io::{self, Write};
 use std::path::PathBuf;
-use umbel::{Error, Escape, Tokens, Tree};
+use umbel::{Count, Diagnostic, Error, Escape, Forest, Tokens, Tree};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Task {
     Parse(TreeFormat),
     Check(CheckFormat),
-    Lex { all: bool },
+    Lex {
+        all: bool,
+    },
+    Count,
+    /// Up to this many trees of the forest.
+    List(TreeFormat, usize),
+    /// The whole forest.
+    Draw,
+    Trace,
 }
 
 impl Task {
@@ -28,6 +36,8 @@ pub enum Content {
     Nothing,
     Tree(Tree<'static>),
     Tokens(Tokens<'static>),
+    Count(Count),
+    Forest(Box<Forest<'static>>),
 }
 
 /// Why a file has no clean result.
@@ -41,23 +51,28 @@ pub struct FileResult {
     pub path: PathBuf,
     pub content: Content,
     pub failure: Option<Failure>,
+    pub warning: Option<Diagnostic>,
 }
 
 impl FileResult {
     pub fn write(&self, task: Task, escape: Escape, out: &mut impl Write) -> io::Result<()> {
         match (task, &self.content) {
-            _ if task.has_rows() => self.write_row(task, out)?,
-            (_, Content::Tokens(tokens)) => return tokens.write_lines(out, escape),
-            (Task::Parse(TreeFormat::Tree), Content::Tree(tree)) => {
-                return tree.root().write_outline(out, escape);
+            _ if task.has_rows() => self.write_row(task, out),
+            (_, Content::Tokens(tokens)) => tokens.write_lines(out, escape),
+            (_, Content::Count(count)) => writeln!(out, "{count}"),
+            (Task::Count, _)
+                if matches!(self.failure, Some(Failure::Library(Error::Syntax(_)))) =>
+            {
+                writeln!(out, "0")
             }
-            (Task::Parse(TreeFormat::Lisp), Content::Tree(tree)) => {
-                tree.root().write_lisp(out, escape)?
-            }
-            (Task::Parse(TreeFormat::Json), Content::Tree(tree)) => tree.root().write_json(out)?,
-            _ => return Ok(()),
+            (Task::Parse(format), Content::Tree(tree)) => write_tree(tree, format, escape, out),
+            (Task::List(format, most), Content::Forest(forest)) => forest
+                .trees()
+                .take(most)
+                .try_for_each(|tree| write_tree(&tree, format, escape, out)),
+            (_, Content::Forest(forest)) => forest.write_dot(out),
+            _ => Ok(()),
         }
-        out.write_all(b"\n")
     }
 
     fn write_row(&self, task: Task, out: &mut impl Write) -> io::Result<()> {
@@ -86,6 +101,21 @@ impl FileResult {
         } else if matches!(task, Task::Parse(_)) {
             out.write_all(b",\"tree\":null")?;
         }
-        out.write_all(b"}")
+        out.write_all(b"}\n")
     }
+}
+
+fn write_tree(
+    tree: &Tree,
+    format: TreeFormat,
+    escape: Escape,
+    out: &mut impl Write,
+) -> io::Result<()> {
+    match format {
+        TreeFormat::Tree => return tree.root().write_outline(out, escape),
+        TreeFormat::Lisp => tree.root().write_lisp(out, escape)?,
+        TreeFormat::Json => tree.root().write_json(out)?,
+        _ => return Ok(()),
+    }
+    out.write_all(b"\n")
 }

@@ -23,7 +23,7 @@ pub struct Totals {
 }
 
 /// A file on its way from a worker to the console.
-pub struct Finished {
+struct Finished {
     result: FileResult,
     /// What it prints, if the worker could hold that.
     printed: Option<Vec<u8>>,
@@ -53,15 +53,34 @@ impl Printer {
     pub fn stream(
         &self,
         parser: &Parser,
-        inputs: impl Iterator<Item = (Key, Input<'static>)>,
-        sink: impl FnMut(Finished) -> Result<(), Stop>,
+        mut inputs: impl Iterator<Item = (Key, Input<'static>)>,
+        totals: &mut Totals,
+        console: &mut Console,
     ) -> Result<(), Stop> {
+        let mut sink = |finished| self.print(finished, totals, console);
         match self.task {
             Task::Parse(_) => parser.parse_each(
                 inputs,
                 |key, tree| self.prepare(key, tree.map(Content::Tree)),
                 sink,
             ),
+            Task::Count => parser.count_each(
+                inputs,
+                |key, count| self.prepare(key, count.map(Content::Count)),
+                sink,
+            ),
+            // A forest can be very large, so there is one at a time.
+            Task::List(..) | Task::Draw => inputs.try_for_each(|(key, input)| {
+                sink(self.prepare(key, parser.forest(input).map(Box::new).map(Content::Forest)))
+            }),
+            Task::Trace => inputs.try_for_each(|(key, input)| {
+                let verdict = if key.unusable.is_some() {
+                    Ok(())
+                } else {
+                    parser.trace(input, &mut console.out)?
+                };
+                self.print(self.prepare(key, verdict.map(|()| Content::Nothing)), totals, console)
+            }),
             Task::Check(_) => parser.check_each(
                 inputs,
                 |key, verdict| self.prepare(key, verdict.map(|()| Content::Nothing)),
@@ -99,7 +118,9 @@ impl Printer {
             tokens,
             nodes,
         };
-        let mut result = FileResult { path: key.path, content, failure };
+        let ambiguity = if let Content::Tree(tree) = &content { tree.ambiguity() } else { None };
+        let warning = ambiguity.map(|warning| warning.with_path(&key.path));
+        let mut result = FileResult { path: key.path, content, failure, warning };
 
         let room =
             MAX_WAITING_OUTPUT.saturating_sub(self.waiting.load(Relaxed)).min(MAX_FILE_OUTPUT);
@@ -114,7 +135,7 @@ impl Printer {
         Finished { result, printed, totals }
     }
 
-    pub fn print(
+    fn print(
         &self,
         finished: Finished,
         totals: &mut Totals,
@@ -130,6 +151,9 @@ impl Printer {
                 self.waiting.fetch_sub(bytes.len(), Relaxed);
             }
             None => result.write(self.task, self.escape, &mut console.out)?,
+        }
+        if let Some(warning) = &result.warning {
+            console.show(Status::Valid, warning);
         }
         match &result.failure {
             Some(Failure::Library(error))

@@ -67,9 +67,7 @@ pub fn run(common: &Common, task: Task, console: &mut Console) -> Result<(), Sto
             other => matches!(other, Found::Unusable(..)),
         };
         let inputs = std::iter::from_fn(|| found.next_if(belongs)).map(open);
-        printer.stream(&parsers.get(language)?, inputs, |finished| {
-            printer.print(finished, &mut totals, console)
-        })?;
+        printer.stream(&parsers.get(language)?, inputs, &mut totals, console)?;
     }
     drop(progress);
 

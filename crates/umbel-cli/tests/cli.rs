@@ -150,7 +150,7 @@ fn trouble_is_status_two_and_names_its_cause() {
         ("parse -g None.g4 a.txt", "cannot read None.g4", ""),
         ("parse -g L.g4 a.txt", "no parser rules", ""),
         ("parse --start nothing a.json", "no parser rule `nothing`", ""),
-        ("parse -l cobol a.txt", "possible values: sysy, json", ""),
+        ("parse -l cobol a.txt", "possible values: sysy, json, rna", ""),
         ("parse --glob [ .", "unclosed character class", ""),
     ];
     for (arguments, cause, out) in cases {

@@ -186,6 +186,18 @@ pub struct Tally {
     pub tokens: u32,
     /// The tokens that a stitcher parsed for itself.
     pub stitched: u32,
+    /// The first ambiguity that a Bison grammar leaves unsettled.
+    pub tie: Tie,
+}
+
+/// Two productions that derive the same stretch of text.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
+#[repr(C)]
+pub struct Tie {
+    /// The entry that covers the text.
+    pub entry: u32,
+    /// The codes of the chosen production and of another; zeros where there is no tie.
+    pub codes: [u16; 2],
 }
 
 impl core::ops::AddAssign for Tally {
@@ -193,6 +205,9 @@ impl core::ops::AddAssign for Tally {
         self.nodes += other.nodes;
         self.tokens += other.tokens;
         self.stitched += other.stitched;
+        if self.tie.codes[0] == 0 {
+            self.tie = other.tie;
+        }
     }
 }
 

@@ -25,8 +25,9 @@ mod view;
 
 pub use arena::ArenaWord;
 pub use assemble::Task;
-pub use batch::{Batch, Counters, Ending, Outcome, Part, Piece, Plan, Tally};
+pub use batch::{Batch, Counters, Ending, Outcome, Part, Piece, Plan, Tally, Tie};
 pub use entry::Entry;
+pub use glr::{Boundary, Level, Observer, Step, Stretch, explore_all};
 pub use lex::{BOM, Scanner};
 pub use parse::{Frame, parse_given};
 pub use stage::{Share, Stage};

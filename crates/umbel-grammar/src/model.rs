@@ -24,6 +24,56 @@ pub struct Grammar {
     pub lexer_rules: Vec<LexerRule>,
     /// Parser rules in source order; none for a grammar that is only a lexer.
     pub rules: Vec<Rule>,
+    /// The grammar's own start rule.
+    pub start: Option<RuleId>,
+    /// There if the rules are Bison's. Their alternatives are then plain sequences.
+    pub bison: Option<Bison>,
+}
+
+/// How a Bison grammar wants its conflicts treated.
+#[derive(Debug, Default)]
+pub struct Bison {
+    /// Whether conflicts that precedence leaves fork, rather than go to the shift or the first rule.
+    pub is_glr: bool,
+    /// Whether the parser must act as canonical LR(1) does.
+    pub is_lr1: bool,
+    /// Whether conflicts count in states that precedence has cut off.
+    pub keeps_unreachable_states: bool,
+    /// `%expect` and `%expect-rr`.
+    pub expected: [Option<(u32, Span)>; 2],
+}
+
+/// A token's place among Bison's precedence declarations.
+#[derive(Clone, Copy, Debug)]
+pub struct Precedence {
+    /// A higher one binds more tightly.
+    pub level: u32,
+    /// `None` for `%precedence`.
+    pub associativity: Option<Associativity>,
+}
+
+/// What happens between two operators of one level.
+#[derive(Clone, Copy, Debug)]
+pub enum Associativity {
+    /// The first is reduced.
+    Left,
+    /// The second is shifted.
+    Right,
+    /// It is an error.
+    Neither,
+}
+
+/// How an alternative of a Bison grammar stands against others.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Ranking {
+    /// Its place among all the file's alternatives.
+    pub order: u32,
+    /// Its precedence level.
+    pub level: Option<u32>,
+    /// Its `%dprec`, or zero.
+    pub dprec: u32,
+    /// Whether it has `%merge`, which says that an ambiguity is intended.
+    pub merges: bool,
 }
 
 /// A kind of token.
@@ -33,6 +83,8 @@ pub struct TokenKind {
     pub name: String,
     /// The quoted literal that stands for it, if one does.
     pub literal: Option<String>,
+    /// Its precedence in a Bison grammar.
+    pub precedence: Option<Precedence>,
 }
 
 /// A regular expression over atoms. Order matters: earlier choices are preferred.
@@ -126,4 +178,6 @@ pub struct Alternative {
     pub elements: Vec<Pattern<RuleAtom>>,
     /// Whether it carries `<assoc=right>`.
     pub is_right_associative: bool,
+    /// Its standing in a Bison grammar.
+    pub ranking: Ranking,
 }

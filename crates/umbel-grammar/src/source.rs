@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 /// The text of one grammar file.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Source {
     /// The path that messages show, and beside which imports are found.
     pub path: PathBuf,

@@ -3,7 +3,7 @@
 use crate::IndexSet;
 use fixedbitset::FixedBitSet;
 use umbel_engine::tables::Symbol;
-use umbel_grammar::RuleId;
+use umbel_grammar::{Ranking, RuleId};
 
 /// An index into [`Cfg::nonterminals`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -38,6 +38,7 @@ pub(crate) struct Production {
     pub steps: Vec<Step>,
     /// The visible nodes of the rules that `rhs` has inlined and `steps` still has.
     pub n_inlined_nodes: u32,
+    pub ranking: Ranking,
 }
 
 impl Production {
@@ -63,6 +64,7 @@ pub(crate) struct Nonterminal {
 
 /// Every production can derive some text.
 pub(crate) struct Cfg {
+    pub is_bison: bool,
     pub n_terminals: usize,
     pub sets: IndexSet<FixedBitSet>,
     pub nonterminals: Vec<Nonterminal>,

@@ -4,7 +4,7 @@
 //! lengths. Most kinds have just one.
 
 use crate::cfg::Cfg;
-use crate::{terminal_of, too_large};
+use crate::{Purpose, terminal_of, too_large};
 use umbel_engine::tables::{CodeInfo, EOF, Symbol, UNMATCHED};
 use umbel_grammar::{CharAtom, Grammar, Pattern, Problem, Quantifier};
 
@@ -28,7 +28,7 @@ pub(crate) struct Codes {
 type Lengths = (usize, usize);
 
 impl Codes {
-    pub fn new(grammar: &Grammar, cfg: &Cfg) -> Result<Self, Problem> {
+    pub fn new(grammar: &Grammar, cfg: &Cfg, purpose: Purpose) -> Result<Self, Problem> {
         let mut lengths: Vec<Option<Lengths>> = vec![None; cfg.n_terminals];
         lengths[usize::from(EOF)] = Some((0, 0));
         // The first kind takes every length, so that no later kind's base is negative.
@@ -42,6 +42,9 @@ impl Codes {
                     .chain([lengths_of(&alternative.pattern, grammar)])
                     .reduce(either);
             }
+        }
+        if purpose == Purpose::EveryStep {
+            lengths[usize::from(UNMATCHED)..].fill(Some((0, usize::MAX)));
         }
         let fitting =
             MAX_TOKEN_LENS.into_iter().find_map(|max_len| Self::assign(&lengths, max_len, cfg));

@@ -23,18 +23,32 @@ use chains::Chains;
 use codes::Codes;
 use umbel_engine::Tables;
 use umbel_engine::tables::{
-    ImageWord, N_RESERVED_TERMINALS, Shape, SymbolInfo, TEMPLATE_CHILD, TEMPLATE_END,
+    ImageWord, N_RESERVED_TERMINALS, Production, Shape, SymbolInfo, TEMPLATE_CHILD, TEMPLATE_END,
 };
 use umbel_grammar::{Grammar, Problem, RuleId, TokenId};
 use units::Units;
 
 type IndexSet<T> = indexmap::IndexSet<T, rustc_hash::FxBuildHasher>;
 
-/// The image of the tables for `grammar`, starting from the rule `start` or else the first.
-pub fn build(grammar: &Grammar, start: Option<&str>) -> Result<Vec<ImageWord>, Problem> {
+/// What tables are for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    /// Finding the preferred tree as fast as can be.
+    OneTree,
+    /// Seeing every derivation that precedence allows, step by step. Any token may have any length,
+    /// so these tables also take tokens from another lexer.
+    EveryStep,
+}
+
+/// The image of the tables for `grammar`, starting from the rule `start` or else its own.
+pub fn build(
+    grammar: &Grammar,
+    start: Option<&str>,
+    purpose: Purpose,
+) -> Result<Vec<ImageWord>, Problem> {
     let start =
         match start {
-            None => (!grammar.rules.is_empty()).then_some(0),
+            None => grammar.start.map(|rule| rule.0),
             Some(name) => {
                 let index = grammar.rules.iter().position(|rule| rule.name == name);
                 Some(index.ok_or_else(|| {
@@ -44,14 +58,17 @@ pub fn build(grammar: &Grammar, start: Option<&str>) -> Result<Vec<ImageWord>, P
         };
     let mut cfg = lower::lower(grammar, start.map(RuleId))?;
     let dfa = lexer::Dfa::new(grammar)?;
-    let codes = Codes::new(grammar, &cfg)?;
+    let codes = Codes::new(grammar, &cfg, purpose)?;
     let lexer = lexer::Rows::new(&dfa, &codes)?;
     let units = Units::new(&cfg);
     let chains = Chains::new(&cfg, &units);
-    inline::inline_token_rules(&mut cfg, &units);
+    // Bison resolves the conflicts that inlining would remove, which rules some sentences out.
+    if purpose == Purpose::OneTree && !cfg.is_bison {
+        inline::inline_token_rules(&mut cfg, &units);
+    }
     let analysis = Analysis::new(&cfg);
-    let parser = parser::build(&cfg, &analysis, &units, &codes)?;
-    let (template_starts, templates) = templates(&cfg);
+    let parser = parser::build(grammar, purpose, &cfg, &analysis, &units, &codes)?;
+    let (productions, templates) = productions(&cfg, &units);
     let symbols = symbols(&cfg, &units, &chains, &codes);
     let names = names(grammar);
 
@@ -69,6 +86,9 @@ pub fn build(grammar: &Grammar, start: Option<&str>) -> Result<Vec<ImageWord>, P
             first_production_code: codes.first_production.into(),
             start_state: parser.start_state,
             root_symbol: cfg.symbol(Cfg::ROOT).into(),
+            is_bison: cfg.is_bison.into(),
+            error_terminal: if cfg.is_bison { terminal_of(TokenId(1)) as u32 } else { u32::MAX },
+            conflicts: parser.conflicts,
             is_cyclic: analysis.is_cyclic().into(),
         },
         byte_columns: lexer.byte_columns[..].into(),
@@ -77,7 +97,7 @@ pub fn build(grammar: &Grammar, start: Option<&str>) -> Result<Vec<ImageWord>, P
         cells: parser.cells[..].into(),
         actions: parser.actions[..].into(),
         forks: parser.forks[..].into(),
-        template_starts: template_starts[..].into(),
+        productions: productions[..].into(),
         right_sides: codes.right_sides[..].into(),
         templates: templates[..].into(),
         symbols: symbols[..].into(),
@@ -108,17 +128,22 @@ fn too_large(what: &str) -> Problem {
     Problem::new(format!("the grammar is too large: it needs {what}"))
 }
 
-fn templates(cfg: &Cfg) -> (Vec<u32>, Vec<u32>) {
-    let (mut starts, mut templates) = (Vec::new(), Vec::new());
-    for production in &cfg.productions {
-        starts.push(templates.len() as u32);
+fn productions(cfg: &Cfg, units: &Units) -> (Vec<Production>, Vec<u32>) {
+    let (mut productions, mut templates) = (Vec::new(), Vec::new());
+    for (index, production) in cfg.productions.iter().enumerate() {
+        productions.push(Production {
+            template: templates.len() as u32,
+            dprec: production.ranking.dprec,
+            merges: production.ranking.merges.into(),
+            is_stored: units.is_stored(index).into(),
+        });
         templates.extend(production.steps.iter().map(|&step| match step {
             Step::Decision(decision) => decision,
             Step::Child(part) => TEMPLATE_CHILD | u32::from(cfg.representative(part)),
         }));
         templates.push(TEMPLATE_END);
     }
-    (starts, templates)
+    (productions, templates)
 }
 
 /// Terminals are named by their own lines of `names`, and rules by the lines after those.

@@ -1,4 +1,4 @@
-//! Lowers ANTLR rules to productions.
+//! Lowers rules to productions. Bison's are productions already; the rest of this is about ANTLR's.
 //!
 //! A rule's body is spelled out as its paths, so that optional parts need no early reduction.
 //! Loops become shared, hidden, left-recursive lists. Where there would be too many paths, their
@@ -12,7 +12,7 @@ use crate::{IndexSet, terminal_of, too_large};
 use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashMap;
 use umbel_grammar::{
-    Alternative, Grammar, Pattern, Problem, Quantifier, RuleAtom, RuleId, TokenId,
+    Alternative, Grammar, Pattern, Problem, Quantifier, Ranking, RuleAtom, RuleId, TokenId,
 };
 
 /// The most paths that a sequence is spelled out to.
@@ -31,6 +31,7 @@ type Path = Vec<Step>;
 pub(crate) fn lower(grammar: &Grammar, start: Option<RuleId>) -> Result<Cfg, Problem> {
     let n_terminals = terminal_of(TokenId(grammar.tokens.len()));
     let cfg = Cfg {
+        is_bison: grammar.bison.is_some(),
         n_terminals,
         sets: IndexSet::default(),
         nonterminals: Vec::new(),
@@ -49,7 +50,10 @@ pub(crate) fn lower(grammar: &Grammar, start: Option<RuleId>) -> Result<Cfg, Pro
         lowering.define(Cfg::ROOT, vec![path]);
     }
     while let Some((rule, level, nonterminal)) = lowering.pending.pop() {
-        lowering.define_rule(rule, level, nonterminal);
+        match grammar.bison {
+            Some(_) => lowering.define_bison_rule(rule, nonterminal),
+            None => lowering.define_rule(rule, level, nonterminal),
+        }
     }
     let mut cfg = lowering.cfg;
     if n_terminals > MAX_TERMINALS
@@ -110,6 +114,7 @@ impl<'a> Lowering<'a> {
             lhs,
             rhs: children(&steps).collect(),
             n_inlined_nodes: 0,
+            ranking: Ranking::default(),
             steps,
         });
         self.cfg.productions.extend(productions);
@@ -125,8 +130,9 @@ impl<'a> Lowering<'a> {
     }
 
     fn operators(&self, rule: RuleId) -> impl Iterator<Item = (&'a Alternative, usize)> + use<'a> {
+        let has_levels = self.grammar.bison.is_none();
         self.alternatives(rule)
-            .filter(move |(alternative, _)| is_reference(alternative.elements.first(), rule))
+            .filter(move |(it, _)| has_levels && is_reference(it.elements.first(), rule))
     }
 
     /// The steps that parse `rule` with only its operators of at least precedence `level`.
@@ -140,6 +146,19 @@ impl<'a> Lowering<'a> {
         });
         let child = Step::Child(Part::Nonterminal(nonterminal));
         if n_allowed == 0 { vec![child] } else { vec![child, LEAVE] }
+    }
+
+    /// Each alternative is one production, whose one decision is its rank.
+    fn define_bison_rule(&mut self, rule: RuleId, lhs: NonterminalId) {
+        let mut alternatives: Vec<_> = self.grammar.rules[rule.0].alternatives.iter().collect();
+        alternatives.sort_by_key(|alternative| std::cmp::Reverse(alternative.ranking.dprec));
+        for (alternative, rank) in alternatives.into_iter().zip(0..) {
+            let parts =
+                alternative.elements.iter().flat_map(|element| self.paths(element).concat());
+            let steps: Path = std::iter::once(Step::Decision(rank)).chain(parts).collect();
+            let (rhs, ranking) = (children(&steps).collect(), alternative.ranking);
+            self.cfg.productions.push(Production { lhs, rhs, steps, n_inlined_nodes: 0, ranking });
+        }
     }
 
     fn define_rule(&mut self, rule: RuleId, level: usize, nonterminal: NonterminalId) {

@@ -5,12 +5,14 @@
 mod backtrack;
 mod chart;
 mod json;
+mod plain_grammar;
 mod random_grammar;
 mod sysy;
 
 pub use backtrack::Verdict;
 pub use fastrand::Rng;
 pub use json::json_document;
+pub use plain_grammar::PlainGrammar;
 pub use random_grammar::RandomGrammar;
 pub use sysy::sysy_program;
 

@@ -18,6 +18,7 @@ pub struct Diagnostic {
     message: String,
     path: Option<PathBuf>,
     place: Option<Place>,
+    is_warning: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -51,7 +52,12 @@ impl Diagnostic {
             excerpt += "...";
         }
         let position = Locator::new(text).advance(text, span.start);
-        Self { message, path: None, place: Some(Place { span, position, excerpt, marked }) }
+        Self {
+            message,
+            path: None,
+            place: Some(Place { span, position, excerpt, marked }),
+            is_warning: false,
+        }
     }
 
     pub(crate) fn of_grammar(problem: umbel_grammar::Problem) -> Self {
@@ -66,6 +72,10 @@ impl Diagnostic {
     #[must_use]
     pub fn with_path(self, path: &Path) -> Self {
         Self { path: Some(path.to_owned()), ..self }
+    }
+
+    pub(crate) fn into_warning(self) -> Self {
+        Self { is_warning: true, ..self }
     }
 
     /// What is wrong.
@@ -86,7 +96,8 @@ impl Diagnostic {
     /// The message, the place and the source line in rustc's style, with ANSI colours if `styled`.
     pub fn render(&self, styled: bool) -> String {
         let renderer = if styled { Renderer::styled() } else { Renderer::plain() };
-        let title = Group::with_title(Level::ERROR.primary_title(shown(self.message.as_bytes())));
+        let level = if self.is_warning { Level::WARNING } else { Level::ERROR };
+        let title = Group::with_title(level.primary_title(shown(self.message.as_bytes())));
         let Some(Place { position: Position { line, column }, excerpt, marked, .. }) = &self.place
         else {
             return renderer.render(&[title]);
@@ -117,7 +128,7 @@ pub(crate) fn shown(bytes: &[u8]) -> String {
 impl From<String> for Diagnostic {
     /// A message with no place.
     fn from(message: String) -> Self {
-        Self { message, path: None, place: None }
+        Self { message, path: None, place: None, is_warning: false }
     }
 }
 

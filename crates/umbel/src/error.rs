@@ -25,12 +25,23 @@ pub enum Error {
         /// The system's reason.
         cause: std::io::Error,
     },
+    /// A token given to [`Parser::parse_tokens`](crate::Parser::parse_tokens) is of another
+    /// grammar, lies outside the text, or starts before the one before it ends.
+    #[error("token {index} is out of place, or of another grammar")]
+    Token {
+        /// Its index among the tokens.
+        index: usize,
+    },
     /// The GPU was asked for and cannot be used.
     #[error("{0}")]
     Device(String),
 }
 
 impl Error {
+    pub(crate) fn too_ambiguous() -> Self {
+        Self::Limit("the input is so ambiguous that its parses need gigabytes of memory".into())
+    }
+
     pub(crate) fn of_grammar(problems: impl IntoIterator<Item = umbel_grammar::Problem>) -> Self {
         Self::Grammar(problems.into_iter().map(Diagnostic::of_grammar).collect())
     }

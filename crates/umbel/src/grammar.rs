@@ -4,10 +4,11 @@ use crate::{Error, Language};
 use std::borrow::Cow;
 use std::fmt;
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use umbel_engine::Tables;
-use umbel_engine::tables::{ImageWord, Symbol};
+use umbel_engine::tables::{ImageWord, Symbol, SymbolInfo};
 use umbel_grammar::{Problem, Source};
+use umbel_tables::Purpose;
 
 /// A grammar, ready to parse with. Clones share its tables.
 #[derive(Clone)]
@@ -19,6 +20,17 @@ struct Inner {
     image: Cow<'static, [ImageWord]>,
     /// Names, each with its literal.
     names: Vec<(String, Option<String>)>,
+    recipe: Recipe,
+    stepwise: OnceLock<Result<Grammar, Vec<Problem>>>,
+}
+
+/// What the step-by-step tables are built from, if they are ever needed.
+pub(crate) enum Recipe {
+    Bundled(&'static Language),
+    /// The model, and the start rule.
+    Loaded(Box<umbel_grammar::Grammar>, Option<String>),
+    /// These are those tables.
+    Stepwise,
 }
 
 impl Grammar {
@@ -32,8 +44,9 @@ impl Grammar {
         })
     }
 
-    /// Loads ANTLR 4 grammar files. Imports and `tokenVocab` are found beside them, so naming the
-    /// parser grammar is enough. `start` is the start rule, by default the first parser rule.
+    /// Loads an ANTLR 4 grammar, or a Bison grammar (`.y`) with its lexer if it has one. Imports and
+    /// `tokenVocab` are found beside the files, so naming ANTLR's parser grammar is enough. `start`
+    /// is the start rule: by default the grammar's own, or else its first parser rule.
     ///
     /// ```
     /// let grammar = umbel::Grammar::load(&["grammars/SysY.g4"], Some("exp"))?;
@@ -51,14 +64,39 @@ impl Grammar {
         Self::build(vec![Source { path: "<grammar>".into(), text: text.into() }], None)
     }
 
-    pub(crate) fn build(sources: Vec<Source>, start: Option<&str>) -> Result<Self, Error> {
-        let grammar = umbel_grammar::read(sources).map_err(Error::of_grammar)?;
-        let image =
-            umbel_tables::build(&grammar, start).map_err(|problem| Error::of_grammar([problem]))?;
-        Ok(Self::from_image(image.into()))
+    /// A grammar from the text of one Bison file, whose literals and aliases match themselves.
+    pub fn from_bison(text: &str) -> Result<Self, Error> {
+        Self::build(vec![Source { path: "<grammar>.y".into(), text: text.into() }], None)
     }
 
-    pub(crate) fn from_image(image: Cow<'static, [ImageWord]>) -> Self {
+    pub(crate) fn build(sources: Vec<Source>, start: Option<&str>) -> Result<Self, Error> {
+        let grammar = umbel_grammar::read(sources, start).map_err(Error::of_grammar)?;
+        let image = umbel_tables::build(&grammar, start, Purpose::OneTree)
+            .map_err(|problem| Error::of_grammar([problem]))?;
+        Ok(Self::from_image(image.into(), Recipe::Loaded(grammar.into(), start.map(String::from))))
+    }
+
+    /// The same grammar with tables that skip no step and no derivation.
+    pub(crate) fn stepwise(&self) -> Result<&Self, Error> {
+        let build = |grammar: &umbel_grammar::Grammar, start: Option<&str>| {
+            let image = umbel_tables::build(grammar, start, Purpose::EveryStep)
+                .map_err(|problem| vec![problem])?;
+            Ok(Self::from_image(image.into(), Recipe::Stepwise))
+        };
+        let built = match &self.0.recipe {
+            Recipe::Stepwise => return Ok(self),
+            Recipe::Loaded(grammar, start) => {
+                self.0.stepwise.get_or_init(|| build(grammar, start.as_deref()))
+            }
+            Recipe::Bundled(language) => self
+                .0
+                .stepwise
+                .get_or_init(|| build(&umbel_grammar::read(vec![language.file()], None)?, None)),
+        };
+        built.as_ref().map_err(|problems| Error::of_grammar(problems.clone()))
+    }
+
+    pub(crate) fn from_image(image: Cow<'static, [ImageWord]>, recipe: Recipe) -> Self {
         // SAFETY: the words are static or on the heap, and `Inner` keeps them unchanged.
         let words = unsafe { std::slice::from_raw_parts(image.as_ptr(), image.len()) };
         let tables = Tables::from_image(words).expect("the table builder writes sound images");
@@ -67,12 +105,38 @@ impl Grammar {
             None => (line.to_owned(), None),
         };
         let names = String::from_utf8_lossy(&tables.names).lines().map(split).collect();
-        Self(Arc::new(Inner { tables, image, names }))
+        Self(Arc::new(Inner { tables, image, names, recipe, stepwise: OnceLock::new() }))
     }
 
     /// Whether the grammar can parse, or only lex.
     pub fn has_parser_rules(&self) -> bool {
         self.tables().shape.start_state != 0
+    }
+
+    /// For a Bison grammar, the shift/reduce and the reduce/reduce conflicts that precedence leaves.
+    pub fn conflicts(&self) -> Option<(u32, u32)> {
+        let shape = &self.tables().shape;
+        (shape.is_bison != 0).then_some(shape.conflicts.into())
+    }
+
+    /// The production with this code, as `lhs: rhs`. Hidden helpers are numbered, and a set of
+    /// tokens is shown by its first.
+    pub(crate) fn production(&self, code: u16) -> String {
+        let (tables, info) = (self.tables(), self.tables().codes[usize::from(code)]);
+        let spell = |&symbol: &Symbol| match tables.symbols[usize::from(symbol)].name {
+            SymbolInfo::HIDDEN => format!("<{}>", u32::from(symbol) - tables.shape.n_terminals),
+            _ if tables.is_terminal(symbol) => self.spelling(symbol).to_owned(),
+            _ => self.name(symbol).to_owned(),
+        };
+        let rhs: Vec<_> = tables.right_sides[info.right_side as usize..][..info.len.into()]
+            .iter()
+            .map(spell)
+            .collect();
+        format!(
+            "{}: {}",
+            spell(&info.symbol),
+            if rhs.is_empty() { "%empty".into() } else { rhs.join(" ") }
+        )
     }
 
     #[inline]

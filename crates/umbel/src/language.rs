@@ -1,5 +1,6 @@
 //! The bundled languages, whose tables are built with the crate.
 
+use crate::grammar::Recipe;
 use crate::{Error, Grammar};
 use std::path::Path;
 use umbel_grammar::Source;
@@ -17,6 +18,7 @@ struct Aligned<Bytes: ?Sized>(Bytes);
 pub struct Language {
     name: &'static str,
     extensions: &'static [&'static str],
+    file: &'static str,
     source: &'static str,
     image: &'static Aligned<[u8]>,
 }
@@ -53,16 +55,17 @@ impl Language {
     }
 
     /// Its grammar.
-    pub fn grammar(&self) -> Grammar {
-        Grammar::from_image(bytemuck::cast_slice(&self.image.0).into())
+    pub fn grammar(&'static self) -> Grammar {
+        Grammar::from_image(bytemuck::cast_slice(&self.image.0).into(), Recipe::Bundled(self))
     }
 
     /// Its grammar, starting from another rule than the first.
     pub fn grammar_from(&self, start: &str) -> Result<Grammar, Error> {
-        Grammar::build(
-            vec![Source { path: self.name.into(), text: self.source.into() }],
-            Some(start),
-        )
+        Grammar::build(vec![self.file()], Some(start))
+    }
+
+    pub(crate) fn file(&self) -> Source {
+        Source { path: self.file.into(), text: self.source.into() }
     }
 
     /// The text of its grammar file.

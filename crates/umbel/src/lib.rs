@@ -23,11 +23,14 @@
 //! ```
 //!
 //! [`Parser::parse_batch`] parses many texts at once, and [`Parser::parse_each`] streams any number
-//! of files through bounded memory.
+//! of files through bounded memory. [`Parser::count`] and [`Parser::forest`] give every parse of an
+//! ambiguous input.
 
+mod ambiguity;
 mod columns;
 mod diagnostic;
 mod error;
+mod given;
 mod gpu;
 mod grammar;
 mod input;
@@ -42,11 +45,14 @@ mod threads;
 mod tokens;
 mod tree;
 
+pub use ambiguity::{Count, Derivation, Forest, ForestNode, Trees};
 pub use diagnostic::Diagnostic;
 pub use error::{Error, SyntaxError};
+pub use given::TokenKind;
 pub use grammar::Grammar;
 pub use input::{Input, MAX_INPUT_BYTES};
 pub use language::Language;
+pub use num_bigint::BigUint;
 pub use options::{Device, Options};
 pub use parser::Parser;
 pub use position::Position;

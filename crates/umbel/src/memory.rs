@@ -50,6 +50,14 @@ impl Block {
         Ok(Self::Mapped(map))
     }
 
+    pub fn copy_of<T: bytemuck::Pod>(items: &[T]) -> Self {
+        let bytes: &[u8] = bytemuck::cast_slice(items);
+        let mut block =
+            Self::Heap(vec![ImageWord::default(); bytes.len().div_ceil(size_of::<ImageWord>())]);
+        block.bytes_mut()[..bytes.len()].copy_from_slice(bytes);
+        block
+    }
+
     #[inline]
     pub fn bytes(&self) -> &[u8] {
         match self {

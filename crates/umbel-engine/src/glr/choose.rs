@@ -4,7 +4,7 @@
 //! parents. So a comparison only ever sees children that are settled.
 
 use super::compare::Comparer;
-use super::graph::{Derivation, Graph, NONE};
+use super::graph::{Derivation, Graph, Item, NONE};
 use crate::arena::{Allocator, ArenaVec};
 use crate::{Ending, Tables};
 
@@ -51,6 +51,13 @@ impl<'a> Chooser<'a> {
         *last_rival =
             self.rivals.add(Rival { derivation, item, previous: *last_rival }, allocator)?;
         Ok(())
+    }
+
+    /// The derivations of an item of the current token, besides the one that it holds.
+    pub fn rivals_of(&self, item: &Item) -> impl Iterator<Item = Derivation> + use<'_, 'a> {
+        let get = |index: u32| self.rivals.get(index as usize);
+        core::iter::successors(get(item.last_rival), move |rival| get(rival.previous))
+            .map(|rival| rival.derivation)
     }
 
     /// Settles every item from `first_item` on.
@@ -129,8 +136,19 @@ impl<'a> Chooser<'a> {
                 )?
             {
                 graph.items[index as usize].derivation = rival.derivation;
+                self.rivals[next as usize].derivation = item.derivation;
             }
             next = rival.previous;
+        }
+        if tables.shape.is_bison != 0 {
+            let item = &mut graph.items[index as usize];
+            let best = tables.production(item.derivation.code as u16);
+            let is_tied = |rival: &Derivation| {
+                let other = tables.production(rival.code as u16);
+                !(other.dprec != 0 && other.dprec < best.dprec)
+                    && (other.merges == 0 || best.merges == 0)
+            };
+            item.tied_code = self.rivals_of(item).find(is_tied).map_or(0, |rival| rival.code);
         }
         Ok(())
     }

@@ -1,6 +1,9 @@
 //! ANTLR's choice between two parses of the same tokens: the one whose decisions, read top-down
 //! and left to right, come first.
 //!
+//! In a Bison grammar a production's one decision is its rank, and between two uses of the same
+//! production the one with the longer child wins, leftmost first.
+//!
 //! Each parse is read as a stream of decisions. While the streams agree, both stand at the same
 //! point of the grammar and of the input, so a subtree that both reach there is skipped whole.
 
@@ -32,7 +35,19 @@ struct Stream<'a> {
     readings: ArenaVec<'a, Reading>,
 }
 
+/// The depth of a stream, and the step of its innermost reading.
+type Place = (usize, u32);
+
 impl<'a> Stream<'a> {
+    fn place(&self) -> Place {
+        (self.readings.len(), self.readings.last().map_or(0, |reading| reading.step))
+    }
+
+    /// Whether the child that was next at `place` has been read to its end.
+    fn has_passed(&self, place: Place) -> bool {
+        self.readings.len() <= place.0 && self.place() != place
+    }
+
     fn peek(&mut self, tables: &Tables, graph: &Graph) -> Next {
         while let Some(&reading) = self.readings.last() {
             match tables.templates[reading.step as usize] {
@@ -61,7 +76,7 @@ fn opening(tables: &Tables, graph: &Graph, next: Next) -> Option<(u32, Reading)>
     let Next::Child { expected, tree } = next else { return None };
     let item = &graph.items[tree as usize];
     if item.symbol() != expected {
-        let step = tables.template(tables.first_unit(expected, item.symbol()));
+        let step = tables.production(tables.first_unit(expected, item.symbol())).template;
         return Some((u32::MAX, Reading { step, child: tree, rest: NONE }));
     }
     // A frame from before the conflict is in both parses, so it never decides between them.
@@ -70,7 +85,7 @@ fn opening(tables: &Tables, graph: &Graph, next: Next) -> Option<(u32, Reading)>
 
 /// Reads a derivation that lacks its first `n_left` children.
 fn reading_of(tables: &Tables, derivation: Derivation, n_left: u16) -> Reading {
-    let mut step = tables.template(derivation.code as u16);
+    let mut step = tables.production(derivation.code as u16).template;
     let mut n_passed = 0;
     while n_passed < n_left {
         n_passed += u16::from(tables.templates[step as usize] >= TEMPLATE_CHILD);
@@ -88,7 +103,7 @@ impl<'a> Comparer<'a> {
     pub fn prefers_first(
         &mut self,
         tables: &Tables,
-        graph: &Graph,
+        graph: &mut Graph,
         derivations: [Derivation; 2],
         n_left: u16,
         work_left: &mut u64,
@@ -98,16 +113,36 @@ impl<'a> Comparer<'a> {
             stream.readings.clear();
             stream.readings.push(reading_of(tables, derivation, n_left), allocator)?;
         }
-        loop {
+        // In dense ambiguity the same two children decide at every later token, and reading them
+        // again each time would make the work quartic. So a verdict reached within two is kept.
+        let mut within: Option<([u32; 2], [Place; 2])> = None;
+        let verdict = loop {
             *work_left = work_left.checked_sub(1).ok_or(Ending::Spent)?;
             let [first, second] = self.streams.each_mut().map(|stream| stream.peek(tables, graph));
+            within = within.filter(|(_, places)| {
+                self.streams.iter().zip(places).all(|(stream, &place)| !stream.has_passed(place))
+            });
             if first == second && first != Next::End {
                 self.streams.iter_mut().for_each(|stream| stream.skip(tables, graph));
                 continue;
             }
+            if let (Next::Child { tree, expected }, Next::Child { tree: other, expected: also }) =
+                (first, second)
+                && let [item, rival] = [tree, other].map(|tree| &graph.items[tree as usize])
+                && item.end != rival.end
+                && expected == also
+            {
+                if tables.shape.is_bison != 0 {
+                    return Ok(item.end > rival.end);
+                } else if item.beats == other || item.loses_to == other {
+                    break item.beats == other;
+                }
+                within =
+                    within.or(Some(([tree, other], self.streams.each_ref().map(Stream::place))));
+            }
             let (side, reading) =
                 match (opening(tables, graph, first), opening(tables, graph, second)) {
-                    (None, None) => return Ok(first < second),
+                    (None, None) => break first < second,
                     (Some((urgency, reading)), Some((other, _))) if urgency >= other => {
                         (0, reading)
                     }
@@ -116,6 +151,17 @@ impl<'a> Comparer<'a> {
                 };
             self.streams[side].skip(tables, graph);
             self.streams[side].readings.push(reading, allocator)?;
+        };
+        if let Some(([tree, other], places)) = within
+            && self
+                .streams
+                .iter()
+                .zip(places)
+                .all(|(stream, (depth, _))| stream.readings.len() > depth)
+        {
+            let item = &mut graph.items[tree as usize];
+            *if verdict { &mut item.beats } else { &mut item.loses_to } = other;
         }
+        Ok(verdict)
     }
 }

@@ -18,8 +18,8 @@ pub(super) struct Node {
     /// The number of tokens shifted between the conflict and this node.
     pub level: u32,
     first_edge: u32,
-    /// For a frame of the parser's stack whose edge is not made yet, its depth.
-    unlinked_depth: u32,
+    /// For a frame of the parser's stack, its depth; otherwise `NONE`.
+    pub depth: u32,
     /// The latest item that has reached this node, if `items_level` is the current level.
     last_item: u32,
     items_level: u32,
@@ -58,12 +58,19 @@ pub(super) struct Item {
     pub next_at_node: u32,
     /// The latest other way to get here, as an index into the chooser's list.
     pub last_rival: u32,
+    /// One more than the level where it ends; zero for a frame beneath the top of the stack.
+    pub end: u32,
+    /// In a Bison grammar, the code of a rival that nothing ranks against it; otherwise zero.
+    pub tied_code: u32,
+    /// The trees of the same start that this one was last found to beat, and to lose to.
+    pub beats: u32,
+    pub loses_to: u32,
     /// For the chooser's searches.
     pub mark: u32,
 }
 
 impl Item {
-    pub fn leaf(derivation: Derivation) -> Self {
+    pub fn leaf(derivation: Derivation, end: u32) -> Self {
         Self {
             derivation,
             node: NONE,
@@ -71,6 +78,10 @@ impl Item {
             n_left: 0,
             next_at_node: NONE,
             last_rival: NONE,
+            end,
+            tied_code: 0,
+            beats: NONE,
+            loses_to: NONE,
             mark: 0,
         }
     }
@@ -90,7 +101,7 @@ pub(super) struct Graph<'a> {
     pub nodes: ArenaVec<'a, Node>,
     pub edges: ArenaVec<'a, Edge>,
     pub items: ArenaVec<'a, Item>,
-    level: u32,
+    pub level: u32,
 }
 
 impl<'a> Graph<'a> {
@@ -120,7 +131,7 @@ impl<'a> Graph<'a> {
     ) -> Result<u32, Ending> {
         let index = self.add_head(stack[depth].state, allocator)?;
         let node = &mut self.nodes[index as usize];
-        (node.level, node.unlinked_depth) = (0, depth as u32);
+        (node.level, node.depth) = (0, depth as u32);
         Ok(index)
     }
 
@@ -129,7 +140,7 @@ impl<'a> Graph<'a> {
             state,
             level: self.level,
             first_edge: NONE,
-            unlinked_depth: NONE,
+            depth: NONE,
             last_item: NONE,
             items_level: self.level,
             has_one_path: 1,
@@ -157,16 +168,17 @@ impl<'a> Graph<'a> {
         stack: &[Frame],
         allocator: &mut Allocator<'a>,
     ) -> Result<u32, Ending> {
-        let node = &mut self.nodes[index as usize];
-        let (state, depth) = (node.state, core::mem::replace(&mut node.unlinked_depth, NONE));
-        if depth == NONE {
-            return Ok(node.first_edge);
+        let Node { state, depth, first_edge, .. } = self.nodes[index as usize];
+        if first_edge != NONE {
+            return Ok(first_edge);
         }
         let below =
             self.add_frame(stack, depth.checked_sub(1).ok_or(Ending::Floor)? as usize, allocator)?;
         let derivation =
             Derivation { code: FRAME, child: tables.symbol_of_state(state).into(), rest: NONE };
-        let tree = self.items.add(Item::leaf(derivation), allocator)?;
+        let end = u32::from(depth as usize == stack.len() - 1);
+        let tree =
+            self.items.add(Item { node: index, ..Item::leaf(derivation, end) }, allocator)?;
         self.add_edge(index, below, tree, allocator)
     }
 
@@ -193,9 +205,10 @@ impl<'a> Graph<'a> {
         allocator: &mut Allocator<'a>,
     ) -> Result<(), Ending> {
         let next_at_node = self.items_at(node).next().map_or(NONE, |(index, _)| index);
-        let index = self
-            .items
-            .add(Item { node, key, n_left, next_at_node, ..Item::leaf(derivation) }, allocator)?;
+        let index = self.items.add(
+            Item { node, key, n_left, next_at_node, ..Item::leaf(derivation, self.level + 1) },
+            allocator,
+        )?;
         let node = &mut self.nodes[node as usize];
         (node.last_item, node.items_level) = (index, self.level);
         Ok(())

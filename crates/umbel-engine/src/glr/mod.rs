@@ -11,6 +11,7 @@
 mod choose;
 mod compare;
 mod graph;
+mod observe;
 
 use crate::arena::{Allocator, ArenaVec};
 use crate::parse::{Cursor, Frame};
@@ -18,6 +19,7 @@ use crate::tables::{Action, Symbol};
 use crate::{Ending, Tables};
 use choose::Chooser;
 use graph::{Derivation, Graph, Item, NONE, TOKEN};
+pub use observe::{Boundary, Level, Observer, Step, Stretch, explore_all};
 
 pub(crate) struct Glr<'a> {
     tables: &'a Tables<'a>,
@@ -32,6 +34,9 @@ pub(crate) struct Glr<'a> {
     /// The actions of the preferred parse, last first.
     script: ArenaVec<'a, u32>,
     pending: ArenaVec<'a, u32>,
+    /// The first unsettled ambiguity of the script: how many actions follow the one that reduces
+    /// it, and the codes of two of its productions.
+    tie: Option<(usize, [u16; 2])>,
 }
 
 impl<'a> Glr<'a> {
@@ -45,6 +50,7 @@ impl<'a> Glr<'a> {
             next_item: 0,
             script: ArenaVec::default(),
             pending: ArenaVec::default(),
+            tie: None,
         }
     }
 
@@ -60,6 +66,13 @@ impl<'a> Glr<'a> {
 
     pub fn forget(&mut self) {
         self.script.clear();
+        self.tie = None;
+    }
+
+    /// The productions that tie, if the action just taken from the script is the first with a tie.
+    #[inline(always)]
+    pub fn take_tie(&mut self) -> Option<[u16; 2]> {
+        self.tie.take_if(|(n_after, _)| *n_after == self.script.len()).map(|(_, codes)| codes)
     }
 
     /// Follows every branch from the top of `stack` until one stack is left, and scripts the way
@@ -72,6 +85,21 @@ impl<'a> Glr<'a> {
         work_left: &mut u64,
         allocator: &mut Allocator<'a>,
     ) -> Result<(), Ending> {
+        let (head, _) =
+            self.grow(stack, cursor, work_left, allocator, &mut observe::KeepPreferred)?;
+        self.write_script(head, allocator)
+    }
+
+    /// Grows the graph until one path is left. Returns its head, and whether that accepts.
+    #[inline(always)]
+    fn grow<O: Observer>(
+        &mut self,
+        stack: &[Frame],
+        cursor: &mut Cursor<'a>,
+        work_left: &mut u64,
+        allocator: &mut Allocator<'a>,
+        observer: &mut O,
+    ) -> Result<(u32, bool), Ending> {
         self.heads.clear();
         self.heads.push(self.graph.begin(self.tables, stack, allocator)?, allocator)?;
         self.next_item = 0;
@@ -79,10 +107,21 @@ impl<'a> Glr<'a> {
             let terminal = cursor.peek()?.terminal();
             let first_item = self.next_item;
             let accepting = self.reduce_all(terminal, stack, work_left, allocator)?;
-            self.chooser.choose(self.tables, &mut self.graph, first_item, work_left, allocator)?;
+            if O::CHOOSES {
+                self.chooser.choose(
+                    self.tables,
+                    &mut self.graph,
+                    first_item,
+                    work_left,
+                    allocator,
+                )?;
+            }
+            if !observer.level(&Level { glr: self, first_item, terminal }) {
+                return Err(Ending::Spent);
+            }
             self.graph.close_level(&self.heads);
             if let Some(head) = accepting {
-                return self.write_script(head, allocator);
+                return Ok((head, true));
             } else if self.shifts.is_empty() {
                 return Err(Ending::Error);
             }
@@ -95,7 +134,7 @@ impl<'a> Glr<'a> {
             if let [head] = self.heads[..]
                 && self.graph.has_one_path(head)
             {
-                return self.write_script(head, allocator);
+                return Ok((head, false));
             }
         }
     }
@@ -168,7 +207,7 @@ impl<'a> Glr<'a> {
         allocator: &mut Allocator<'a>,
     ) -> Result<(), Ending> {
         let derivation = Derivation { code: TOKEN, child: terminal.into(), rest: action_id };
-        let tree = self.graph.items.add(Item::leaf(derivation), allocator)?;
+        let tree = self.graph.items.add(Item::leaf(derivation, self.graph.level + 1), allocator)?;
         self.link(self.tables.actions[action_id as usize].target, node, tree, allocator)
     }
 
@@ -264,10 +303,16 @@ impl<'a> Glr<'a> {
             self.pending.push(edge.tree, allocator)?;
             while let Some(tree) = self.pending.pop() {
                 let item = graph.items[tree as usize];
-                let mut derivation = item.derivation;
+                let (mut derivation, mut tied_code) = (item.derivation, item.tied_code);
                 while !item.is_leaf() && derivation.child != NONE {
                     self.pending.push(derivation.child, allocator)?;
-                    derivation = graph.items[derivation.rest as usize].derivation;
+                    let rest = &graph.items[derivation.rest as usize];
+                    (derivation, tied_code) =
+                        (rest.derivation, if tied_code == 0 { rest.tied_code } else { tied_code });
+                }
+                if tied_code != 0 {
+                    self.tie =
+                        Some((self.script.len(), [derivation.code as u16, tied_code as u16]));
                 }
                 if derivation.rest != NONE {
                     self.script.push(derivation.rest, allocator)?;

@@ -1,27 +1,24 @@
 //! Parses tokens that the caller already has, on one lane.
 
-use super::{Frame, parse_groups};
-use crate::{ArenaWord, Batch, Counters, Ending, Entry, Part, Piece, Plan, Tables, View};
+use super::{Content, Frame, parse_groups};
+use crate::{ArenaWord, Batch, Counters, Ending, Entry, Part, Piece, Plan, Tables, Tally, View};
 use core::cell::Cell;
 use core::slice;
 
-/// Parses `tokens` on top of `stack`, or from the start if that is empty. Returns how that ended,
-/// and how many tokens came before the one where it did.
-///
-/// # Safety
-/// The tables must come from [`Tables::from_image`], and the tokens and the stack from them.
-pub unsafe fn parse_given(
+/// Calls `work` on a batch whose one piece has these tokens.
+pub(crate) fn with_batch<R>(
     tables: &Tables,
     stack: &[Frame],
     tokens: &mut [Entry],
     arena: &[ArenaWord],
-) -> (Ending, usize) {
+    work: impl for<'a> FnOnce(&'a Batch<'a>) -> R,
+) -> R {
     let slots = Cell::from_mut(tokens).as_slice_of_cells();
     let part =
         Part { text: View::default(), origin: 0, first_piece: 0, n_pieces: 1, first_slot: 0 };
     let (piece, counters) = (Piece::default(), Counters::default());
     piece.end_slot.set(slots.len() as u32);
-    let batch = Batch {
+    work(&Batch {
         tables: *tables,
         plan: Plan { work_limit: u64::MAX, fan_in: 2, ..Plan::default() },
         parts: slice::from_ref(&part).into(),
@@ -31,8 +28,34 @@ pub unsafe fn parse_given(
         arena: arena.into(),
         counters: slice::from_ref(&counters).into(),
         ..Batch::default()
-    };
-    parse_groups(&batch, 0, 0..1);
-    let progress = piece.runs.get().map(|run| run.progress.get());
-    progress.map_or((Ending::Full, 0), |progress| (progress.ending, progress.end.slot as usize))
+    })
+}
+
+/// Parses `tokens` on top of `stack`, or from the start if that is empty. Returns how that ended,
+/// how many tokens came before the one where it did, and what was built. If the tokens are
+/// accepted, `keep` gets the tree's entries a stretch at a time, last first.
+///
+/// # Safety
+/// The tables must come from [`Tables::from_image`], and the tokens and the stack from them.
+pub unsafe fn parse_given(
+    tables: &Tables,
+    stack: &[Frame],
+    tokens: &mut [Entry],
+    arena: &[ArenaWord],
+    mut keep: impl FnMut(&[Entry]),
+) -> (Ending, usize, Tally) {
+    with_batch(tables, stack, tokens, arena, |batch| {
+        parse_groups(batch, 0, 0..1);
+        let Some(run) = batch.piece(0).runs.get() else {
+            return (Ending::Full, 0, Tally::default());
+        };
+        let progress = run.progress.get();
+        let last = progress.rope.0.filter(|_| progress.ending == Ending::Accepted);
+        for segment in core::iter::successors(last, |segment| segment.previous.0) {
+            if let Content::Entries(entries) = segment.content {
+                keep(entries);
+            }
+        }
+        (progress.ending, progress.end.slot as usize, progress.tally)
+    })
 }

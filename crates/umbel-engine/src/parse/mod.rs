@@ -11,6 +11,7 @@ mod step;
 
 pub(crate) use cursor::Cursor;
 pub use given::parse_given;
+pub(crate) use given::with_batch;
 pub(crate) use lane::parse_groups;
 pub(crate) use run::{Content, Position, Progress, Rope, Run, Segment};
 

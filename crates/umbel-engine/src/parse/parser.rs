@@ -6,7 +6,7 @@ use super::{Content, Cursor, Frame, Position, Progress, Rope, Run};
 use crate::arena::{Allocator, ArenaVec};
 use crate::glr::Glr;
 use crate::tables::{Action, LONG_TOKEN_END};
-use crate::{Batch, Ending, Entry, ON_GPU, Tally};
+use crate::{Batch, Ending, Entry, ON_GPU, Tally, Tie};
 
 /// Leaves room for a burst to count its entries in 32 bits.
 const MAX_ENTRIES: u32 = u32::MAX - 4 * BURST_STEPS as u32;
@@ -124,7 +124,12 @@ impl<'a> Parser<'a> {
     pub fn add_to_tally(&mut self, counts: u64) {
         let tokens = (counts >> Action::TOKEN_BIT) as u32;
         let nodes = (counts % (1 << Action::TOKEN_BIT)) >> Action::NODE_BIT;
-        self.tally += Tally { nodes, tokens, stitched: if self.is_stitcher { tokens } else { 0 } };
+        self.tally += Tally {
+            nodes,
+            tokens,
+            stitched: if self.is_stitcher { tokens } else { 0 },
+            tie: Tie::default(),
+        };
         self.work_left = self.work_left.saturating_sub(tokens.into());
     }
 
@@ -174,6 +179,10 @@ impl<'a> Parser<'a> {
                 _ => {}
             }
             step::apply(self, action_id)?;
+            if let Some(codes) = self.glr.take_tie() {
+                self.tally +=
+                    Tally { tie: Tie { entry: self.top().end - 1, codes }, ..Tally::default() };
+            }
             if self.awaits_first_item && adds_to_list && !is_scripted {
                 return Err(Ending::FirstItem);
             }
@@ -273,7 +282,8 @@ impl<'a> Parser<'a> {
         self.n_segments += 1;
         self.rope.push(top.end - 1, content, &mut self.allocator)?;
         self.push_frames(&progress.frames[1..], top.end - 1)?;
-        self.tally += progress.tally;
+        let tie = Tie { entry: progress.tally.tie.entry + (top.end - 1), ..progress.tally.tie };
+        self.tally += Tally { tie, ..progress.tally };
         self.cursor.move_to(progress.end);
         Ok(true)
     }

@@ -3,7 +3,7 @@
 //! An image is the [`Shape`], then each section as a length and its items, all padded to whole
 //! [`ImageWord`]s. It is in the byte order of the machine that built it.
 
-use super::{Action, CharRange, CodeInfo, CutMasks, Guess, Shape, SymbolInfo};
+use super::{Action, CharRange, CodeInfo, CutMasks, Guess, Production, Shape, SymbolInfo};
 use crate::View;
 use bytemuck::{Pod, Zeroable};
 
@@ -72,8 +72,8 @@ tables! {
     actions: Action,
     /// Lists of action ids.
     forks: u32,
-    /// For each production, an index into `templates`.
-    template_starts: u32,
+    /// Productions, in the order of their codes.
+    productions: Production,
     /// The symbols of every production.
     right_sides: u16,
     /// For every production, its children among the decisions that ANTLR takes to reach them.

@@ -71,6 +71,13 @@ pub struct Shape {
     pub root_symbol: u32,
     /// Nonzero if some nonterminal derives itself.
     pub is_cyclic: u32,
+    /// Nonzero for a Bison grammar, which prefers a longer child where ANTLR compares decisions,
+    /// and reports the ambiguities that it has not settled.
+    pub is_bison: u32,
+    /// Bison's `error` token, which no text can stand for; `u32::MAX` in other grammars.
+    pub error_terminal: u32,
+    /// For a Bison grammar, its shift/reduce and reduce/reduce conflicts.
+    pub conflicts: [u32; 2],
 }
 
 /// What the parser does in one state before one terminal.
@@ -135,6 +142,20 @@ impl Action {
     pub fn symbol(&self) -> Symbol {
         self.column as Symbol
     }
+}
+
+/// What choosing among parses needs to know of a production.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub struct Production {
+    /// Where its steps start in `templates`.
+    pub template: u32,
+    /// Bison's `%dprec`, or zero.
+    pub dprec: u32,
+    /// Nonzero if it has Bison's `%merge`.
+    pub merges: u16,
+    /// Nonzero if trees have an entry for it.
+    pub is_stored: u16,
 }
 
 /// In a template, marks a child and holds its symbol. Any smaller step is a decision.
@@ -250,10 +271,10 @@ impl<'a> Tables<'a> {
         self.codes[usize::from(code)].symbol
     }
 
-    /// Where the steps of the production with this code start in `templates`.
+    /// The production with this code.
     #[inline(always)]
-    pub fn template(&self, code: u16) -> u32 {
-        self.template_starts[usize::from(code) - self.shape.first_production_code as usize]
+    pub fn production(&self, code: u16) -> &Production {
+        &self.productions[usize::from(code) - self.shape.first_production_code as usize]
     }
 
     /// The visible symbols on the one chain of unstored unit productions from `expected` down to

@@ -1,7 +1,7 @@
 //! Decodes literals and `[…]` sets into characters.
 
-use super::scanner::Result;
 use crate::Span;
+use crate::scanner::Result;
 use regex_syntax::hir::{Class, ClassUnicode, ClassUnicodeRange, HirKind};
 use std::str::Chars;
 

@@ -1,8 +1,8 @@
 //! Joins the files of a grammar: split lexers and parsers, and what they import.
 
-use super::parser;
-use super::scanner::Result;
+use super::parser::parse;
 use super::syntax::{Declarations, File, FileKind, Rule, Setting};
+use crate::scanner::Result;
 use crate::{Problem, Source, Span};
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
@@ -18,9 +18,11 @@ pub(super) struct Merged {
     pub parser_rules: Vec<Rule>,
 }
 
-pub(super) fn merge(sources: Vec<Arc<Source>>) -> Result<Merged> {
+pub(super) fn merge(sources: Vec<Arc<Source>>, start: Option<&str>) -> Result<Merged> {
     let given = sources.into_iter().map(parse).collect::<Result<Vec<_>>>()?;
-    let root = choose_root(&given)?;
+    let has_start = |file: &&File| file.rules.iter().any(|rule| Some(rule.name.text()) == start);
+    let named = top_files(&given).find(has_start);
+    let root = named.map_or_else(|| choose_root(&given), Ok)?;
     let mut merger = Merger { given: &given, seen: HashSet::new(), merged: Merged::default() };
     merger.merged.is_combined = root.kind == FileKind::Combined;
 
@@ -39,9 +41,9 @@ pub(super) fn merge(sources: Vec<Arc<Source>>) -> Result<Merged> {
     merger.merged.is_case_insensitive = case_option(&lexer.declarations.options).unwrap_or(false);
     merger.add(root.clone())?;
 
-    match given.iter().find(|file| !merger.seen.contains(file.name.text())) {
+    match given.iter().find(|file| named.is_none() && !merger.seen.contains(file.name.text())) {
         Some(unused) => Err(unused.name.problem(format!(
-            "grammar `{}` neither imports this grammar nor takes its tokens",
+            "grammar `{}` neither imports this grammar nor takes its tokens: leave it out, or name a start rule",
             root.name.text()
         ))),
         None => Ok(merger.merged),
@@ -50,16 +52,6 @@ pub(super) fn merge(sources: Vec<Arc<Source>>) -> Result<Merged> {
 
 pub(super) fn case_option(options: &[Setting]) -> Option<bool> {
     Setting::find(options, "caseInsensitive").map(|value| value.text() == "true")
-}
-
-fn parse(source: Arc<Source>) -> Result<File> {
-    match source.path.extension().and_then(|extension| extension.to_str()) {
-        Some("y" | "yy" | "l" | "ll") => Err(Problem::new(format!(
-            "{}: Bison and Flex grammars are not supported yet",
-            source.path.display()
-        ))),
-        _ => parser::parse(source),
-    }
 }
 
 /// The given files that no other given file imports.

@@ -1,10 +1,10 @@
 //! Resolves lexer rules: characters, references and commands.
 
 use super::files::{Merged, case_option};
-use super::scanner::Result;
 use super::syntax::{Element, ElementKind, Rule, Setting};
 use super::vocabulary::Vocabulary;
 use super::{chars, patterns};
+use crate::scanner::Result;
 use crate::{CharAtom, LexerAlternative, LexerRule, Pattern, Problem, Span, TokenId};
 use regex_syntax::hir::ClassUnicode;
 use std::collections::HashMap;
@@ -126,7 +126,10 @@ fn apply(
                 is_skipped = false;
                 let id = vocabulary.find(token.text()).filter(|&id| id != TokenId::EOF);
                 alternative.token = id.ok_or_else(|| {
-                    token.problem(format!("`{}` is not the name of a token", token.text()))
+                    token.problem(format!(
+                        "`{}` is not the name of a token; numbers are not supported",
+                        token.text()
+                    ))
                 })?;
             }
             (command @ ("more" | "popMode"), None) | (command @ ("mode" | "pushMode"), Some(_)) => {

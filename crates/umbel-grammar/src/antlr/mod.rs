@@ -6,7 +6,6 @@ mod lexer_rules;
 mod parser;
 mod parser_rules;
 mod patterns;
-mod scanner;
 mod syntax;
 mod unsupported;
 mod vocabulary;
@@ -15,14 +14,24 @@ use crate::{Grammar, Problem, Source};
 use std::sync::Arc;
 use vocabulary::Vocabulary;
 
-pub(crate) fn read(sources: Vec<Arc<Source>>) -> Result<Grammar, Vec<Problem>> {
-    let merged = files::merge(sources).map_err(|problem| vec![problem])?;
+pub(crate) fn read(
+    sources: Vec<Arc<Source>>,
+    start: Option<&str>,
+) -> Result<Grammar, Vec<Problem>> {
+    let merged = files::merge(sources, start).map_err(|problem| vec![problem])?;
     let mut problems = unsupported::find(&merged);
     let vocabulary = Vocabulary::new(&merged, &mut problems);
     let lexer_rules = lexer_rules::resolve(&merged, &vocabulary, &mut problems);
     let rules = parser_rules::resolve(&merged, &vocabulary, &mut problems);
     if problems.is_empty() {
-        return Ok(Grammar { tokens: vocabulary.into_tokens(), lexer_rules, rules });
+        let start = (!rules.is_empty()).then_some(crate::RuleId(0));
+        return Ok(Grammar {
+            tokens: vocabulary.into_tokens(),
+            lexer_rules,
+            rules,
+            start,
+            bison: None,
+        });
     }
     problems.sort_by_key(|problem| {
         problem.span.as_ref().map(|span| (span.source.path.clone(), span.range.start))

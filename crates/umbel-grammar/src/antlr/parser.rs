@@ -1,9 +1,9 @@
 //! Recursive descent over the whole syntax of ANTLR 4.13.
 
-use super::scanner::{Result, Scanner};
 use super::syntax::{
     Alternative, Declarations, Element, ElementKind, File, FileKind, Rule, Setting, is_token_name,
 };
+use crate::scanner::{Result, Scanner};
 use crate::{Quantifier, Source, Span};
 use std::sync::Arc;
 
@@ -12,7 +12,8 @@ const MAX_NESTING: usize = 100;
 
 pub(super) fn parse(source: Arc<Source>) -> Result<File> {
     let declarations = Declarations::default();
-    Parser { input: Scanner::new(source), declarations, in_lexer_rule: false, nesting: 0 }.file()
+    Parser { input: Scanner::new(source, "_"), declarations, in_lexer_rule: false, nesting: 0 }
+        .file()
 }
 
 struct Parser {
@@ -322,6 +323,6 @@ impl Parser {
 }
 
 fn is_blank_code(braces: &Span) -> bool {
-    let text = braces.text();
-    text[1..text.len() - 1].trim().is_empty()
+    let mut inside = Scanner::at_offset(braces.source.clone(), braces.range.start + 1);
+    inside.eat("}")
 }

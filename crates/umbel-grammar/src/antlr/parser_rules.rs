@@ -2,9 +2,9 @@
 
 use super::files::Merged;
 use super::patterns;
-use super::scanner::Result;
 use super::syntax::{Element, ElementKind, Setting, is_token_name};
 use super::vocabulary::Vocabulary;
+use crate::scanner::Result;
 use crate::{Alternative, Pattern, Problem, Rule, RuleAtom, RuleId, TokenId};
 use std::collections::HashMap;
 
@@ -39,6 +39,7 @@ pub(super) fn resolve(
     let resolved = rules.iter().map(|rule| {
         let alternatives = rule.alternatives.iter().map(|alternative| Alternative {
             elements: patterns::convert(&alternative.elements, &mut leaf, problems),
+            ranking: crate::Ranking::default(),
             is_right_associative: Setting::find(&alternative.options, "assoc")
                 .is_some_and(|value| value.text() == "right"),
         });

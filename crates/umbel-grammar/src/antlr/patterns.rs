@@ -1,7 +1,7 @@
 //! Turns the structure that lexer and parser rules share into a [`Pattern`].
 
-use super::scanner::Result;
 use super::syntax::{Element, ElementKind};
+use crate::scanner::Result;
 use crate::{Pattern, Problem};
 
 /// Converts `elements`, leaving everything that is not a block or a repetition to `leaf`.

@@ -26,8 +26,10 @@ impl Vocabulary {
                 problems.push(rule.name.problem("`EOF` is reserved for the end of the input"));
             }
             let id = this.define(rule.name.text());
-            if let Some(literal) = sole_literal(rule) {
-                this.ids.entry(literal.to_owned()).or_insert(id);
+            if let Some(literal) =
+                sole_literal(rule).filter(|&literal| this.find(literal).is_none())
+            {
+                this.ids.insert(literal.to_owned(), id);
                 this.tokens[id.0].literal = Some(literal.to_owned());
             }
         }
@@ -55,7 +57,7 @@ impl Vocabulary {
 
     fn define(&mut self, name: &str) -> TokenId {
         *self.ids.entry(name.to_owned()).or_insert_with(|| {
-            self.tokens.push(TokenKind { name: name.to_owned(), literal: None });
+            self.tokens.push(TokenKind { name: name.to_owned(), literal: None, precedence: None });
             TokenId(self.tokens.len() - 1)
         })
     }

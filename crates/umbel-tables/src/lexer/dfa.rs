@@ -6,6 +6,7 @@
 use super::classes::Classes;
 use super::nfa::{Match, Nfa, Node};
 use crate::{IndexSet, too_large};
+use rustc_hash::FxHashMap;
 use umbel_grammar::{Grammar, Problem};
 
 const MAX_STATES: usize = 200_000;
@@ -45,25 +46,32 @@ impl Dfa {
             stepper.spread(nfa.starts.iter().map(|&node| Thread { node, is_non_greedy: false })),
         );
 
-        let mut states = Vec::new();
+        let (mut states, mut seeds) = (Vec::new(), vec![Vec::new(); classes.len]);
+        let mut targets_by_seeds = FxHashMap::default();
         while let Some(threads) = lists.get_index(states.len()).cloned() {
             if lists.len() > MAX_STATES {
                 return Err(too_large(&format!("more than {MAX_STATES} lexer states")));
             }
-            let mut step = |takes: &dyn Fn(&Node) -> Option<u32>| {
-                let moved = |thread: &Thread| {
-                    Some(Thread { node: takes(&nfa.nodes[thread.node as usize])?, ..*thread })
-                };
-                stepper.spread(threads.iter().filter_map(moved))
-            };
-            let at_eof =
-                step(&|node| if let Node::Eof { next } = node { Some(*next) } else { None });
-            let targets = (0..classes.len).map(|class| {
-                let next = step(&|node| match *node {
-                    Node::Chars { set, next } if classes.of_set[set][class] => Some(next),
-                    _ => None,
+            let mut at_eof = Vec::new();
+            for thread in &threads {
+                match nfa.nodes[thread.node as usize] {
+                    Node::Chars { set, next } => classes.of_set[set]
+                        .ones()
+                        .for_each(|class| seeds[class].push(Thread { node: next, ..*thread })),
+                    Node::Eof { next } => at_eof.push(Thread { node: next, ..*thread }),
+                    _ => {}
+                }
+            }
+            let at_eof = stepper.spread(at_eof.into_iter());
+            // Many moves have the same seeds, and spreading them is the costly part.
+            let targets = seeds.iter_mut().map(|seeds| {
+                let target = targets_by_seeds.get(seeds).copied().unwrap_or_else(|| {
+                    let next = stepper.spread(seeds.iter().copied());
+                    let target = (!next.is_empty()).then(|| lists.insert_full(next).0 as u32);
+                    *targets_by_seeds.entry(seeds.clone()).or_insert(target)
                 });
-                (!next.is_empty()).then(|| lists.insert_full(next).0 as u32)
+                seeds.clear();
+                target
             });
             let accepts = first_match(&nfa, &threads);
             states.push(State {

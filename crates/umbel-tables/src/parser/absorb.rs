@@ -22,12 +22,14 @@ use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashSet;
 use umbel_engine::tables::EOF;
 
+/// With `operators_only`, only the precedence of left-recursive rules is applied.
 pub(super) fn prune(
     cfg: &Cfg,
     analysis: &Analysis,
     automaton: &Automaton,
     lookaheads: &Lookaheads,
     reductions: &mut [Vec<Reduction>],
+    operators_only: bool,
 ) {
     let wholes: FxHashSet<_> =
         cfg.productions.iter().map(|it| (it.lhs, it.split_steps(it.rhs.len()).0)).collect();
@@ -39,7 +41,7 @@ pub(super) fn prune(
     let mut node_visits = vec![0; lookaheads.sources.len()];
     let mut state_visits = vec![0; automaton.states.len()];
     for (reduction, visit) in reductions.iter_mut().flatten().zip(1usize..) {
-        let absorbed = absorbed_by(cfg, &cfg.productions[reduction.production]);
+        let absorbed = absorbed_by(cfg, &cfg.productions[reduction.production], operators_only);
         let mut removed = FixedBitSet::with_capacity(cfg.n_terminals);
         absorbed.iter().for_each(|rest| _ = analysis.add_first(rest, &mut removed));
         removed.intersect_with(&reduction.terminals);
@@ -78,19 +80,26 @@ fn is_turn(production: &Production) -> bool {
 }
 
 /// The sequences that `production` would rather go on with than end.
-fn absorbed_by<'a>(cfg: &'a Cfg, production: &Production) -> FxHashSet<&'a [Part]> {
+fn absorbed_by<'a>(
+    cfg: &'a Cfg,
+    production: &Production,
+    operators_only: bool,
+) -> FxHashSet<&'a [Part]> {
     let len = production.rhs.len();
     let (head, ending) = production.split_steps(len);
     let is_preferred = |steps: &[Step]| {
         let difference = steps.iter().zip(ending).find(|(step, other)| step != other);
         matches!(difference, Some((Step::Decision(rank), Step::Decision(other))) if rank < other)
     };
-    let longer = cfg.productions_of(production.lhs).filter(|other| other.rhs.len() > len);
+    let longer =
+        cfg.productions_of(production.lhs).filter(|other| other.rhs.len() > len && !operators_only);
     let mut absorbed: FxHashSet<_> = longer
         .filter(|other| other.steps.strip_prefix(head).is_some_and(is_preferred))
         .map(|other| &other.rhs[len..])
         .collect();
-    if let Some(&Part::Nonterminal(list)) = production.rhs.last() {
+    if let Some(&Part::Nonterminal(list)) = production.rhs.last()
+        && (cfg.is_visible(list) || !operators_only)
+    {
         let turns = cfg
             .productions_of(list)
             .filter(|turn| is_turn(turn) && is_preferred(&turn.steps[1..2]));

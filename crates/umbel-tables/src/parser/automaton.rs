@@ -2,11 +2,12 @@
 
 use crate::cfg::{Cfg, NonterminalId, Part};
 use crate::{IndexSet, too_large};
+use fixedbitset::FixedBitSet;
 use umbel_engine::tables::Symbol;
 use umbel_grammar::Problem;
 
 /// A dense table of this many cells takes 512 MiB.
-const MAX_CELLS: usize = 1 << 27;
+pub(super) const MAX_CELLS: usize = 1 << 27;
 
 /// A production with a dot before one of its parts, or at its end.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -26,6 +27,7 @@ impl Item {
     }
 }
 
+#[derive(Clone)]
 pub(super) struct State {
     /// A symbol that leads here.
     pub symbol: Symbol,
@@ -33,9 +35,18 @@ pub(super) struct State {
     pub predicted: Vec<NonterminalId>,
     /// In order of their symbols.
     pub transitions: Vec<(Symbol, u32)>,
+    /// The terminals that `%nonassoc` has made errors here.
+    pub errors: Vec<usize>,
 }
 
 impl State {
+    pub fn shifts(&self, cfg: &Cfg) -> FixedBitSet {
+        let mut shifts = FixedBitSet::with_capacity(cfg.n_terminals);
+        let symbols = self.transitions.iter().map(|&(symbol, _)| symbol.into());
+        shifts.extend(symbols.take_while(|&symbol| symbol < cfg.n_terminals));
+        shifts
+    }
+
     pub fn target(&self, symbol: Symbol) -> u32 {
         self.transitions[self.transitions.partition_point(|&(known, _)| known < symbol)].1
     }
@@ -102,7 +113,7 @@ impl Automaton {
             );
             transitions.sort_unstable();
             predicted.sort_unstable();
-            states.push(State { symbol, predicted, transitions });
+            states.push(State { symbol, predicted, transitions, errors: Vec::new() });
         }
         Ok(Self { kernels: [Vec::new(), Vec::new()].into_iter().chain(kernels).collect(), states })
     }

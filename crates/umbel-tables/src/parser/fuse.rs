@@ -3,14 +3,15 @@
 //! Closing brackets and semicolons mostly end a production, so this saves a sixth of all steps. The
 //! reduction may now happen before a token that is wrong, which moves no error.
 
-use super::rows::row_width;
+use super::rows::{Rows, row_width};
 use crate::cfg::Cfg;
 use crate::codes::Codes;
 use rustc_hash::FxHashMap;
 use umbel_engine::Entry;
 use umbel_engine::tables::{Action, N_RESERVED_TERMINALS};
 
-pub(super) fn fuse(cfg: &Cfg, codes: &Codes, cells: &mut [u32], actions: &mut Vec<Action>) {
+pub(super) fn fuse(cfg: &Cfg, codes: &Codes, rows: &mut Rows) {
+    let Rows { cells, actions, has_errors, .. } = rows;
     let (width, first) = (row_width(cfg), usize::from(N_RESERVED_TERMINALS));
     let only_reduction = |row: &[u32]| {
         let mut ids = row[..1].iter().chain(&row[first..cfg.n_terminals]).filter(|&&id| id != 0);
@@ -18,7 +19,13 @@ pub(super) fn fuse(cfg: &Cfg, codes: &Codes, cells: &mut [u32], actions: &mut Ve
         Some(actions[*only as usize])
             .filter(|action| action.kind == Action::REDUCE && action.rise < 0)
     };
-    let reductions: Vec<Option<Action>> = cells.chunks(width).map(only_reduction).collect();
+    // A reduction must not get round an error that `%nonassoc` has put there.
+    let is_safe = std::iter::once(false).chain(has_errors.iter().map(|has_errors| !has_errors));
+    let reductions: Vec<_> = cells
+        .chunks(width)
+        .zip(is_safe)
+        .map(|(row, is_safe)| only_reduction(row).filter(|_| is_safe))
+        .collect();
 
     let mut fused_ids = FxHashMap::default();
     for row in cells.chunks_mut(width) {

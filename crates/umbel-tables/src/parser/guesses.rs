@@ -41,11 +41,11 @@ impl Guesses {
             let mut found: Option<Candidate> = None;
             for production in kernel.map(|item| &cfg.productions[item.production as usize]) {
                 let Some(item @ [head, ..]) = production.appended() else { continue };
-                let tier = if cfg.is_visible(production.lhs) {
-                    2
-                } else {
-                    usize::from(matches!(head, Part::Tokens(_)))
-                };
+                // Bison's lists are rules like any other, so only their shape tells them from operators.
+                let is_operator = cfg.is_visible(production.lhs)
+                    && (!cfg.is_bison || item.last() == production.rhs.first());
+                let tier =
+                    if is_operator { 2 } else { usize::from(matches!(head, Part::Tokens(_))) };
                 let first = FixedBitSet::with_capacity(cfg.n_terminals);
                 let found =
                     found.get_or_insert(Candidate { row, list: production.lhs, tier, first });

@@ -23,6 +23,8 @@ pub(super) struct Lookaheads {
     pub sources: Vec<Vec<u32>>,
     /// For each node of a prediction, the state after its nonterminal.
     pub successors: Vec<Option<u32>>,
+    /// For each node, the terminals that it has without inheriting them.
+    pub own_sets: Vec<FixedBitSet>,
     sets: Vec<FixedBitSet>,
 }
 
@@ -39,7 +41,13 @@ impl Lookaheads {
         // The start state's first prediction is the root.
         sets[0].insert(EOF.into());
 
-        let mut this = Self { first_nodes, sources: Vec::new(), successors, sets: Vec::new() };
+        let mut this = Self {
+            first_nodes,
+            sources: Vec::new(),
+            successors,
+            own_sets: Vec::new(),
+            sets: Vec::new(),
+        };
         for (index, state) in automaton.states.iter().enumerate() {
             let first_prediction =
                 this.first_nodes[index] as usize + automaton.kernels[index].len();
@@ -63,9 +71,15 @@ impl Lookaheads {
                 }
             }
         }
+        this.own_sets = sets.clone();
         close(&mut sets, &sources);
         (this.sets, this.sources) = (sets, sources);
         this
+    }
+
+    pub fn nodes_of(&self, automaton: &Automaton, state: u32) -> std::ops::Range<usize> {
+        let (first, state) = (self.first_nodes[state as usize] as usize, state as usize);
+        first..first + automaton.kernels[state].len() + automaton.states[state].predicted.len()
     }
 
     /// Every item of a state, with its node.

@@ -5,17 +5,21 @@ mod automaton;
 mod fuse;
 mod guesses;
 mod lookahead;
+mod precedence;
 mod rows;
+mod split;
 
+use crate::Purpose;
 use crate::analysis::Analysis;
 use crate::cfg::Cfg;
 use crate::codes::Codes;
 use crate::units::Units;
-use automaton::Automaton;
+use automaton::{Automaton, State};
+use fixedbitset::FixedBitSet;
 use guesses::Guesses;
-use lookahead::Lookaheads;
+use lookahead::{Lookaheads, Reduction};
 use umbel_engine::tables::Action;
-use umbel_grammar::Problem;
+use umbel_grammar::{Grammar, Problem};
 
 pub(crate) struct ParserTables {
     pub cells: Vec<u32>,
@@ -23,24 +27,47 @@ pub(crate) struct ParserTables {
     pub forks: Vec<u32>,
     pub start_state: u32,
     pub guesses: Guesses,
+    pub conflicts: [u32; 2],
 }
 
 pub(crate) fn build(
+    grammar: &Grammar,
+    purpose: Purpose,
     cfg: &Cfg,
     analysis: &Analysis,
     units: &Units,
     codes: &Codes,
 ) -> Result<ParserTables, Problem> {
-    let automaton = Automaton::new(cfg)?;
+    let mut automaton = Automaton::new(cfg)?;
     let lookaheads = Lookaheads::new(cfg, analysis, &automaton);
     let mut reductions = lookaheads.reductions(cfg, &automaton);
-    // With a cycle there is always a smaller parse, so the argument for pruning fails.
-    if !analysis.is_cyclic() {
-        absorb::prune(cfg, analysis, &automaton, &lookaheads, &mut reductions);
+    let is_fast = purpose == Purpose::OneTree;
+    let mut conflicts = [0; 2];
+    if let Some(bison) = &grammar.bison {
+        if bison.is_lr1 {
+            automaton = split::split(cfg, &automaton, &lookaheads, &reductions)?;
+            reductions = Lookaheads::new(cfg, analysis, &automaton).reductions(cfg, &automaton);
+        }
+        conflicts = precedence::resolve(grammar, bison, cfg, &mut automaton, &mut reductions)?;
+    } else if !analysis.is_cyclic() {
+        // With a cycle there is always a smaller parse, so the argument for pruning fails.
+        absorb::prune(cfg, analysis, &automaton, &lookaheads, &mut reductions, !is_fast);
     }
-    let mut rows =
-        rows::build(cfg, analysis, units, &automaton, &reductions, codes.first_production);
-    fuse::fuse(cfg, codes, &mut rows.cells, &mut rows.actions);
+    // Collapsing delays a merge past the rule that is ambiguous, which Bison's GLR has to name.
+    let collapses =
+        is_fast && !grammar.bison.as_ref().is_some_and(|bison| bison.is_glr && conflicts != [0; 2]);
+    let mut rows = rows::build(
+        cfg,
+        analysis,
+        units,
+        &automaton,
+        &reductions,
+        codes.first_production,
+        collapses,
+    );
+    if is_fast {
+        fuse::fuse(cfg, codes, &mut rows);
+    }
     let guesses = Guesses::new(cfg, analysis, &automaton, &rows.cores, &mut rows.cells);
     let start_state = if cfg.productions.is_empty() { 0 } else { rows::row_offset(cfg, 0) };
     Ok(ParserTables {
@@ -49,5 +76,17 @@ pub(crate) fn build(
         forks: rows.forks,
         start_state,
         guesses,
+        conflicts,
     })
+}
+
+/// The terminals before which a state has an action, and those where it has several.
+fn occupancy(cfg: &Cfg, state: &State, reductions: &[Reduction]) -> (FixedBitSet, FixedBitSet) {
+    let (mut taken, mut conflicts) =
+        (state.shifts(cfg), FixedBitSet::with_capacity(cfg.n_terminals));
+    for reduction in reductions {
+        conflicts.union_with(&(&taken & &reduction.terminals));
+        taken.union_with(&reduction.terminals);
+    }
+    (taken, conflicts)
 }

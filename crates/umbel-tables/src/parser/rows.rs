@@ -25,6 +25,8 @@ pub(super) struct Rows {
     pub forks: Vec<u32>,
     /// For each row, its LR(0) state.
     pub cores: Vec<u32>,
+    /// For each row, whether `%nonassoc` has made errors in it.
+    pub has_errors: Vec<bool>,
 }
 
 /// The number of cells in a row.
@@ -81,6 +83,7 @@ pub(super) fn build(
     automaton: &Automaton,
     reductions: &[Vec<Reduction>],
     first_production_code: u16,
+    collapses: bool,
 ) -> Rows {
     let mut builder = Builder {
         cfg,
@@ -89,7 +92,7 @@ pub(super) fn build(
         automaton,
         reductions,
         first_production_code,
-        collapsible: collapsible(cfg, analysis, units),
+        collapsible: if collapses { collapsible(cfg, analysis, units) } else { FixedBitSet::new() },
         is_eof_last: is_eof_last(cfg),
         keys: IndexSet::from_iter([Key { core: Automaton::START, gotos: Vec::new() }]),
         n_collapsed: 0,
@@ -99,7 +102,7 @@ pub(super) fn build(
     };
     builder.add_action(Action::ERROR, Action::default());
     let mut cells = vec![0; row_width(cfg)];
-    let mut cores = Vec::new();
+    let (mut cores, mut has_errors) = (Vec::new(), Vec::new());
     while let Some(key) = builder.keys.get_index(cores.len()).cloned() {
         let state = row_offset(cfg, cores.len());
         // Two states of a chain may disagree on a goto. One row cannot serve both.
@@ -108,6 +111,8 @@ pub(super) fn build(
             .or_else(|| builder.row(&Key { gotos: Vec::new(), ..key }, state));
         cells.extend(row.into_iter().flatten());
         cores.push(key.core);
+        let mut chain = key.gotos.iter().map(|&(_, state)| state).chain([key.core]);
+        has_errors.push(chain.any(|state| !automaton.states[state as usize].errors.is_empty()));
     }
 
     let (mut forks, mut starts) = (Vec::new(), Vec::new());
@@ -119,7 +124,7 @@ pub(super) fn build(
     for fork in actions.iter_mut().filter(|action| action.kind == Action::FORK) {
         fork.branches = starts[fork.branches as usize];
     }
-    Rows { cells, actions, forks, cores }
+    Rows { cells, actions, forks, cores, has_errors }
 }
 
 /// The first item of a hidden list is still reduced by a step of its own, so that the state after
@@ -217,20 +222,12 @@ impl Builder<'_> {
         row_offset(self.cfg, self.keys.insert_full(key).0)
     }
 
-    /// The terminals before which `state` has an action, and those where it has several.
     fn occupancy(&self, state: u32) -> (FixedBitSet, FixedBitSet) {
-        let mut taken = FixedBitSet::with_capacity(self.cfg.n_terminals);
-        let mut conflicts = taken.clone();
-        let symbols = self.automaton.states[state as usize]
-            .transitions
-            .iter()
-            .map(|&(symbol, _)| symbol.into());
-        taken.extend(symbols.take_while(|&symbol| symbol < self.cfg.n_terminals));
-        for reduction in &self.reductions[state as usize] {
-            conflicts.union_with(&(&taken & &reduction.terminals));
-            taken.union_with(&reduction.terminals);
-        }
-        (taken, conflicts)
+        super::occupancy(
+            self.cfg,
+            &self.automaton.states[state as usize],
+            &self.reductions[state as usize],
+        )
     }
 
     /// The cells of the row at `state`, unless its chains disagree on a goto.

@@ -5,12 +5,12 @@
 
 use super::cpu::Cpu;
 use super::session::Session;
-use super::{Buffer, Executor, Failure, Goal, Job};
-use crate::SyntaxError;
+use super::{Buffer, Executor, Goal, Job};
+use crate::{Error, SyntaxError};
 use umbel_engine::tables::{EOF, N_RESERVED_TERMINALS, Symbol, UNMATCHED};
 use umbel_engine::{ArenaWord, Ending, Entry, Frame, Scanner, View, parse_given};
 
-pub(super) fn explain(job: Job, text: &[u8], offset: usize) -> Result<SyntaxError, Failure> {
+pub(super) fn explain(job: Job, text: &[u8], offset: usize) -> Result<SyntaxError, Error> {
     let (job, tables) = (Job { goal: Goal::Verdicts, ..job }, job.grammar.tables());
     let (results, stack) =
         Session::new(job, Cpu::new(job.runtime, offset)).run_windows(&text[..offset], false)?;
@@ -26,48 +26,64 @@ pub(super) fn explain(job: Job, text: &[u8], offset: usize) -> Result<SyntaxErro
     }
     let found = (offset < text.len()).then(|| scanner.scan(offset)).flatten();
 
-    let mut expected = Vec::new();
-    if paused.ending == Ending::Paused {
-        let mut trial =
-            Trial { job, cpu: Cpu::new(job.runtime, 0), arena_bytes: 128 << 10, stack, tokens };
-        for terminal in (N_RESERVED_TERMINALS..tables.shape.n_terminals as Symbol).chain([EOF]) {
-            if trial.accepts(terminal)? {
-                expected.push(job.grammar.spelling(terminal).to_owned());
-            }
-        }
-    }
+    let expected = if paused.ending == Ending::Paused {
+        job.expected_after(&stack, tokens)?
+    } else {
+        Vec::new()
+    };
     let is_unmatched = found.is_some_and(|(_, tag)| tag == tables.shape.unmatched_tag);
     Ok(SyntaxError::new(text, offset..found.map_or(offset, |(end, _)| end), is_unmatched, expected))
 }
 
-struct Trial<'j> {
-    job: Job<'j>,
-    cpu: Cpu<'j>,
-    arena_bytes: usize,
-    stack: Vec<Frame>,
-    /// The tokens between the stack and the error.
-    tokens: Vec<Entry>,
-}
+const FIRST_ARENA_BYTES: usize = 128 << 10;
+const MAX_ARENA_BYTES: usize = 4 << 30;
 
-impl Trial<'_> {
-    fn accepts(&mut self, terminal: Symbol) -> Result<bool, Failure> {
-        let n_before = self.tokens.len();
-        // What nothing accepts comes last, so that every branch ends and the furthest is reported.
-        self.tokens
-            .extend([terminal, UNMATCHED].map(|terminal| Entry::new(0, u32::from(terminal) << 16)));
-        let (ending, n_taken) = loop {
-            let address = self.cpu.reserve(Buffer::Arena, self.arena_bytes)?;
-            // SAFETY: the arena is this executor's, and the stack and terminals are this grammar's.
-            let result = unsafe {
-                let arena = View::at(address, self.arena_bytes / size_of::<ArenaWord>());
-                parse_given(self.job.grammar.tables(), &self.stack, &mut self.tokens, &arena)
-            };
-            if result.0 != Ending::Full {
-                break result;
+impl Job<'_> {
+    /// The terminals that can follow `tokens` on `stack`, as messages name them.
+    pub fn expected_after(
+        &self,
+        stack: &[Frame],
+        mut tokens: Vec<Entry>,
+    ) -> Result<Vec<String>, Error> {
+        let (tables, n_before, mut expected) = (self.grammar.tables(), tokens.len(), Vec::new());
+        let terminals = (N_RESERVED_TERMINALS..tables.shape.n_terminals as Symbol).chain([EOF]);
+        for terminal in terminals.filter(|&it| u32::from(it) != tables.shape.error_terminal) {
+            // What nothing accepts comes last, so that every branch ends and the furthest is reported.
+            tokens.truncate(n_before);
+            tokens.extend(
+                [terminal, UNMATCHED].map(|terminal| Entry::new(0, u32::from(terminal) << 16)),
+            );
+            let (ending, n_taken, _) = self.with_arena(|arena| {
+                // SAFETY: the stack and the terminals are this grammar's.
+                let result = unsafe { parse_given(tables, stack, &mut tokens, arena, |_| {}) };
+                (result.0 != Ending::Full).then_some(result)
+            })?;
+            if ending == Ending::Accepted || n_taken > n_before {
+                expected.push(self.grammar.spelling(terminal).to_owned());
             }
-            self.arena_bytes *= 4;
-        };
-        self.tokens.truncate(n_before);
-        Ok(ending == Ending::Accepted || n_taken > n_before)
+        }
+        Ok(expected)
+    }
+
+    /// Lends `work` ever larger arenas, until it returns a result.
+    pub fn with_arena<R>(
+        &self,
+        mut work: impl FnMut(&[ArenaWord]) -> Option<R>,
+    ) -> Result<R, Error> {
+        let mut cpu = Cpu::new(self.runtime, 0);
+        let mut n_bytes = cpu.capacity(Buffer::Arena).max(FIRST_ARENA_BYTES);
+        loop {
+            let address = cpu.reserve(Buffer::Arena, n_bytes)?;
+            // SAFETY: the buffer is that large, and is this executor's alone.
+            if let Some(result) =
+                work(&unsafe { View::at(address, n_bytes / size_of::<ArenaWord>()) })
+            {
+                return Ok(result);
+            } else if n_bytes >= MAX_ARENA_BYTES {
+                return Err(Error::too_ambiguous());
+            }
+            // Pages that are never touched cost nothing, while starting over does.
+            n_bytes = (16 * n_bytes).min(MAX_ARENA_BYTES);
+        }
     }
 }

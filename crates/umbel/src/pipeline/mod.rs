@@ -27,9 +27,17 @@ pub(crate) enum Goal {
     /// Trees are built, and stay where the executor built them.
     DeviceTrees,
     Verdicts,
+    /// Tokens, whose derivations the caller goes on to explore.
+    Counts,
     Tokens {
         keep_hidden: bool,
     },
+}
+
+impl Goal {
+    fn only_lexes(self) -> bool {
+        matches!(self, Self::Tokens { .. } | Self::Counts)
+    }
 }
 
 /// One call of a parser.

@@ -28,6 +28,8 @@ impl<'j> Job<'j> {
         match self.runtime.options.device {
             Device::Cpu => u64::MAX,
             Device::Gpu => 0,
+            // Only the lexing would run there.
+            Device::Auto if self.goal == Goal::Counts => u64::MAX,
             // Counting the cores takes longer than a small job.
             Device::Auto if known_bytes < cpu::BATCH_BYTES as u64 => u64::MAX,
             Device::Auto => {
@@ -101,7 +103,7 @@ impl<'j> Job<'j> {
         runtime.threads.map(chunks.into_iter().zip(first_texts).collect(), finish)
     }
 
-    fn load<'a>(&self, input: Input<'a>) -> Result<Text<'a>, Error> {
+    pub fn load<'a>(&self, input: Input<'a>) -> Result<Text<'a>, Error> {
         if !matches!(self.goal, Goal::Tokens { .. }) && !self.grammar.has_parser_rules() {
             return Err(Error::of_grammar([Problem::new(
                 "the grammar has no parser rules, so it can only lex",
@@ -147,20 +149,22 @@ impl<'j> Job<'j> {
                 }
             };
         let Outcome { tally, ending, offset, first_entry, n_entries } = outcome;
+        self.judge(&text, ending, offset)?;
+        stats.lane_tokens += u64::from(tally.tokens - tally.stitched);
+        stats.stitched_tokens += u64::from(tally.stitched);
+        let entries = first_entry as usize..first_entry as usize + n_entries as usize;
+        Ok(Parsed { text, stretch: lease.map(|lease| Stretch::new(lease, entries)), tally })
+    }
+
+    /// The error that a final ending at `offset` stands for, if any.
+    pub fn judge(&self, text: &[u8], ending: Ending, offset: u32) -> Result<(), Error> {
         match ending {
-            Ending::Accepted => {
-                stats.lane_tokens += u64::from(tally.tokens - tally.stitched);
-                stats.stitched_tokens += u64::from(tally.stitched);
-                let entries = first_entry as usize..first_entry as usize + n_entries as usize;
-                Ok(Parsed { text, stretch: lease.map(|lease| Stretch::new(lease, entries)), tally })
-            }
-            Ending::Error => Err(Error::Syntax(Box::new(explain(*self, &text, offset as usize)?))),
+            Ending::Accepted => Ok(()),
+            Ending::Error => Err(Error::Syntax(Box::new(explain(*self, text, offset as usize)?))),
             Ending::TooLarge => {
                 Err(Error::Limit("the tree has more than 2^32 stored nodes and tokens".into()))
             }
-            _ => Err(Error::Limit(
-                "the input is so ambiguous that its parses need more than 4 GiB of memory".into(),
-            )),
+            _ => Err(Error::too_ambiguous()),
         }
     }
 }

@@ -137,7 +137,7 @@ impl<'s, X: Executor> Session<'s, X> {
             values,
             pool: Arc::downgrade(self.executor.pool()),
         };
-        Ok(matches!(self.job.goal, Goal::Trees | Goal::Tokens { .. }).then(columns).map(Arc::new))
+        Ok((self.job.goal == Goal::Trees || self.job.goal.only_lexes()).then(columns).map(Arc::new))
     }
 }
 

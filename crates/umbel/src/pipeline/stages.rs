@@ -66,7 +66,7 @@ impl<'s, X: Executor> Stages<'s, X> {
             outcomes: Vec::new(),
         };
         let most_pieces = job.runtime.timed("load", || this.lay_out(window))?;
-        if !matches!(job.goal, Goal::Tokens { .. }) {
+        if !job.goal.only_lexes() {
             this.n_levels += (most_pieces - 1).checked_ilog(plan.fan_in).map_or(0, |log| log + 1);
         }
 
@@ -151,7 +151,7 @@ impl<'s, X: Executor> Stages<'s, X> {
 
     fn start_parsing(&mut self) -> Result<(), Failure> {
         let (n_parts, n_pieces) = (self.batch.parts.len(), self.batch.pieces.len());
-        if let Goal::Tokens { .. } = self.job.goal {
+        if self.job.goal.only_lexes() {
             self.run("assemble", Stage::ListTokens, 0, n_parts)?;
         } else {
             for level in 0..self.n_levels {

@@ -10,12 +10,14 @@ pub use print::Escape;
 pub(crate) use print::write_escaped;
 pub use walk::Walk;
 
-use crate::columns::Stretch;
+use crate::columns::{Columns, Lease, Stretch};
 use crate::input::Text;
+use crate::memory::Block;
+use crate::{Diagnostic, Grammar};
 use index::Indexes;
 use std::fmt;
-use std::sync::OnceLock;
-use umbel_engine::Tally;
+use std::sync::{Arc, OnceLock, Weak};
+use umbel_engine::{Entry, Tally, Tie};
 
 /// The parse tree of one input.
 ///
@@ -31,6 +33,42 @@ pub struct Tree<'a> {
 impl<'a> Tree<'a> {
     pub(crate) fn new(text: Text<'a>, stretch: Stretch, tally: Tally) -> Self {
         Self { text, stretch, tally, indexes: OnceLock::new() }
+    }
+
+    /// A tree with columns of its own. Without a tally, its nodes are counted.
+    pub(crate) fn from_entries(
+        grammar: &Grammar,
+        text: Text<'a>,
+        entries: &[Entry],
+        tally: Option<Tally>,
+    ) -> Self {
+        let codes = Block::copy_of(&entries.iter().map(|entry| entry.code()).collect::<Vec<_>>());
+        let values = Block::copy_of(&entries.iter().map(|entry| entry.value()).collect::<Vec<_>>());
+        let columns = Columns { grammar: grammar.clone(), codes, values, pool: Weak::new() };
+        let stretch = Stretch::new(Arc::new(Lease(Arc::new(columns))), 0..entries.len());
+        let mut tree = Self::new(text, stretch, Tally::default());
+        tree.tally = tally.unwrap_or_else(|| Tally {
+            nodes: tree.walk().count() as u64,
+            tokens: tree.walk().filter(|node| node.is_token() && !node.is_eof()).count() as u32,
+            ..Tally::default()
+        });
+        tree
+    }
+
+    /// The first ambiguity in this tree that its Bison grammar settles by neither precedence,
+    /// `%dprec` nor `%merge`, as a warning. The tree takes the earlier rule there.
+    pub fn ambiguity(&self) -> Option<Diagnostic> {
+        let Tie { entry, codes } = Some(self.tally.tie).filter(|tie| tie.codes[0] != 0)?;
+        let [chosen, other] = codes.map(|code| self.stretch.grammar().production(code));
+        let message = if codes[0] == codes[1] {
+            format!(
+                "ambiguous: `{chosen}` matches this in several ways; the tree has the one that is longest on the left"
+            )
+        } else {
+            format!("ambiguous: both `{chosen}` and `{other}` match this; the tree has the first")
+        };
+        let span = Node { tree: self, handle: walk::Handle { entry, symbol: 0 } }.span();
+        Some(Diagnostic::new(message, &self.text, span).into_warning())
     }
 
     /// The node of the start rule.

@@ -2,7 +2,9 @@
 //!
 //! `UMBEL_SEEDS=N` multiplies the number of random cases by `N`.
 
+mod ambiguity;
 mod api;
+mod bison;
 mod cases;
 mod gpu;
 mod grammars;
@@ -22,6 +24,10 @@ fn seeds(usual: u64) -> impl Iterator<Item = Rng> {
 
 fn grammar(source: &str) -> Grammar {
     Grammar::from_source(source).unwrap_or_else(|error| panic!("{error}\n{source}"))
+}
+
+fn bison(source: &str) -> Parser {
+    plain(&Grammar::from_bison(source).unwrap_or_else(|error| panic!("{error}\n{source}")))
 }
 
 fn bundled(name: &str) -> Parser {

@@ -1,22 +1,30 @@
-//! The words and punctuation of a `.g4` file, read on demand because `[` depends on its context.
+//! The words and punctuation of a grammar file, read on demand because `[` depends on its context.
 
 use crate::{Problem, Source, Span};
 use std::sync::Arc;
 
-pub(super) type Result<T> = std::result::Result<T, Problem>;
+pub(crate) type Result<T> = std::result::Result<T, Problem>;
 
 /// A cursor that always stands past white space and comments.
 #[derive(Clone)]
-pub(super) struct Scanner {
+pub(crate) struct Scanner {
     source: Arc<Source>,
+    /// What a word may hold besides letters and digits.
+    word_marks: &'static str,
     position: usize,
     /// Where the last thing taken ends.
     previous_end: usize,
 }
 
 impl Scanner {
-    pub fn new(source: Arc<Source>) -> Self {
-        let mut scanner = Self { source, position: 0, previous_end: 0 };
+    pub fn new(source: Arc<Source>, word_marks: &'static str) -> Self {
+        let mut scanner = Self { source, word_marks, position: 0, previous_end: 0 };
+        scanner.take(0);
+        scanner
+    }
+
+    pub fn at_offset(source: Arc<Source>, position: usize) -> Self {
+        let mut scanner = Self { source, word_marks: "_", position, previous_end: position };
         scanner.take(0);
         scanner
     }
@@ -62,7 +70,7 @@ impl Scanner {
             _ if self.position == 0 && self.rest().contains('\0') => {
                 "this is not UTF-8 text; if it is UTF-16, save it as UTF-8".to_owned()
             }
-            ("", Some(c)) => format!("expected {expected}, found `{}`", c.escape_debug()),
+            ("", Some(c)) => format!("expected {expected}, found `{c}`"),
             (word, _) => format!("expected {expected}, found `{word}`"),
         })
     }
@@ -90,7 +98,9 @@ impl Scanner {
     /// The next name or number; empty if something else comes next.
     pub fn peek_word(&self) -> &str {
         let rest = self.rest();
-        &rest[..rest.find(|c: char| !c.is_alphanumeric() && c != '_').unwrap_or(rest.len())]
+        &rest[..rest
+            .find(|c: char| !c.is_alphanumeric() && !self.word_marks.contains(c))
+            .unwrap_or(rest.len())]
     }
 
     pub fn eat_keyword(&mut self, keyword: &str) -> bool {
@@ -130,17 +140,34 @@ impl Scanner {
         let (mut len, mut depth) = (0, 0usize);
         while let Some(c) = self.rest()[len..].chars().next() {
             let rest = &self.rest()[len..];
-            len += match c {
-                '"' | '\'' => quoted_len(rest, c).unwrap_or(1),
-                '\\' => rest.chars().take(2).map(char::len_utf8).sum(),
-                _ => comment_len(rest).unwrap_or(c.len_utf8()),
-            };
+            len += if rest.starts_with("->") { 2 } else { code_unit_len(rest, c) };
             depth = depth + usize::from(c == open) - usize::from(c == close);
             if depth == 0 {
                 return Ok(self.take(len));
             }
         }
         Err(self.problem(format!("this `{open}` is never closed")))
+    }
+
+    /// Takes code up to and with `end`.
+    pub fn code_until(&mut self, end: &str) -> Result<Span> {
+        let mut len = 0;
+        while let Some(c) = self.rest()[len..].chars().next() {
+            if self.rest()[len..].starts_with(end) {
+                return Ok(self.take(len + end.len()));
+            }
+            len += code_unit_len(&self.rest()[len..], c);
+        }
+        Err(self.problem(format!("no `{end}` closes this")))
+    }
+}
+
+/// The length of the string, comment or other character `first` that `code` starts with.
+fn code_unit_len(code: &str, first: char) -> usize {
+    match first {
+        '"' | '\'' => quoted_len(code, first).unwrap_or(1),
+        '\\' => code.chars().take(2).map(char::len_utf8).sum(),
+        _ => comment_len(code).unwrap_or(first.len_utf8()),
     }
 }
 

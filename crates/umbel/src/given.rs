@@ -1,0 +1,92 @@
+//! Parses tokens that come from the caller's own lexer.
+
+use crate::pipeline::Goal;
+use crate::{Error, Grammar, Input, Parser, Tree};
+use std::ops::Range;
+use umbel_engine::tables::{CodeInfo, LONG_TOKEN_END, N_RESERVED_TERMINALS, Symbol};
+use umbel_engine::{Ending, Entry, parse_given};
+
+/// A kind of token of one grammar.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct TokenKind(Symbol);
+
+impl Grammar {
+    /// The kind of token with this name, or with this literal in its quotes.
+    pub fn token_kind(&self, name: &str) -> Option<TokenKind> {
+        let mut terminals = N_RESERVED_TERMINALS..self.tables().shape.n_terminals as Symbol;
+        terminals.find(|&it| self.name(it) == name || self.spelling(it) == name).map(TokenKind)
+    }
+}
+
+impl Parser {
+    /// Parses `input` as these tokens, each a kind and its byte offsets, in place of lexing it. It
+    /// runs on the calling thread.
+    ///
+    /// ```
+    /// let grammar = umbel::Grammar::from_bison("%token NUMBER %left '+' %% e : e '+' e | NUMBER ;")?;
+    /// let [number, plus] = ["NUMBER", "'+'"].map(|name| grammar.token_kind(name).unwrap());
+    /// let tokens = [(number, 0..3), (plus, 4..8), (number, 9..12)];
+    /// let tree = umbel::Parser::new(&grammar).parse_tokens("one plus two", tokens)?;
+    /// assert_eq!(tree.to_string(), "(e (e one) plus (e two))");
+    /// # Ok::<(), umbel::Error>(())
+    /// ```
+    pub fn parse_tokens<'a>(
+        &self,
+        input: impl Into<Input<'a>>,
+        tokens: impl IntoIterator<Item = (TokenKind, Range<usize>)>,
+    ) -> Result<Tree<'a>, Error> {
+        let stepwise = self.stepwise()?;
+        let (job, tables) = (stepwise.job(Goal::Trees), stepwise.grammar.tables());
+        let text = job.load(input.into())?;
+        let mut first_codes = vec![0; tables.shape.n_terminals as usize];
+        for (code, info) in
+            tables.codes[..tables.shape.first_production_code as usize].iter().enumerate().rev()
+        {
+            first_codes[usize::from(info.symbol)] = code as u32;
+        }
+
+        let (mut entries, mut spans) = (Vec::new(), Vec::<Range<usize>>::new());
+        for (index, (TokenKind(terminal), span)) in tokens.into_iter().enumerate() {
+            let is_placed = spans.last().is_none_or(|last| last.end <= span.start)
+                && text.get(span.clone()).is_some();
+            let Some(&first_code) = first_codes.get(usize::from(terminal)).filter(|_| is_placed)
+            else {
+                return Err(Error::Token { index });
+            };
+            let code = first_code + tables.shape.max_token_len.min(span.len() as u32);
+            entries.push(Entry::new(span.start as u32, u32::from(terminal) << 16 | code));
+            if span.len() > tables.shape.max_token_len as usize {
+                debug_assert_eq!(tables.codes[code as usize + 1].len, CodeInfo::LONG);
+                entries.push(Entry::new(
+                    span.end as u32,
+                    u32::from(LONG_TOKEN_END) << 16 | (code + 1),
+                ));
+            }
+            spans.resize(entries.len(), span);
+        }
+        entries.push(Entry::new(text.len() as u32, tables.shape.eof_tag));
+        spans.push(text.len()..text.len());
+
+        let mut reversed = Vec::new();
+        let (ending, index, tally) = job.with_arena(|arena| {
+            // SAFETY: each terminal has just been found in these tables.
+            let result = unsafe {
+                parse_given(tables, &[], &mut entries, arena, |it| reversed.extend(it.iter().rev()))
+            };
+            (result.0 != Ending::Full).then_some(result)
+        })?;
+        if ending == Ending::Error {
+            entries.truncate(index);
+            let expected = job.expected_after(&[], entries)?;
+            return Err(Error::Syntax(Box::new(crate::SyntaxError::new(
+                &text,
+                spans[index].clone(),
+                false,
+                expected,
+            ))));
+        }
+        job.judge(&text, ending, 0)?;
+        reversed.reverse();
+        Ok(Tree::from_entries(&stepwise.grammar, text, &reversed, Some(tally)))
+    }
+}
