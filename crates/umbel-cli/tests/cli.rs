@@ -191,6 +191,26 @@ fn folders_are_walked_in_order_with_ignore_rules() {
 }
 
 #[test]
+fn ambiguous_input_is_counted_listed_drawn_and_traced() {
+    let folder = Folder::with(&[("a.rna", "acuggau\n"), ("b.rna", "ax"), ("c.rna", "au")]);
+    let counts = folder.run("count a.rna b.rna c.rna");
+    assert_eq!((counts.status, counts.out.as_str()), (1, "361\n0\n2\n"));
+    assert_eq!(
+        folder.run("parse --trees 5 --format lisp c.rna"),
+        valid("(S (S a) (S u))\n(S a u)\n")
+    );
+    let one = folder.run("parse --format lisp c.rna");
+    assert_eq!((one.status, one.out.as_str()), (0, "(S (S a) (S u))\n"));
+    assert!(
+        one.err.starts_with("warning: ambiguous: both `S: S S` and `S: 'a' 'u'`")
+            && one.err.contains("c.rna:1:1")
+    );
+    assert!(folder.run("parse --format dot c.rna").out.starts_with("digraph"));
+    assert!(folder.run("trace c.rna").out.starts_with("1:1\tshift\t'a'\ta\n"));
+    assert_eq!(folder.run("parse --trees 2 --format summary c.rna").status, 2);
+}
+
+#[test]
 fn a_start_rule_applies_to_bundled_languages_too() {
     assert_eq!(
         Folder::with(&[]).pipe("1", "parse -l sysy --start number --format lisp -"),

@@ -70,8 +70,8 @@ pub struct Plan {
 }
 
 impl Plan {
-    /// Room in each piece for an end of input, a long token's end, and a skipped token.
-    pub(crate) const SPARE_SLOTS: u32 = 3;
+    /// Room in each piece for two tokens at the end of the input, a long token's end, and a skipped token.
+    pub(crate) const SPARE_SLOTS: u32 = 4;
 
     /// The number of pieces of a part of `len` bytes.
     pub fn n_pieces(&self, len: u32) -> u32 {

@@ -4,7 +4,7 @@
 pub(crate) fn unescape_c(mut rest: &str) -> Option<String> {
     let mut text = String::new();
     while let Some((plain, escaped)) = rest.split_once('\\') {
-        let (c, after) = escape(escaped)?;
+        let (c, after) = escape(escaped, 8)?;
         text.extend(plain.chars().chain([c]));
         rest = after;
     }
@@ -12,7 +12,7 @@ pub(crate) fn unescape_c(mut rest: &str) -> Option<String> {
 }
 
 /// The character that `rest` starts with after a backslash, and what follows it.
-fn escape(rest: &str) -> Option<(char, &str)> {
+pub(crate) fn escape(rest: &str, max_hex_digits: usize) -> Option<(char, &str)> {
     let number = |skipped: usize, radix: u32, most: usize| {
         let len = rest[skipped..].chars().take(most).take_while(|c| c.is_digit(radix)).count();
         let (digits, after) = rest[skipped..].split_at(len);
@@ -20,7 +20,7 @@ fn escape(rest: &str) -> Option<(char, &str)> {
     };
     let c = match rest.chars().next()? {
         '0'..='7' => return number(0, 8, 3),
-        'x' => return number(1, 16, 8),
+        'x' => return number(1, 16, max_hex_digits),
         'u' => return number(1, 16, 4),
         'U' => return number(1, 16, 8),
         'a' => '\u{7}',

@@ -9,13 +9,14 @@
 mod antlr;
 mod bison;
 mod escapes;
+mod flex;
 mod model;
 mod scanner;
 mod source;
 
 pub use model::{
-    Alternative, Associativity, Bison, CharAtom, Grammar, LexerAlternative, LexerRule, Pattern,
-    Precedence, Quantifier, Ranking, Rule, RuleAtom, RuleId, TokenId, TokenKind,
+    Alternative, Associativity, Bison, CharAtom, Effect, Grammar, LexerAlternative, LexerRule,
+    Pattern, Precedence, Quantifier, Ranking, Rule, RuleAtom, RuleId, TokenId, TokenKind,
 };
 pub use source::{Problem, Source, Span};
 
@@ -23,7 +24,8 @@ use std::sync::Arc;
 
 /// Reads the grammar that `sources` make up together.
 ///
-/// A file is a Bison grammar if its extension is `.y` or the like, and else an ANTLR grammar.
+/// A file is a Bison grammar if its extension is `.y` or the like, a Flex file if it is `.l` or
+/// the like, and else an ANTLR grammar.
 /// Imports and `tokenVocab` are looked up among `sources` first, and then on disk beside the
 /// file that names them. Among several unrelated ANTLR grammars, the rule `start` picks one.
 pub fn read(sources: Vec<Source>, start: Option<&str>) -> Result<Grammar, Vec<Problem>> {
@@ -33,19 +35,31 @@ pub fn read(sources: Vec<Source>, start: Option<&str>) -> Result<Grammar, Vec<Pr
             .extension()
             .is_some_and(|found| known.iter().any(|known| found.eq_ignore_ascii_case(known)))
     };
+    let (mut parsers, mut lexers, mut others) = (Vec::new(), Vec::new(), Vec::new());
+    for source in sources {
+        let is_bison = has_extension(&source, &["y", "yy", "ypp", "yxx", "yacc"]);
+        let is_flex = has_extension(&source, &["l", "ll", "lex", "lpp", "lxx"]);
+        if is_bison {
+            &mut parsers
+        } else if is_flex {
+            &mut lexers
+        } else {
+            &mut others
+        }
+        .push(Arc::new(source));
+    }
     let refuse = |message: &str| Err(vec![Problem::new(message)]);
-    if sources.iter().any(|source| has_extension(source, &["l", "ll", "lex", "lpp", "lxx"])) {
-        return refuse(
-            "Flex files are not supported yet; an ANTLR lexer grammar can feed a Bison grammar",
-        );
+    match (&parsers[..], &lexers[..], others.is_empty()) {
+        ([], [], _) => antlr::read(others, start),
+        ([parser], [], true) => bison::read(parser.clone(), bison::Lexer::Literals),
+        ([parser], [lexer], true) => bison::read(parser.clone(), bison::Lexer::Flex(lexer.clone())),
+        ([parser], [], false) => match antlr::read(others, None)? {
+            lexer if lexer.rules.is_empty() => {
+                bison::read(parser.clone(), bison::Lexer::Antlr(lexer))
+            }
+            _ => refuse("a Bison grammar can be joined only by a lexer, not by more parser rules"),
+        },
+        ([], [_], true) => refuse("a Flex file needs the Bison grammar that declares its tokens"),
+        _ => refuse("a Bison grammar takes one lexer: a Flex file, or an ANTLR lexer grammar"),
     }
-    let is_bison = |source: &Arc<Source>| has_extension(source, &["y", "yy", "ypp", "yxx", "yacc"]);
-    let (mut parsers, others): (Vec<_>, Vec<_>) =
-        sources.into_iter().map(Arc::new).partition(is_bison);
-    let Some(parser) = parsers.pop() else { return antlr::read(others, start) };
-    let lexer = (!others.is_empty()).then(|| antlr::read(others, None)).transpose()?;
-    if !parsers.is_empty() || lexer.as_ref().is_some_and(|lexer| !lexer.rules.is_empty()) {
-        return refuse("a Bison grammar can be joined only by a lexer, not by more parser rules");
-    }
-    bison::read(parser, lexer)
 }

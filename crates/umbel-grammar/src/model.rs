@@ -22,6 +22,9 @@ pub struct Grammar {
     pub tokens: Vec<TokenKind>,
     /// Lexer rules, the one that wins a tie first.
     pub lexer_rules: Vec<LexerRule>,
+    /// The lexer's modes, which Flex calls start conditions. It starts in the first. Each has the
+    /// token that the end of the input makes there before `EOF`, if any.
+    pub modes: Vec<Option<TokenId>>,
     /// Parser rules in source order; none for a grammar that is only a lexer.
     pub rules: Vec<Rule>,
     /// The grammar's own start rule.
@@ -136,6 +139,10 @@ pub struct LexerRule {
     pub span: Span,
     /// Whether it serves only as a part of other rules.
     pub is_fragment: bool,
+    /// The modes where it is tried.
+    pub modes: Vec<usize>,
+    /// Whether it matches only at the start of a line.
+    pub is_anchored: bool,
     /// Its outer alternatives.
     pub alternatives: Vec<LexerAlternative>,
 }
@@ -149,6 +156,23 @@ pub struct LexerAlternative {
     pub token: TokenId,
     /// Whether the token is skipped or sent to another channel, so that the parser never sees it.
     pub is_hidden: bool,
+    /// What else a match does, in order.
+    pub effects: Vec<Effect>,
+}
+
+/// What a match does to the lexer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Effect {
+    /// Goes to this mode.
+    SetMode(usize),
+    /// Saves the mode, and goes to this one.
+    PushMode(usize),
+    /// Goes back to the mode saved last.
+    PopMode,
+    /// Only this many bytes of the match are the token. The rest is lexed again.
+    Keep(u16),
+    /// This many bytes at the end of the match are lexed again.
+    GiveBack(u16),
 }
 
 /// What a parser rule is made of.

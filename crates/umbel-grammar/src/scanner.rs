@@ -163,7 +163,7 @@ impl Scanner {
 }
 
 /// The length of the string, comment or other character `first` that `code` starts with.
-fn code_unit_len(code: &str, first: char) -> usize {
+pub(crate) fn code_unit_len(code: &str, first: char) -> usize {
     match first {
         '"' | '\'' => quoted_len(code, first).unwrap_or(1),
         '\\' => code.chars().take(2).map(char::len_utf8).sum(),

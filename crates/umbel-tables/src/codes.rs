@@ -35,13 +35,15 @@ impl Codes {
         lengths[usize::from(UNMATCHED)] = Some((0, usize::MAX));
         for rule in grammar.lexer_rules.iter().filter(|rule| !rule.is_fragment) {
             for alternative in &rule.alternatives {
+                let (least, greatest) = lengths_of(&alternative.pattern, grammar);
+                let least = if alternative.effects.is_empty() { least } else { 0 };
                 let known = &mut lengths[terminal_of(alternative.token)];
-                *known = known
-                    .iter()
-                    .copied()
-                    .chain([lengths_of(&alternative.pattern, grammar)])
-                    .reduce(either);
+                *known = known.iter().copied().chain([(least, greatest)]).reduce(either);
             }
+        }
+        for &token in grammar.modes.iter().flatten() {
+            let known = &mut lengths[terminal_of(token)];
+            *known = Some((0, known.map_or(0, |(_, greatest)| greatest)));
         }
         if purpose == Purpose::EveryStep {
             lengths[usize::from(UNMATCHED)..].fill(Some((0, usize::MAX)));

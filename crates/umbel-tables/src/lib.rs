@@ -59,7 +59,7 @@ pub fn build(
     let mut cfg = lower::lower(grammar, start.map(RuleId))?;
     let dfa = lexer::Dfa::new(grammar)?;
     let codes = Codes::new(grammar, &cfg, purpose)?;
-    let lexer = lexer::Rows::new(&dfa, &codes)?;
+    let lexer = lexer::Rows::new(grammar, &dfa, &codes)?;
     let units = Units::new(&cfg);
     let chains = Chains::new(&cfg, &units);
     // Bison resolves the conflicts that inlining would remove, which rules some sentences out.
@@ -71,6 +71,8 @@ pub fn build(
     let (productions, templates) = productions(&cfg, &units);
     let symbols = symbols(&cfg, &units, &chains, &codes);
     let names = names(grammar);
+    let has_context =
+        lexer.effects.len() > 1 || grammar.lexer_rules.iter().any(|rule| rule.is_anchored);
 
     let tables = Tables {
         shape: Shape {
@@ -78,7 +80,7 @@ pub fn build(
             n_terminals: cfg.n_terminals as u32,
             n_symbols: cfg.n_symbols() as u32,
             lex_width: lexer.width,
-            lex_start: lexer.start,
+            has_context: has_context.into(),
             lex_sink: lexer.sink,
             max_token_len: codes.max_token_len,
             unmatched_tag: codes.tag(umbel_engine::tables::UNMATCHED),
@@ -93,6 +95,8 @@ pub fn build(
         },
         byte_columns: lexer.byte_columns[..].into(),
         char_ranges: lexer.char_ranges[..].into(),
+        modes: lexer.modes[..].into(),
+        lex_effects: lexer.effects[..].into(),
         lex_cells: lexer.cells[..].into(),
         cells: parser.cells[..].into(),
         actions: parser.actions[..].into(),

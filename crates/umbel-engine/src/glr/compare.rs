@@ -134,8 +134,10 @@ impl<'a> Comparer<'a> {
             {
                 if tables.shape.is_bison != 0 {
                     return Ok(item.end > rival.end);
-                } else if item.beats == other || item.loses_to == other {
-                    break item.beats == other;
+                } else if let Some(&(_, verdict)) =
+                    item.verdicts.iter().find(|&&(known, _)| known == other)
+                {
+                    break verdict != 0;
                 }
                 within =
                     within.or(Some(([tree, other], self.streams.each_ref().map(Stream::place))));
@@ -160,7 +162,9 @@ impl<'a> Comparer<'a> {
                 .all(|(stream, (depth, _))| stream.readings.len() > depth)
         {
             let item = &mut graph.items[tree as usize];
-            *if verdict { &mut item.beats } else { &mut item.loses_to } = other;
+            if item.verdicts[0].0 != other {
+                item.verdicts = [(other, verdict.into()), item.verdicts[0]];
+            }
         }
         Ok(verdict)
     }

@@ -62,9 +62,8 @@ pub(super) struct Item {
     pub end: u32,
     /// In a Bison grammar, the code of a rival that nothing ranks against it; otherwise zero.
     pub tied_code: u32,
-    /// The trees of the same start that this one was last found to beat, and to lose to.
-    pub beats: u32,
-    pub loses_to: u32,
+    /// The last two trees of the same start that this one was compared with, and one if it won.
+    pub verdicts: [(u32, u32); 2],
     /// For the chooser's searches.
     pub mark: u32,
 }
@@ -80,8 +79,7 @@ impl Item {
             last_rival: NONE,
             end,
             tied_code: 0,
-            beats: NONE,
-            loses_to: NONE,
+            verdicts: [(NONE, 0); 2],
             mark: 0,
         }
     }

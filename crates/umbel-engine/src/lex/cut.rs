@@ -30,10 +30,12 @@ fn guess_boundary<'a>(batch: &'a Batch<'a>, text: &'a [u8]) -> usize {
     let line_end = text.iter().take(LINE_SEARCH).position(|&byte| byte == b'\n');
     let mut first = line_end.unwrap_or(0);
     let (mut previous, mut offset, mut n_tokens) = (first, first, 0);
-    let mut budget = 2 * text.len();
+    let (mut budget, mut scanner) = (2 * text.len(), Scanner::new(&batch.tables, text, false));
     while offset < first + TRUSTED_BYTES || n_tokens < TRUSTED_TOKENS {
-        let Some((end, tag)) = Scanner::new(&batch.tables, text, false).scan(offset) else { break };
-        if tag == batch.tables.shape.unmatched_tag {
+        scanner.read(text, false);
+        scanner.context.reset();
+        let Some((end, tag)) = scanner.scan(offset) else { break };
+        if tag == batch.tables.shape.unmatched_tag || end == offset {
             // The token before an error may be the gap between two strings, read as a string.
             first = previous + 1;
             budget = budget.saturating_sub((end - previous).max(8));

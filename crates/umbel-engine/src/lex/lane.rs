@@ -4,7 +4,6 @@ use super::{BOM, LexEnd, Scanner};
 use crate::interleave::{Interleaved, interleave};
 use crate::tables::{HIDDEN_TAG, LEX_TAG, LONG_TOKEN_END, NO_TAG};
 use crate::{Batch, Entry, ON_GPU, Piece, Tables};
-use core::cell::Cell;
 use core::mem::MaybeUninit;
 
 /// The bytes of one burst, whose offsets fit in eight bits.
@@ -23,6 +22,7 @@ pub(crate) fn lex_pieces<'a>(batch: &'a Batch<'a>, mut pieces: impl Iterator<Ite
                 let Some(index) = pieces.next() else { return false };
                 let start = batch.piece(index).start.get();
                 lane.read_up_to(index, stop_of(batch, index) + batch.plan.guess_reach as usize);
+                lane.scanner.context.reset();
                 lane.begin(index, start as usize);
             }
             true
@@ -81,7 +81,7 @@ impl Writer {
 
 pub(super) struct Lane<'a> {
     batch: &'a Batch<'a>,
-    scanner: Scanner<'a>,
+    pub scanner: Scanner<'a>,
     /// The piece in hand, and its index.
     piece: Option<(&'a Piece<'a>, u32)>,
     writer: Writer,
@@ -117,7 +117,8 @@ impl<'a> Lane<'a> {
 
     /// Turns to the part of piece `index`, and to no more of it than `bound` bytes.
     pub fn read_up_to(&mut self, index: u32, bound: usize) {
-        self.scanner = bounded_scanner(self.batch, index, bound);
+        let (text, is_whole) = bounded_text(self.batch, index, bound);
+        self.scanner.read(text, is_whole);
     }
 
     /// Takes up piece `index`, from a token that starts at `entry`, which is not before its start.
@@ -128,7 +129,7 @@ impl<'a> Lane<'a> {
         self.origin = batch.part_of(index).origin;
         self.writer.next_slot = self.slots().wrapping_add(piece.first_slot.get() as usize);
         self.writer.start = self.origin + entry as u32;
-        (self.offset, self.state) = (entry, batch.tables.shape.lex_start);
+        (self.offset, self.state) = (entry, self.scanner.start_state(entry));
         self.stop = stop_of(batch, index);
         self.careful_until = 0;
     }
@@ -163,32 +164,34 @@ impl<'a> Lane<'a> {
                 && self.scanner.text.iter().take(BOM.len()).eq(BOM)
             {
                 self.writer.start = end as u32;
-            } else {
-                // SAFETY: the token starts before `stop`.
+            } else if end > start {
+                // SAFETY: the token starts before `stop`, and is not empty.
                 unsafe { self.writer.write(tag, self.origin + end as u32) };
             }
-            (start, self.offset, self.state) = (end, end, shape.lex_start);
+            (start, self.offset, self.state) = (end, end, self.scanner.start_state(end));
         };
         let mut end_slot =
             (self.writer.next_slot.addr() - self.slots().addr()) / size_of::<Entry>();
         let is_last = index == self.batch.part_of(index).last_piece();
         if is_last && self.batch.plan.is_final && lex_end == LexEnd::Reached {
-            Cell::set(&self.batch.slots[end_slot], Entry::new(self.writer.start, shape.eof_tag));
-            end_slot += 1;
+            for tag in self.scanner.tag_before_eof().into_iter().chain([shape.eof_tag]) {
+                self.batch.slots[end_slot].set(Entry::new(self.writer.start, tag));
+                end_slot += 1;
+            }
         }
+        let is_in_context = lex_end == LexEnd::Reached && !self.scanner.context.is_plain();
         piece.end_slot.set(end_slot as u32);
         piece.exit.set(start as u32);
-        piece.lex_end.set(lex_end);
+        piece.lex_end.set(if is_in_context { LexEnd::InContext } else { lex_end });
         self.piece = None;
         false
     }
 }
 
-/// A scanner over at most `bound` bytes of the part of piece `index`.
-pub(super) fn bounded_scanner<'a>(batch: &'a Batch<'a>, index: u32, bound: usize) -> Scanner<'a> {
+/// At most `bound` bytes of the part of piece `index`, and whether they end the file.
+pub(super) fn bounded_text<'a>(batch: &'a Batch<'a>, index: u32, bound: usize) -> (&'a [u8], bool) {
     let text = batch.part_of(index).text.slice();
-    let is_whole = batch.plan.is_final && bound >= text.len();
-    Scanner::new(&batch.tables, &text[..bound.min(text.len())], is_whole)
+    (&text[..bound.min(text.len())], batch.plan.is_final && bound >= text.len())
 }
 
 impl Interleaved for Lane<'_> {

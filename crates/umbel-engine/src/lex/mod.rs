@@ -1,5 +1,6 @@
 //! Lexing: every piece from a guessed token boundary, then repairs where a guess was wrong.
 
+mod context;
 mod cut;
 mod lane;
 mod scanner;
@@ -20,6 +21,8 @@ pub(crate) enum LexEnd {
     /// At the first token boundary in a later piece, or at the end of the file.
     #[default]
     Reached,
+    /// The same, but in another context than the one that the next piece guessed.
+    InContext,
     /// At a token that may go on past the part. The pieces after it have no tokens.
     Starved,
     /// At a token that goes further than a guess may read.

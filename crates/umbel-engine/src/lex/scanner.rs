@@ -1,7 +1,8 @@
 //! Finds one token at a time, with backtracking and Unicode.
 
+use super::context::Context;
 use crate::Tables;
-use crate::tables::{HIDDEN_TAG, LEX_HIGH_BYTE, LEX_TAG, LEX_TAG_AT_EOF, NO_TAG};
+use crate::tables::{HIDDEN_TAG, LEX_EFFECTS, LEX_HIGH_BYTE, LEX_TAG, LEX_TAG_AT_EOF, NO_TAG};
 
 /// A scan that overshoots its token by more than this is remembered.
 const CHEAP_OVERSHOOT: usize = 32;
@@ -28,12 +29,40 @@ pub struct Scanner<'a> {
     dead_ends: [DeadEnd; N_DEAD_ENDS],
     /// The furthest end of a dead end.
     pub(super) dead_until: usize,
+    pub(super) context: Context,
 }
 
 impl<'a> Scanner<'a> {
     /// A scanner over `text`, which ends its file if `is_whole`.
+    #[inline(always)]
     pub fn new(tables: &'a Tables<'a>, text: &'a [u8], is_whole: bool) -> Self {
-        Self { tables, text, is_whole, dead_ends: Default::default(), dead_until: 0 }
+        Self {
+            tables,
+            text,
+            is_whole,
+            dead_ends: Default::default(),
+            dead_until: 0,
+            context: Context::new(),
+        }
+    }
+
+    /// Turns to another text, or to more of the same one, in the same context.
+    pub(super) fn read(&mut self, text: &'a [u8], is_whole: bool) {
+        (self.text, self.is_whole, self.dead_ends, self.dead_until) =
+            (text, is_whole, Default::default(), 0);
+    }
+
+    /// The state in which a token starts at `offset`.
+    #[inline(always)]
+    pub(super) fn start_state(&self, offset: usize) -> u32 {
+        let is_line_start = self.tables.shape.has_context != 0
+            && (offset == 0 || self.text.get(offset - 1) == Some(&b'\n'));
+        self.context.mode(self.tables).starts[usize::from(is_line_start)]
+    }
+
+    /// The tag of an empty token that the end of the input makes in the current mode.
+    pub fn tag_before_eof(&self) -> Option<u32> {
+        Some(self.context.mode(self.tables).eof_tag).filter(|&tag| tag != NO_TAG)
     }
 
     /// Whether a token with this tag is kept from the parser.
@@ -47,7 +76,7 @@ impl<'a> Scanner<'a> {
     pub fn scan(&mut self, start: usize) -> Option<(usize, u32)> {
         let (shape, cells) = (&self.tables.shape, self.tables.lex_cells.slice());
         let (text, columns, sink) = (self.text, self.tables.byte_columns.slice(), shape.lex_sink);
-        let (mut state, mut offset) = (shape.lex_start, start);
+        let (mut state, mut offset) = (self.start_state(start), start);
         let (mut last_state, mut end, mut tag) = (state, start, NO_TAG);
         let has_dead_ends = start < self.dead_until;
         let mut dead_ends = if has_dead_ends { Some(self.dead_ends_at(start)) } else { None };
@@ -58,7 +87,7 @@ impl<'a> Scanner<'a> {
                 }
                 let tag_at_eof = cells[state as usize + LEX_TAG_AT_EOF];
                 if tag_at_eof != NO_TAG && offset > start {
-                    (end, tag) = (offset, tag_at_eof);
+                    (last_state, end, tag) = (state, offset, tag_at_eof);
                 }
                 break;
             };
@@ -79,6 +108,18 @@ impl<'a> Scanner<'a> {
         }
         if offset > end + CHEAP_OVERSHOOT {
             self.remember(DeadEnd { state: last_state, offset: end, end: offset });
+        }
+        let effects = cells[last_state as usize + LEX_EFFECTS] as usize;
+        if effects != 0 {
+            match self.context.apply(
+                &self.tables.lex_effects[effects..],
+                start,
+                end - start,
+                Self::is_hidden(tag),
+            ) {
+                Some(len) => end = start + len,
+                None => tag = NO_TAG,
+            }
         }
         if tag == NO_TAG {
             return Some((start + self.column_at(start)?.1, shape.unmatched_tag));

@@ -3,8 +3,8 @@
 //! Each piece names the next piece whose guess is right if its own is. Only the chain of those
 //! links from the start of the part counts, so a wrong guess never spreads.
 
-use super::LexEnd;
-use super::lane::{Lane, bounded_scanner};
+use super::lane::{Lane, bounded_text};
+use super::{LexEnd, Scanner};
 use crate::Batch;
 use crate::interleave::Interleaved;
 use core::sync::atomic::Ordering::Relaxed;
@@ -20,11 +20,15 @@ pub(crate) fn rejoin<'a>(batch: &'a Batch<'a>, index: u32) {
 /// Lexes on from a piece's exit, until a token starts just where a later piece guessed one.
 fn find_rejoin<'a>(batch: &'a Batch<'a>, index: u32) -> Option<u32> {
     let piece = batch.piece(index);
-    if piece.lex_end.get() != LexEnd::Reached {
-        return None;
-    }
-    let mut offset = piece.exit.get() as usize;
-    let mut scanner = bounded_scanner(batch, index, offset + batch.plan.guess_reach as usize);
+    // A piece keeps no context, so one that ended in any has to be read again to find it.
+    let mut offset = match piece.lex_end.get() {
+        LexEnd::Reached => piece.exit.get(),
+        LexEnd::InContext => piece.start.get(),
+        _ => return None,
+    } as usize;
+    let (text, is_whole) =
+        bounded_text(batch, index, piece.exit.get() as usize + batch.plan.guess_reach as usize);
+    let mut scanner = Scanner::new(&batch.tables, text, is_whole);
     let part = batch.part_of(index);
     for next in index + 1..=part.last_piece() {
         let start = batch.piece(next).start.get() as usize;
@@ -35,12 +39,15 @@ fn find_rejoin<'a>(batch: &'a Batch<'a>, index: u32) -> Option<u32> {
             tokens =
                 &tokens[tokens.iter().take_while(|token| token.value() < file_offset).count()..];
             let is_in_step = tokens.first().is_some_and(|token| token.value() == file_offset);
-            offset = match is_in_step && passed.lex_end.get() == LexEnd::Reached {
+            offset = match is_in_step
+                && batch.tables.shape.has_context == 0
+                && passed.lex_end.get() == LexEnd::Reached
+            {
                 true => passed.exit.get() as usize,
                 false => scanner.scan(offset)?.0,
             };
         }
-        if offset == start {
+        if offset == start && scanner.context.is_plain() {
             return Some(next);
         }
     }
@@ -75,12 +82,13 @@ pub(crate) fn repair<'a>(batch: &'a Batch<'a>, index: u32) {
     let (mut offset, mut lex_end) = (piece.start.get() as usize, LexEnd::Reached);
     for index in index..=last {
         let piece = batch.piece(index);
-        if lex_end != LexEnd::Reached {
+        if matches!(lex_end, LexEnd::Starved | LexEnd::Unknown) {
             piece.end_slot.set(piece.first_slot.get());
             piece.exit.set(offset as u32);
             continue;
         }
-        if offset != piece.start.get() as usize || piece.lex_end.get() == LexEnd::Unknown {
+        let was_right = offset == piece.start.get() as usize && lex_end == LexEnd::Reached;
+        if !was_right || matches!(piece.lex_end.get(), LexEnd::Unknown | LexEnd::InContext) {
             // The scanner is kept where it can be, since it remembers its dead ends.
             let wanted = (offset + budget).min(batch.part_of(index).text.len());
             if wanted > bound {

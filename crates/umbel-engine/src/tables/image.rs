@@ -3,7 +3,7 @@
 //! An image is the [`Shape`], then each section as a length and its items, all padded to whole
 //! [`ImageWord`]s. It is in the byte order of the machine that built it.
 
-use super::{Action, CharRange, CodeInfo, CutMasks, Guess, Production, Shape, SymbolInfo};
+use super::{Action, CharRange, CodeInfo, CutMasks, Guess, Mode, Production, Shape, SymbolInfo};
 use crate::View;
 use bytemuck::{Pod, Zeroable};
 
@@ -64,6 +64,10 @@ tables! {
     byte_columns: u32,
     /// The lexer columns of the characters above ASCII, in order.
     char_ranges: CharRange,
+    /// The lexer's modes. It starts in the first.
+    modes: Mode,
+    /// Lists of effects, each ending with zero.
+    lex_effects: u32,
     /// The lexer's rows: tags, then next states.
     lex_cells: u32,
     /// The parser's rows: action ids under terminals, and states under nonterminals.

@@ -33,11 +33,37 @@ pub const NO_TAG: u32 = u32::MAX;
 pub const LEX_TAG: usize = 0;
 /// Like [`LEX_TAG`], where the input ends here.
 pub const LEX_TAG_AT_EOF: usize = 1;
+/// The lexer column with the start of that token's list in `lex_effects`; zero if it has none.
+pub const LEX_EFFECTS: usize = 2;
 /// The lexer column for any byte above ASCII. It leads to the sink unless all such characters,
 /// and any number of them, lead to one state.
-pub const LEX_HIGH_BYTE: usize = 2;
+pub const LEX_HIGH_BYTE: usize = 3;
 /// The first lexer column that stands for a class of characters.
-pub const LEX_FIRST_CLASS: usize = 3;
+pub const LEX_FIRST_CLASS: usize = 4;
+
+/// What a token does to the lexer: a kind, with its argument in the low 16 bits.
+pub mod effect {
+    /// Goes to a mode.
+    pub const SET_MODE: u32 = 1 << 16;
+    /// Saves the mode, and goes to another.
+    pub const PUSH_MODE: u32 = 2 << 16;
+    /// Goes back to the mode saved last.
+    pub const POP_MODE: u32 = 3 << 16;
+    /// Keeps only so many bytes of the match.
+    pub const KEEP: u32 = 4 << 16;
+    /// Gives so many bytes at the end of the match back.
+    pub const GIVE_BACK: u32 = 5 << 16;
+}
+
+/// A mode of the lexer, which Flex calls a start condition.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub struct Mode {
+    /// The state between tokens: within a line, and at the start of one.
+    pub starts: [u32; 2],
+    /// The tag of an empty token that comes before the end of the input, or [`NO_TAG`].
+    pub eof_tag: u32,
+}
 
 /// The scalars of a grammar's tables.
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
@@ -52,8 +78,9 @@ pub struct Shape {
     pub n_symbols: u32,
     /// The number of cells in a lexer row.
     pub lex_width: u32,
-    /// The lexer state between tokens.
-    pub lex_start: u32,
+    /// Nonzero if a token can depend on more than the text from its start: on a mode, on a line
+    /// break before it, or on text that the token before gave back.
+    pub has_context: u32,
     /// The lexer state for what only the scanner can decide. States below it are *fresh*: entering
     /// one ends a token, and starts the next with the same byte.
     pub lex_sink: u32,

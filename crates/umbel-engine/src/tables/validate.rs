@@ -1,6 +1,6 @@
 //! Checks everything that the two inner loops read without a bounds check.
 
-use super::{Action, HIDDEN_TAG, LEX_HIGH_BYTE, N_RESERVED_TERMINALS, NO_TAG, Tables};
+use super::{Action, HIDDEN_TAG, LEX_EFFECTS, LEX_HIGH_BYTE, N_RESERVED_TERMINALS, NO_TAG, Tables};
 
 pub(super) fn is_sound(tables: &Tables) -> bool {
     let shape = &tables.shape;
@@ -22,7 +22,7 @@ fn lexer_is_sound(tables: &Tables) -> bool {
     let row_is_sound = |row: &[u32]| {
         let (tags, targets) = row.split_at(LEX_HIGH_BYTE);
         let ends_tokens = targets.iter().any(|&target| target < shape.lex_sink);
-        tags.iter().all(|&tag| is_tag(tag) || (tag == NO_TAG && !ends_tokens))
+        tags[..LEX_EFFECTS].iter().all(|&tag| is_tag(tag) || (tag == NO_TAG && !ends_tokens))
             && targets
                 .iter()
                 .all(|&target| is_state(target) && target.is_multiple_of(shape.lex_width))
@@ -36,8 +36,8 @@ fn lexer_is_sound(tables: &Tables) -> bool {
             .byte_columns
             .iter()
             .all(|&column| (LEX_HIGH_BYTE..width).contains(&(column as usize)))
-        && is_state(shape.lex_start)
-        && shape.lex_start.is_multiple_of(shape.lex_width)
+        && !tables.modes.is_empty()
+ && tables.modes.iter().all(|mode| mode.starts.iter().all(|&start| is_state(start) && start.is_multiple_of(shape.lex_width)) && (mode.eof_tag == NO_TAG || is_tag(mode.eof_tag)))
         && is_tag(shape.unmatched_tag)
         && is_tag(shape.eof_tag)
         && cells.chunks_exact(width).all(row_is_sound)

@@ -18,6 +18,17 @@ pub(super) struct Merged {
     pub parser_rules: Vec<Rule>,
 }
 
+impl Merged {
+    /// The names of the lexer's modes.
+    pub fn modes(&self) -> Vec<&str> {
+        let mut modes = vec!["DEFAULT_MODE"];
+        for mode in &self.declarations.modes {
+            modes.extend((!modes.contains(&mode.text())).then_some(mode.text()));
+        }
+        modes
+    }
+}
+
 pub(super) fn merge(sources: Vec<Arc<Source>>, start: Option<&str>) -> Result<Merged> {
     let given = sources.into_iter().map(parse).collect::<Result<Vec<_>>>()?;
     let has_start = |file: &&File| file.rules.iter().any(|rule| Some(rule.name.text()) == start);

@@ -5,7 +5,7 @@ use super::syntax::{Element, ElementKind, Rule, Setting};
 use super::vocabulary::Vocabulary;
 use super::{chars, patterns};
 use crate::scanner::Result;
-use crate::{CharAtom, LexerAlternative, LexerRule, Pattern, Problem, Span, TokenId};
+use crate::{CharAtom, Effect, LexerAlternative, LexerRule, Pattern, Problem, Span, TokenId};
 use regex_syntax::hir::ClassUnicode;
 use std::collections::HashMap;
 
@@ -18,8 +18,19 @@ pub(super) fn resolve(
     for &(ref span, token) in &vocabulary.implicit_literals {
         match literal(span, merged.is_case_insensitive) {
             Ok(pattern) => {
-                let alternatives = vec![LexerAlternative { pattern, token, is_hidden: false }];
-                rules.push(LexerRule { span: span.clone(), is_fragment: false, alternatives });
+                let alternatives = vec![LexerAlternative {
+                    pattern,
+                    token,
+                    is_hidden: false,
+                    effects: Vec::new(),
+                }];
+                rules.push(LexerRule {
+                    span: span.clone(),
+                    is_fragment: false,
+                    modes: vec![0],
+                    is_anchored: false,
+                    alternatives,
+                });
             }
             Err(problem) => problems.push(problem),
         }
@@ -54,6 +65,7 @@ pub(super) fn resolve(
                 )),
                 token: vocabulary.find(rule.name.text()).unwrap_or(TokenId::EOF),
                 is_hidden: false,
+                effects: Vec::new(),
             };
             problems.extend(apply(&alternative.commands, &mut resolved, merged, vocabulary).err());
             alternatives.push(resolved);
@@ -61,6 +73,10 @@ pub(super) fn resolve(
         rules.push(LexerRule {
             span: rule.name.clone(),
             is_fragment: rule.is_fragment,
+            modes: vec![
+                rule.mode.as_ref().and_then(|name| find_mode(name, merged).ok()).unwrap_or(0),
+            ],
+            is_anchored: false,
             alternatives,
         });
     }
@@ -99,6 +115,13 @@ fn class(element: &Element, ignore_case: bool) -> Result<ClassUnicode> {
     }
 }
 
+fn find_mode(name: &Span, merged: &Merged) -> Result<usize> {
+    let modes = merged.modes();
+    let by_number = || name.text().parse().ok().filter(|&number| number < modes.len());
+    let found = modes.iter().position(|&mode| mode == name.text()).or_else(by_number);
+    found.ok_or_else(|| name.problem(format!("there is no mode `{}`", name.text())))
+}
+
 fn apply(
     commands: &[Setting],
     alternative: &mut LexerAlternative,
@@ -132,10 +155,15 @@ fn apply(
                     ))
                 })?;
             }
-            (command @ ("more" | "popMode"), None) | (command @ ("mode" | "pushMode"), Some(_)) => {
-                return Err(
-                    name.problem(format!("the lexer command `{command}` is not supported yet"))
-                );
+            ("mode", Some(mode)) => {
+                alternative.effects.push(Effect::SetMode(find_mode(mode, merged)?))
+            }
+            ("pushMode", Some(mode)) => {
+                alternative.effects.push(Effect::PushMode(find_mode(mode, merged)?))
+            }
+            ("popMode", None) => alternative.effects.push(Effect::PopMode),
+            ("more", None) => {
+                return Err(name.problem("the lexer command `more` is not supported yet"));
             }
             ("skip" | "more" | "popMode", _) => {
                 return Err(name.problem("this command takes no argument"));

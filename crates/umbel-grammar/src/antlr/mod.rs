@@ -28,6 +28,7 @@ pub(crate) fn read(
         return Ok(Grammar {
             tokens: vocabulary.into_tokens(),
             lexer_rules,
+            modes: vec![None; merged.modes().len()],
             rules,
             start,
             bison: None,

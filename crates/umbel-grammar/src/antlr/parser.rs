@@ -166,7 +166,13 @@ impl Parser {
             if self.input.eat_keyword("catch") {
                 self.input.code('[', ']')?;
             } else if !self.input.eat_keyword("finally") {
-                return Ok(Rule { name, is_fragment, options, alternatives });
+                return Ok(Rule {
+                    name,
+                    is_fragment,
+                    mode: self.declarations.modes.last().cloned(),
+                    options,
+                    alternatives,
+                });
             }
             self.code_block(start)?;
         }

@@ -47,6 +47,8 @@ impl Setting {
 pub(super) struct Rule {
     pub name: Span,
     pub is_fragment: bool,
+    /// The `mode` line above it, if there is one.
+    pub mode: Option<Span>,
     pub options: Vec<Setting>,
     pub alternatives: Vec<Alternative>,
 }

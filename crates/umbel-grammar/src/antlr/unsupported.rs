@@ -20,9 +20,6 @@ pub(super) fn find(merged: &Merged) -> Vec<Problem> {
             block.problem(format!("`{}` is target code, which Umbel cannot run", block.text())),
         );
     }
-    for mode in declarations.modes.iter().filter(|mode| mode.text() != "DEFAULT_MODE") {
-        problems.push(mode.problem("lexer modes are not supported yet"));
-    }
     for rule in merged.lexer_rules.iter().chain(&merged.parser_rules) {
         rule.for_each_element(&mut |element| {
             let construct = match element.kind {

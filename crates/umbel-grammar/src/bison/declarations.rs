@@ -74,6 +74,7 @@ impl Reader {
                 ("lr.type", "lalr") => self.settings.is_lr1 = false,
                 ("lr.type", "ielr" | "canonical-lr") => self.settings.is_lr1 = true,
                 ("lr.type", _) => return Err(value.problem("expected lalr, ielr or canonical-lr")),
+                ("api.token.prefix", prefix) => self.symbols.prefix = prefix.into(),
                 ("lr.keep-unreachable-state", value) => {
                     self.settings.keeps_unreachable_states = value == "true"
                 }

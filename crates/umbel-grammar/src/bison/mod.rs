@@ -10,10 +10,17 @@ use crate::{Bison, Grammar, Source};
 use std::sync::Arc;
 use symbols::Symbols;
 
-/// `lexer` is a grammar that is only a lexer. With none, literals match themselves.
+/// Where a grammar's tokens come from.
+pub(crate) enum Lexer {
+    /// Literals match themselves.
+    Literals,
+    Flex(Arc<Source>),
+    Antlr(Grammar),
+}
+
 pub(crate) fn read(
     source: Arc<Source>,
-    lexer: Option<Grammar>,
+    lexer: Lexer,
 ) -> std::result::Result<Grammar, Vec<crate::Problem>> {
     let mut reader = Reader {
         input: Scanner::new(source, "_.-"),
@@ -28,8 +35,9 @@ pub(crate) fn read(
     reader.file().map_err(|problem| vec![problem])?;
     let mut grammar = reader.resolve()?;
     match lexer {
-        Some(lexer) => tokens::take_lexer(&mut grammar, &reader.symbols, lexer),
-        None => tokens::match_literals(&mut grammar, &reader.symbols),
+        Lexer::Flex(source) => tokens::read_flex(&mut grammar, &reader.symbols, source)?,
+        Lexer::Antlr(lexer) => tokens::take_lexer(&mut grammar, &reader.symbols, lexer),
+        Lexer::Literals => tokens::match_literals(&mut grammar, &reader.symbols),
     }
     Ok(grammar)
 }

@@ -167,8 +167,14 @@ impl Reader {
             precedence: token.precedence,
         });
         let bison = Some(std::mem::take(&mut self.settings));
-        let grammar =
-            Grammar { tokens: tokens.collect(), lexer_rules: Vec::new(), rules, start, bison };
+        let grammar = Grammar {
+            tokens: tokens.collect(),
+            lexer_rules: Vec::new(),
+            modes: vec![None],
+            rules,
+            start,
+            bison,
+        };
         if problems.is_empty() { Ok(grammar) } else { Err(problems) }
     }
 }

@@ -13,16 +13,23 @@ pub(super) struct Token {
 
 pub(super) struct Symbols {
     pub tokens: Vec<Token>,
+    /// What C code puts before a token's name.
+    pub prefix: String,
     /// By name, or by a literal's opening quote and decoded text.
     ids: HashMap<String, TokenId>,
 }
 
 impl Symbols {
+    /// The token for text that the grammar has none for.
+    pub const UNDEFINED: TokenId = TokenId(2);
+
     pub fn new() -> Self {
-        let mut this = Self { tokens: Vec::new(), ids: HashMap::new() };
-        let [eof, error, _] = ["YYEOF", "error", "YYUNDEF"].map(|name| this.add(name, name, None));
+        let mut this = Self { tokens: Vec::new(), prefix: String::new(), ids: HashMap::new() };
+        let [eof, _, undefined] =
+            ["YYEOF", "error", "YYUNDEF"].map(|name| this.add(name, name, None));
         this.tokens[eof.0].name = "EOF".into();
-        this.ids.insert("YYerror".into(), error);
+        // A lexer returns this to say that it has found an error.
+        this.ids.insert("YYerror".into(), undefined);
         this
     }
 

@@ -1,7 +1,11 @@
 //! Gives a Bison grammar its lexer.
 
 use super::symbols::Symbols;
-use crate::{CharAtom, Grammar, LexerAlternative, LexerRule, Pattern, TokenId, TokenKind};
+use crate::{
+    CharAtom, Grammar, LexerAlternative, LexerRule, Pattern, Problem, Source, TokenId, TokenKind,
+    flex,
+};
+use std::sync::Arc;
 
 fn add_token(grammar: &mut Grammar, name: &str) -> TokenId {
     grammar.tokens.push(TokenKind { name: name.into(), literal: None, precedence: None });
@@ -13,7 +17,9 @@ pub(super) fn match_literals(grammar: &mut Grammar, symbols: &Symbols) {
     let rule = |span, pattern, token, is_hidden| LexerRule {
         span,
         is_fragment: false,
-        alternatives: vec![LexerAlternative { pattern, token, is_hidden }],
+        modes: vec![0],
+        is_anchored: false,
+        alternatives: vec![LexerAlternative { pattern, token, is_hidden, effects: Vec::new() }],
     };
     for (index, token) in symbols.tokens.iter().enumerate().skip(1) {
         if let Some((span, text)) = &token.literal {
@@ -56,7 +62,42 @@ pub(super) fn take_lexer(grammar: &mut Grammar, symbols: &Symbols, mut lexer: Gr
     for alternative in lexer.lexer_rules.iter_mut().flat_map(|rule| &mut rule.alternatives) {
         alternative.token = ids[alternative.token.0];
     }
-    grammar.lexer_rules = lexer.lexer_rules;
+    (grammar.lexer_rules, grammar.modes) = (lexer.lexer_rules, lexer.modes);
+}
+
+pub(super) fn read_flex(
+    grammar: &mut Grammar,
+    symbols: &Symbols,
+    source: Arc<Source>,
+) -> Result<(), Vec<Problem>> {
+    let skipped = add_token(grammar, "<skipped>");
+    (grammar.lexer_rules, grammar.modes) = flex::read(source, &FlexNames { symbols, skipped })?;
+    Ok(())
+}
+
+struct FlexNames<'a> {
+    symbols: &'a Symbols,
+    skipped: TokenId,
+}
+
+impl flex::Vocabulary for FlexNames<'_> {
+    fn named(&self, name: &str) -> Option<TokenId> {
+        name.strip_prefix(&self.symbols.prefix)
+            .and_then(|name| self.symbols.find(name))
+            .or_else(|| self.symbols.find(name))
+    }
+
+    fn of_char(&self, c: char) -> TokenId {
+        self.symbols.find(&format!("'{c}")).unwrap_or(Symbols::UNDEFINED)
+    }
+
+    fn invalid(&self) -> TokenId {
+        Symbols::UNDEFINED
+    }
+
+    fn skipped(&self) -> TokenId {
+        self.skipped
+    }
 }
 
 /// The text of a literal, in lower case if it ignores case.

@@ -7,11 +7,13 @@ use super::classes::Classes;
 use super::nfa::{Match, Nfa, Node};
 use crate::{IndexSet, too_large};
 use rustc_hash::FxHashMap;
-use umbel_grammar::{Grammar, Problem};
+use umbel_grammar::{Effect, Grammar, Problem};
 
 const MAX_STATES: usize = 200_000;
 
+#[derive(Clone)]
 pub(super) struct State {
+    pub mode: usize,
     /// By class.
     pub targets: Vec<Option<u32>>,
     pub accepts: Option<Match>,
@@ -21,8 +23,10 @@ pub(super) struct State {
 
 pub(crate) struct Dfa {
     pub(super) classes: Classes,
-    /// The first is the start.
     pub(super) states: Vec<State>,
+    /// For each mode, its start within a line and its start at the beginning of one.
+    pub(super) starts: Vec<[usize; 2]>,
+    pub(super) effects: IndexSet<Vec<Effect>>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -42,13 +46,24 @@ impl Dfa {
             pending: Vec::new(),
         };
         let mut lists = IndexSet::default();
-        lists.insert(
-            stepper.spread(nfa.starts.iter().map(|&node| Thread { node, is_non_greedy: false })),
-        );
+        let rules = || grammar.lexer_rules.iter().filter(|rule| !rule.is_fragment).zip(&nfa.starts);
+        let mut start = |mode, is_line_start| {
+            let tried = rules().filter(|(rule, _)| {
+                rule.modes.contains(&mode) && (is_line_start || !rule.is_anchored)
+            });
+            lists
+                .insert_full((
+                    mode,
+                    stepper.spread(tried.map(|(_, &node)| Thread { node, is_non_greedy: false })),
+                ))
+                .0
+        };
+        let starts =
+            (0..grammar.modes.len()).map(|mode| [start(mode, false), start(mode, true)]).collect();
 
         let (mut states, mut seeds) = (Vec::new(), vec![Vec::new(); classes.len]);
-        let mut targets_by_seeds = FxHashMap::default();
-        while let Some(threads) = lists.get_index(states.len()).cloned() {
+        let mut targets_by_seeds = vec![FxHashMap::default(); grammar.modes.len()];
+        while let Some((mode, threads)) = lists.get_index(states.len()).cloned() {
             if lists.len() > MAX_STATES {
                 return Err(too_large(&format!("more than {MAX_STATES} lexer states")));
             }
@@ -65,22 +80,24 @@ impl Dfa {
             let at_eof = stepper.spread(at_eof.into_iter());
             // Many moves have the same seeds, and spreading them is the costly part.
             let targets = seeds.iter_mut().map(|seeds| {
-                let target = targets_by_seeds.get(seeds).copied().unwrap_or_else(|| {
+                let target = targets_by_seeds[mode].get(seeds).copied().unwrap_or_else(|| {
                     let next = stepper.spread(seeds.iter().copied());
-                    let target = (!next.is_empty()).then(|| lists.insert_full(next).0 as u32);
-                    *targets_by_seeds.entry(seeds.clone()).or_insert(target)
+                    let target =
+                        (!next.is_empty()).then(|| lists.insert_full((mode, next)).0 as u32);
+                    *targets_by_seeds[mode].entry(seeds.clone()).or_insert(target)
                 });
                 seeds.clear();
                 target
             });
             let accepts = first_match(&nfa, &threads);
             states.push(State {
+                mode,
                 targets: targets.collect(),
                 accepts,
                 accepts_at_eof: first_match(&nfa, &at_eof).or(accepts),
             });
         }
-        Ok(Self { classes, states })
+        Ok(Self { classes, states, starts, effects: nfa.effects })
     }
 }
 

@@ -2,7 +2,7 @@
 
 use crate::{IndexSet, terminal_of};
 use umbel_engine::tables::Symbol;
-use umbel_grammar::{CharAtom, Grammar, Pattern, Problem, Quantifier};
+use umbel_grammar::{CharAtom, Effect, Grammar, Pattern, Problem, Quantifier};
 
 const MAX_NODES: usize = 4_000_000;
 /// Bounds the recursion through nested patterns and references.
@@ -13,6 +13,8 @@ const MAX_DEPTH: usize = 1000;
 pub(super) struct Match {
     pub terminal: Symbol,
     pub is_hidden: bool,
+    /// An index into [`Nfa::effects`], where zero is the empty list.
+    pub effects: usize,
 }
 
 pub(super) enum Node {
@@ -30,6 +32,7 @@ pub(super) struct Nfa<'a> {
     /// The first node of each token rule.
     pub starts: Vec<u32>,
     pub sets: IndexSet<&'a [(char, char)]>,
+    pub effects: IndexSet<Vec<Effect>>,
 }
 
 impl<'a> Nfa<'a> {
@@ -39,13 +42,19 @@ impl<'a> Nfa<'a> {
             nodes: Vec::new(),
             rules: Vec::new(),
             starts: Vec::new(),
-            sets: IndexSet::default(),
+            // Anchors need the line break in a class of its own.
+            sets: IndexSet::from_iter([&[('\n', '\n')][..]]),
+            effects: IndexSet::from_iter([Vec::new()]),
         };
         for rule in grammar.lexer_rules.iter().filter(|rule| !rule.is_fragment) {
             let targets = rule.alternatives.iter().map(|alternative| {
                 let terminal = terminal_of(alternative.token) as Symbol;
-                let accept =
-                    nfa.add(Node::Accept(Match { terminal, is_hidden: alternative.is_hidden }));
+                let effects = nfa.effects.insert_full(alternative.effects.clone()).0;
+                let accept = nfa.add(Node::Accept(Match {
+                    terminal,
+                    is_hidden: alternative.is_hidden,
+                    effects,
+                }));
                 nfa.build(&alternative.pattern, accept, 0)
             });
             let targets = targets.collect::<Option<_>>().ok_or_else(|| {

@@ -1,14 +1,19 @@
 //! Lays the DFA out so that one table lookup both ends a token and starts the next.
 //!
 //! Where an accepting state has no move, its row holds the start state's move instead, to a
-//! *fresh* copy of the target. The rows are: the fresh copies, the sink, the start, the rest.
+//! *fresh* copy of the target. The rows are: the fresh copies, the sink, the starts, the rest.
+//!
+//! A token that has effects, or after which the start depends on a line break, ends in the sink
+//! instead, so that the scanner takes it.
 
 use super::dfa::{Dfa, State};
 use super::nfa::Match;
 use crate::codes::Codes;
-use crate::{IndexSet, too_large};
-use umbel_engine::tables::{CharRange, HIDDEN_TAG, LEX_FIRST_CLASS, LEX_HIGH_BYTE, NO_TAG};
-use umbel_grammar::Problem;
+use crate::{IndexSet, terminal_of, too_large};
+use umbel_engine::tables::{
+    CharRange, HIDDEN_TAG, LEX_FIRST_CLASS, LEX_HIGH_BYTE, Mode, NO_TAG, effect,
+};
+use umbel_grammar::{Effect, Grammar, Problem};
 
 const MAX_CELLS: usize = 1 << 24;
 
@@ -17,7 +22,8 @@ pub(crate) struct Rows {
     pub byte_columns: Vec<u32>,
     pub char_ranges: Vec<CharRange>,
     pub width: u32,
-    pub start: u32,
+    pub modes: Vec<Mode>,
+    pub effects: Vec<u32>,
     pub sink: u32,
 }
 
@@ -30,7 +36,10 @@ enum Move {
 }
 
 impl Rows {
-    pub fn new(dfa: &Dfa, codes: &Codes) -> Result<Self, Problem> {
+    pub fn new(grammar: &Grammar, dfa: &Dfa, codes: &Codes) -> Result<Self, Problem> {
+        if grammar.modes.len() > 256 {
+            return Err(too_large("more than 256 lexer modes"));
+        }
         let stretches = &dfa.classes.stretches;
         let (ascii, wide) =
             stretches.split_at(stretches.partition_point(|&(first, _)| first < 0x80));
@@ -51,14 +60,23 @@ impl Rows {
                 .chain(state.targets.iter().map(|it| it.map_or(Move::Dead, Move::To)))
                 .collect()
         };
-        let first_moves = moves(&dfa.states[0]);
-        let fresh: IndexSet<u32> = first_moves
+        let first_moves: Vec<_> =
+            dfa.starts.iter().map(|starts| moves(&dfa.states[starts[0]])).collect();
+        let target_of = |first: &Move| if let Move::To(next) = first { Some(*next) } else { None };
+        let fresh: IndexSet<u32> = first_moves.iter().flatten().filter_map(target_of).collect();
+        let first_row = fresh.len() + 1 + 2 * dfa.starts.len();
+        let ascii_class = |byte| ascii[ascii.partition_point(|&(first, _)| first <= byte) - 1].1;
+        let has_anchors = |state: &&State| dfa.starts[state.mode][0] != dfa.starts[state.mode][1];
+        let after_break: IndexSet<u32> = dfa
+            .states
             .iter()
-            .filter_map(|first| if let Move::To(next) = first { Some(*next) } else { None })
+            .filter(has_anchors)
+            .filter_map(|it| it.targets[ascii_class(10)])
             .collect();
+        let (effects, effect_starts) = encode(&dfa.effects);
 
         let width = LEX_FIRST_CLASS + dfa.classes.len;
-        if (fresh.len() + 2 + dfa.states.len()) * width > MAX_CELLS {
+        if (first_row + dfa.states.len()) * width > MAX_CELLS {
             return Err(too_large(&format!("more than {MAX_CELLS} lexer table cells")));
         }
         let row_at = |index: usize| (index * width) as u32;
@@ -68,28 +86,38 @@ impl Rows {
                 codes.tag(found.terminal) | if found.is_hidden { HIDDEN_TAG } else { 0 }
             })
         };
-        let row = |state: &State| -> Vec<u32> {
-            let targets = moves(state).into_iter().zip(&first_moves).map(|pair| match pair {
-                (Move::To(next), _) => row_at(fresh.len() + 2 + next as usize),
-                (Move::Dead, Move::To(next)) if state.accepts.is_some() => {
-                    fresh.get_index_of(next).map_or(sink, row_at)
-                }
-                _ => sink,
-            });
-            [tag(state.accepts), tag(state.accepts_at_eof)].into_iter().chain(targets).collect()
+        let row = |state: &State, is_after_break: bool| -> Vec<u32> {
+            let goes_on = state.accepts.is_some_and(|found| found.effects == 0) && !is_after_break;
+            let targets =
+                moves(state).into_iter().zip(&first_moves[state.mode]).map(|pair| match pair {
+                    (Move::To(next), _) => row_at(first_row + next as usize),
+                    (Move::Dead, Move::To(next)) if goes_on => {
+                        fresh.get_index_of(next).map_or(sink, row_at)
+                    }
+                    _ => sink,
+                });
+            let effects = effect_starts[state.accepts.map_or(0, |found| found.effects)];
+            [tag(state.accepts), tag(state.accepts_at_eof), effects]
+                .into_iter()
+                .chain(targets)
+                .collect()
         };
+        let row_of = |index: u32| row(&dfa.states[index as usize], after_break.contains(&index));
         // A rule that matches the empty text makes no token of it.
-        let start =
-            State { targets: dfa.states[0].targets.clone(), accepts: None, accepts_at_eof: None };
-
-        let mut cells: Vec<u32> =
-            fresh.iter().flat_map(|&state| row(&dfa.states[state as usize])).collect();
-        cells.extend((0..width).map(|column| if column < LEX_HIGH_BYTE { NO_TAG } else { sink }));
-        cells.extend(std::iter::once(&start).chain(&dfa.states).flat_map(row));
-
-        let ascii_column = |byte| {
-            LEX_FIRST_CLASS + ascii[ascii.partition_point(|&(first, _)| first <= byte) - 1].1
+        let start_row = |&index: &usize| {
+            row(&State { accepts: None, accepts_at_eof: None, ..dfa.states[index].clone() }, false)
         };
+
+        let mut cells: Vec<u32> = fresh.iter().copied().flat_map(row_of).collect();
+        cells.extend([NO_TAG, NO_TAG, 0].into_iter().chain(std::iter::repeat(sink)).take(width));
+        cells.extend(dfa.starts.iter().flatten().flat_map(start_row));
+        cells.extend((0..dfa.states.len() as u32).flat_map(row_of));
+        let modes = grammar.modes.iter().enumerate().map(|(mode, at_eof)| Mode {
+            starts: [0, 1].map(|side| row_at(fresh.len() + 1 + 2 * mode + side)),
+            eof_tag: at_eof.map_or(NO_TAG, |token| codes.tag(terminal_of(token) as u16)),
+        });
+
+        let ascii_column = |byte| LEX_FIRST_CLASS + ascii_class(byte);
         let byte_column =
             |byte| if byte < 0x80 { ascii_column(byte) } else { LEX_HIGH_BYTE } as u32;
         Ok(Self {
@@ -103,8 +131,26 @@ impl Rows {
                 })
                 .collect(),
             width: width as u32,
-            start: row_at(fresh.len() + 1),
+            modes: modes.collect(),
+            effects,
             sink,
         })
     }
+}
+
+/// The lists of effects end to end, and where each starts.
+fn encode(lists: &IndexSet<Vec<Effect>>) -> (Vec<u32>, Vec<u32>) {
+    let (mut words, mut starts) = (Vec::new(), Vec::new());
+    for list in lists {
+        starts.push(words.len() as u32);
+        words.extend(list.iter().map(|effect| match *effect {
+            Effect::SetMode(mode) => effect::SET_MODE | mode as u32,
+            Effect::PushMode(mode) => effect::PUSH_MODE | mode as u32,
+            Effect::PopMode => effect::POP_MODE,
+            Effect::Keep(len) => effect::KEEP | u32::from(len),
+            Effect::GiveBack(len) => effect::GIVE_BACK | u32::from(len),
+        }));
+        words.push(0);
+    }
+    (words, starts)
 }

@@ -17,14 +17,18 @@ pub(super) fn explain(job: Job, text: &[u8], offset: usize) -> Result<SyntaxErro
     let paused = results.outcomes[0];
 
     let mut scanner = Scanner::new(tables, text, true);
-    let (mut tokens, mut start) = (Vec::new(), paused.offset as usize);
+    let resumed = paused.offset as usize;
+    let (mut tokens, mut start) =
+        (Vec::new(), if tables.shape.has_context != 0 { 0 } else { resumed });
     while let Some((end, tag)) = (start < offset).then(|| scanner.scan(start)).flatten() {
         // Before the first error, only a byte order mark can be unmatched.
-        let is_parsed = !Scanner::is_hidden(tag) && tag != tables.shape.unmatched_tag;
+        let is_parsed =
+            start >= resumed && !Scanner::is_hidden(tag) && tag != tables.shape.unmatched_tag;
         tokens.extend(is_parsed.then_some(Entry::new(start as u32, tag)));
         start = end;
     }
-    let found = (offset < text.len()).then(|| scanner.scan(offset)).flatten();
+    let found = std::iter::from_fn(|| (offset < text.len()).then(|| scanner.scan(offset))?)
+        .find(|&(end, _)| end > offset);
 
     let expected = if paused.ending == Ending::Paused {
         job.expected_after(&stack, tokens)?

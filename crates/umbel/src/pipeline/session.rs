@@ -84,6 +84,10 @@ impl<'s, X: Executor> Session<'s, X> {
         while total.ending == Ending::Paused && end != Some(text.len()) {
             // The stack is copied for each window, so a deep one needs long windows to stay linear.
             len = len.max(4 * stack.len());
+            // A window could not know the lexer's context where it resumes.
+            if self.job.grammar.tables().shape.has_context != 0 {
+                len = len.max(text.len());
+            }
             if len > sizes.window_bytes && !sizes.windows_grow {
                 total.ending = Ending::Spent;
                 break;

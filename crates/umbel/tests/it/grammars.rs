@@ -50,8 +50,8 @@ fn bad_grammars_get_every_problem_with_its_place() {
             "2:11: the option `superClass` needs target code, which Umbel cannot run\n3:1: `@members` is target code, which Umbel cannot run",
         ),
         (
-            "lexer grammar G;\nA : 'a' -> pushMode(M) ;\nmode M;",
-            "2:12: the lexer command `pushMode` is not supported yet\n3:6: lexer modes are not supported yet",
+            "lexer grammar G;\nA : 'a' -> pushMode(M) ;\nB : 'b' -> more ;",
+            "2:21: there is no mode `M`\n3:12: the lexer command `more` is not supported yet",
         ),
         ("grammar G;\nA : '(' A* ')' ;", "2:9: recursive lexer rules are not supported yet"),
         (

@@ -3,7 +3,7 @@
 use crate::{grammar, plain, seeds};
 use umbel::unstable::Tuning;
 use umbel::{Device, Error, Escape, Grammar, Options, Parser, Tree};
-use umbel_testkit::{RandomGrammar, Rng, damage, json_document, pick, sysy_program};
+use umbel_testkit::{PlainGrammar, RandomGrammar, Rng, damage, json_document, pick, sysy_program};
 
 /// Parsers with tiny pieces, windows and arenas, half of them with arbitrary guesses.
 pub struct Strained(Vec<Parser>);
@@ -128,6 +128,35 @@ impl Strained {
         }
     }
 
+    /// Lexers whose state a piece cannot guess, and Bison grammars whose ambiguities are reported.
+    pub fn check_bison_and_flex(&self) {
+        let with_contexts = crate::flex::load(crate::flex::CONTEXTS).unwrap();
+        let scraps = [
+            "/* x */",
+            "/* /* \n */ */",
+            "\"a b\"",
+            "\"{ c \"d\" }\"",
+            "\n#e \"\n",
+            " ",
+            "word",
+            "+",
+            "#",
+        ];
+        for mut rng in seeds(60) {
+            let valid: String = (0..40).map(|_| pick(&mut rng, &scraps)).collect();
+            let texts = [damage(&mut rng, valid.as_bytes()), valid.into()];
+            self.compare(&mut rng, &with_contexts, &texts, "start conditions");
+
+            let rules = PlainGrammar::new(&mut rng).to_string();
+            let source = rules.replace("%%", "%%\ns : r0 ';' | s r0 ';' ;");
+            let grammar = Grammar::from_bison(&source).unwrap();
+            let items = PlainGrammar::texts(4).map(|item| [&item[..], b";"].concat());
+            let valid: Vec<_> = items.filter(|item| plain(&grammar).check(item).is_ok()).collect();
+            let text = (0..30).flat_map(|_| rng.choice(&valid).unwrap().clone()).collect();
+            self.compare(&mut rng, &grammar, &[text], &source);
+        }
+    }
+
     /// The share of the tokens that lanes parsed, and of the bytes that stayed on the GPU.
     pub fn shares(&self) -> (f64, f64) {
         let sum = |field: fn(&umbel::Stats) -> u64| {
@@ -143,6 +172,7 @@ pub fn dump(result: Result<Tree, Error>) -> Result<(Vec<u8>, u64, u64), String> 
     let tree = result.map_err(|error| format!("{error:?}"))?;
     let mut json = Vec::new();
     tree.root().write_json(&mut json).unwrap();
+    json.extend(format!("{:?}", tree.ambiguity()).bytes());
     Ok((json, tree.node_count(), tree.token_count()))
 }
 
@@ -197,6 +227,11 @@ fn bundled_languages_parse_alike_however_they_are_cut() {
 #[test]
 fn awkward_tokens_lex_alike_however_they_are_cut() {
     Strained::new(Device::Cpu).check_awkward_tokens();
+}
+
+#[test]
+fn bison_and_flex_parse_alike_however_they_are_cut() {
+    Strained::new(Device::Cpu).check_bison_and_flex();
 }
 
 #[test]

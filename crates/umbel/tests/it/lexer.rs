@@ -39,6 +39,12 @@ fn commands_belong_to_an_alternative_and_not_to_a_reference() {
 }
 
 #[test]
+fn modes_have_rules_of_their_own_and_a_stack() {
+    let rules = "O : '<' -> pushMode(In) ; T : ~'<'+ ; mode In; P : '<' -> pushMode(In) ; C : '>' -> popMode ; N : [a-z] ; X : '!' -> mode(DEFAULT_MODE) ;";
+    assert_eq!(lex(rules, "a><b<c>>de<!fg"), "T=a> O=< N=b P=< N=c C=> C=> T=de O=< X=! T=fg");
+}
+
+#[test]
 fn sets_take_ranges_escapes_and_properties() {
     assert_eq!(
         lex(r"A : [\]\-\\\u0041-\u{43}-]+ ; B : 'x'..'z' ; C : ~('q' | [a-p]) ;", r"]-\ABCyr"),

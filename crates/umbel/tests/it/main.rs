@@ -6,6 +6,7 @@ mod ambiguity;
 mod api;
 mod bison;
 mod cases;
+mod flex;
 mod gpu;
 mod grammars;
 mod lanes;

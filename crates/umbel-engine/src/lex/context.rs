@@ -1,0 +1,81 @@
+//! The lexer's mode and its stack of saved modes, and what tokens do to them.
+
+use crate::Tables;
+use crate::tables::{Mode, effect};
+use core::mem::MaybeUninit;
+
+/// The most saved modes.
+const MAX_DEPTH: usize = 1024;
+/// After this many empty tokens in a row, the modes are taken to go round in a circle.
+const MAX_EMPTY_TOKENS: u16 = 256;
+
+pub(super) struct Context {
+    mode: u8,
+    /// The offset of the latest empty token, and how many there have been at it.
+    empty_tokens: (usize, u16),
+    depth: usize,
+    /// Left unset, since most lexers never save a mode and a lane is set up for every piece.
+    saved: [MaybeUninit<u8>; MAX_DEPTH],
+}
+
+impl Context {
+    #[inline(always)]
+    pub fn new() -> Self {
+        Self {
+            mode: 0,
+            empty_tokens: (0, 0),
+            depth: 0,
+            saved: [const { MaybeUninit::uninit() }; MAX_DEPTH],
+        }
+    }
+
+    pub fn reset(&mut self) {
+        (self.mode, self.empty_tokens, self.depth) = (0, (0, 0), 0);
+    }
+
+    /// Whether this is the context that a file starts in, which is the one that lanes guess.
+    pub fn is_plain(&self) -> bool {
+        self.mode == 0 && self.depth == 0
+    }
+
+    #[inline(always)]
+    pub fn mode<'t>(&self, tables: &'t Tables) -> &'t Mode {
+        &tables.modes[usize::from(self.mode)]
+    }
+
+    /// Applies the effects of a match of `len` bytes at `start`, and returns the token's length. `None` if the
+    /// stack has too few modes or too many, or the token would get nowhere.
+    #[cold]
+    pub fn apply(
+        &mut self,
+        effects: &[u32],
+        start: usize,
+        mut len: usize,
+        is_hidden: bool,
+    ) -> Option<usize> {
+        for &word in effects.iter().take_while(|&&word| word != 0) {
+            let argument = usize::from(word as u16);
+            match word & !0xffff {
+                effect::KEEP => len = len.min(argument),
+                effect::GIVE_BACK => len = len.saturating_sub(argument),
+                effect::SET_MODE => self.mode = argument as u8,
+                effect::PUSH_MODE => {
+                    self.saved
+                        .get_mut(self.depth)?
+                        .write(core::mem::replace(&mut self.mode, argument as u8));
+                    self.depth += 1;
+                }
+                _ => {
+                    self.depth = self.depth.checked_sub(1)?;
+                    // SAFETY: every mode below the old depth has been saved.
+                    self.mode = unsafe { self.saved[self.depth].assume_init() };
+                }
+            }
+        }
+        let n_before = if self.empty_tokens.0 == start { self.empty_tokens.1 } else { 0 };
+        self.empty_tokens = (start, n_before + u16::from(len == 0));
+        // A piece has a slot for each byte, so a token that is kept must have one.
+        let is_stuck = len == 0 && (!is_hidden || n_before >= MAX_EMPTY_TOKENS);
+        (!is_stuck).then_some(len)
+    }
+}
