@@ -1,6 +1,7 @@
 //! Times Umbel beside its peers, and prints Markdown tables. `docs/performance.md` has the method.
 
 mod corpus;
+mod counting;
 mod measure;
 mod peers;
 mod sections;
@@ -20,13 +21,15 @@ enum Section {
     Gpu,
     /// The command's start-up time and peak memory
     Cli,
+    /// Counting the parses of densely ambiguous input
+    Count,
 }
 
 /// Times Umbel beside its peers. A peer whose tools are missing is reported and left out.
 #[derive(Parser)]
 struct Args {
     /// The sections to run
-    #[arg(value_enum, default_values = ["core", "threads", "gpu", "cli"])]
+    #[arg(value_enum, default_values = ["core", "threads", "gpu", "cli", "count"])]
     sections: Vec<Section>,
     /// The bundled language; only sysy has peers
     #[arg(short, long, default_value = "sysy", value_parser = ["sysy", "json"])]
@@ -81,6 +84,7 @@ fn main() -> Result<()> {
             Section::Core => sections::core(&args, &corpus)?,
             Section::Threads => sections::threads(&args, &large)?,
             Section::Gpu => sections::gpu(&args, &large)?,
+            Section::Count => counting::run()?,
             Section::Cli => sections::cli(&args, &corpus)?,
         }
     }

@@ -5,7 +5,7 @@
 
 use crate::lex::LexEnd;
 use crate::parse::Run;
-use crate::{ArenaWord, Entry, Frame, Tables, Task, View};
+use crate::{ArenaWord, Chart, Entry, Frame, Tables, Task, View};
 use bytemuck::{Pod, Zeroable};
 use core::cell::Cell;
 use core::sync::atomic::{AtomicU32, AtomicU64};
@@ -41,6 +41,8 @@ pub struct Batch<'a> {
     pub codes: View<'a, Cell<u16>>,
     /// The values of the trees, as many again.
     pub values: View<'a, Cell<u32>>,
+    /// All that the chart stage uses besides the tables.
+    pub chart: Chart<'a>,
 }
 
 /// The settings of a batch.

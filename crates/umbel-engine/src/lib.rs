@@ -14,6 +14,7 @@
 mod arena;
 mod assemble;
 mod batch;
+mod chart;
 mod entry;
 mod glr;
 mod interleave;
@@ -26,6 +27,7 @@ mod view;
 pub use arena::ArenaWord;
 pub use assemble::Task;
 pub use batch::{Batch, Counters, Ending, Outcome, Part, Piece, Plan, Tally, Tie};
+pub use chart::{Chart, PRIME_LIMIT};
 pub use entry::Entry;
 pub use glr::{Boundary, Level, Observer, Step, Stretch, explore_all};
 pub use lex::{BOM, Scanner};

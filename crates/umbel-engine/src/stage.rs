@@ -1,6 +1,6 @@
 //! The stages of a batch, and how each is shared among threads.
 
-use crate::{Batch, ON_GPU, assemble, lex, parse};
+use crate::{Batch, ON_GPU, assemble, chart, lex, parse};
 
 /// One pass over a batch. All its shares must finish before the next stage starts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,6 +27,8 @@ pub enum Stage {
     Place,
     /// For each segment, copy its entries into the trees.
     Copy,
+    /// A batch of its own: for each lane of each span whose length is the round, count the parses.
+    Chart,
 }
 
 /// One thread's share of a stage.
@@ -61,7 +63,7 @@ impl Share {
 
 impl Stage {
     /// Every stage, in the order of a batch.
-    pub const ALL: [Self; 10] = [
+    pub const ALL: [Self; 11] = [
         Self::Cut,
         Self::Lex,
         Self::Rejoin,
@@ -72,6 +74,7 @@ impl Stage {
         Self::Report,
         Self::Place,
         Self::Copy,
+        Self::Chart,
     ];
 
     /// Runs one share of one round of the stage.
@@ -97,6 +100,7 @@ impl Stage {
             Self::Report => parts.for_each(|part| assemble::report(batch, part)),
             Self::Place => assemble::place(batch, round, share),
             Self::Copy => assemble::copy(batch, share),
+            Self::Chart => chart::fill(batch, round as usize, share),
         }
     }
 }

@@ -28,6 +28,11 @@ impl<'a, T> View<'a, T> {
         self.start.expose_provenance()
     }
 
+    /// The number of items, which unlike `len` does not touch them.
+    pub fn count(self) -> usize {
+        self.len
+    }
+
     /// The items, for as long as they live.
     #[inline(always)]
     pub fn slice(self) -> &'a [T] {

@@ -9,6 +9,7 @@
 mod analysis;
 mod cfg;
 mod chains;
+mod chart;
 mod closure;
 mod codes;
 mod inline;
@@ -71,6 +72,8 @@ pub fn build(
     let (productions, templates) = productions(&cfg, &units);
     let symbols = symbols(&cfg, &units, &chains, &codes);
     let names = names(grammar);
+    let has_chart = purpose == Purpose::EveryStep && parser.is_plainly_ambiguous;
+    let chart = has_chart.then(|| chart::ChartTables::new(&cfg)).flatten().unwrap_or_default();
     let has_context =
         lexer.effects.len() > 1 || grammar.lexer_rules.iter().any(|rule| rule.is_anchored);
 
@@ -91,6 +94,7 @@ pub fn build(
             is_bison: cfg.is_bison.into(),
             error_terminal: if cfg.is_bison { terminal_of(TokenId(1)) as u32 } else { u32::MAX },
             conflicts: parser.conflicts,
+            n_chart_leaves: chart.n_leaves.into(),
             is_cyclic: analysis.is_cyclic().into(),
         },
         byte_columns: lexer.byte_columns[..].into(),
@@ -110,6 +114,9 @@ pub fn build(
         codes: codes.infos[..].into(),
         guesses: parser.guesses.guesses[..].into(),
         cut_masks: parser.guesses.masks[..].into(),
+        chart_symbols: chart.symbols[..].into(),
+        chart_terms: chart.terms[..].into(),
+        chart_sets: chart.sets[..].into(),
         names: names.as_bytes().into(),
     };
     let mut n_bytes = 0;

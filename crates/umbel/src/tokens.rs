@@ -55,6 +55,12 @@ impl Tokens<'_> {
         tokens.map(move |next| (entries.info(next - 1).symbol, entries.token_span(next - 1)))
     }
 
+    pub(crate) fn terminals(&self) -> Vec<Symbol> {
+        let mut terminals = Vec::with_capacity(self.stretch.entries().codes.len());
+        terminals.extend(self.spans().map(|(terminal, _)| terminal));
+        terminals
+    }
+
     /// The tokens in order, leaving out characters that match no token.
     pub fn iter(&self) -> impl Iterator<Item = Token<'_>> {
         let (text, mut locator) = (&*self.text, Locator::new(&self.text));

@@ -3,7 +3,10 @@
 //! An image is the [`Shape`], then each section as a length and its items, all padded to whole
 //! [`ImageWord`]s. It is in the byte order of the machine that built it.
 
-use super::{Action, CharRange, CodeInfo, CutMasks, Guess, Mode, Production, Shape, SymbolInfo};
+use super::{
+    Action, CharRange, ChartSymbol, ChartTerm, CodeInfo, CutMasks, Guess, Mode, Production, Shape,
+    SymbolInfo,
+};
 use crate::View;
 use bytemuck::{Pod, Zeroable};
 
@@ -94,10 +97,18 @@ tables! {
     guesses: Guess,
     /// One item a terminal.
     cut_masks: CutMasks,
+    /// The chart's symbols, with the root last; none where the tables have no chart.
+    chart_symbols: ChartSymbol,
+    /// Their terms.
+    chart_terms: ChartTerm,
+    /// Their sets of terminals, as bits.
+    chart_sets: u32,
     /// UTF-8 lines, each a name, then a tab and a literal if the symbol has one.
     names: u8,
 }
 
+// Inlined once for each section, this sends LLVM's constraint elimination into exponential time.
+#[inline(never)]
 fn write_section<T: Pod>(items: &[T], write: &mut impl FnMut(&[u8])) {
     let bytes: &[u8] = bytemuck::cast_slice(items);
     write(&(bytes.len() as u128).to_ne_bytes());
@@ -105,6 +116,7 @@ fn write_section<T: Pod>(items: &[T], write: &mut impl FnMut(&[u8])) {
     write(&[0; 16][..bytes.len().next_multiple_of(16) - bytes.len()]);
 }
 
+#[inline(never)]
 fn read_section<'a, T: Pod>(image: &mut &'a [ImageWord]) -> Result<&'a [T], ImageError> {
     let header = image.split_off_first().ok_or(ImageError)?;
     let n_bytes = usize::try_from(u128::from_ne_bytes(header.0)).map_err(|_| ImageError)?;

@@ -105,6 +105,8 @@ pub struct Shape {
     pub error_terminal: u32,
     /// For a Bison grammar, its shift/reduce and reduce/reduce conflicts.
     pub conflicts: [u32; 2],
+    /// How many of the chart's symbols are sets of terminals.
+    pub n_chart_leaves: u64,
 }
 
 /// What the parser does in one state before one terminal.
@@ -253,6 +255,33 @@ pub struct CutMasks {
     pub after: u64,
     /// Those whose next item can start with the terminal.
     pub before: u64,
+}
+
+/// A symbol of the chart: a set of terminals, a nonterminal, or the end of a production.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub struct ChartSymbol {
+    /// Where its bits start in `chart_sets`, or else its terms in `chart_terms`.
+    pub start: u32,
+    /// Where they end.
+    pub end: u32,
+}
+
+/// One way for a symbol of the chart to cover a span that is not empty.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub struct ChartTerm {
+    /// The symbol that covers the start of the span.
+    pub left: u32,
+    /// The symbol that covers the rest, or [`ChartTerm::ALONE`].
+    pub right: u32,
+    /// For a symbol that is alone, the number of ways for the rest of its production to be empty.
+    pub weight: u32,
+}
+
+impl ChartTerm {
+    /// The left symbol covers the whole span, and comes earlier among the symbols.
+    pub const ALONE: u32 = u32::MAX;
 }
 
 impl<'a> Tables<'a> {

@@ -1,6 +1,8 @@
-//! Checks everything that the two inner loops read without a bounds check.
+//! Checks everything that the inner loops read without a bounds check.
 
-use super::{Action, HIDDEN_TAG, LEX_EFFECTS, LEX_HIGH_BYTE, N_RESERVED_TERMINALS, NO_TAG, Tables};
+use super::{
+    Action, ChartTerm, HIDDEN_TAG, LEX_EFFECTS, LEX_HIGH_BYTE, N_RESERVED_TERMINALS, NO_TAG, Tables,
+};
 
 pub(super) fn is_sound(tables: &Tables) -> bool {
     let shape = &tables.shape;
@@ -8,6 +10,10 @@ pub(super) fn is_sound(tables: &Tables) -> bool {
         && shape.n_symbols < u16::MAX.into()
         && lexer_is_sound(tables)
         && parser_is_sound(tables)
+        && tables.chart_terms.iter().all(|term| {
+            let is_symbol = |symbol: u32| (symbol as usize) < tables.chart_symbols.len();
+            is_symbol(term.left) && (term.right == ChartTerm::ALONE || is_symbol(term.right))
+        })
 }
 
 fn lexer_is_sound(tables: &Tables) -> bool {

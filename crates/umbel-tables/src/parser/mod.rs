@@ -28,6 +28,8 @@ pub(crate) struct ParserTables {
     pub start_state: u32,
     pub guesses: Guesses,
     pub conflicts: [u32; 2],
+    /// Whether the parser forks, and finds every derivation of the plain grammar, finitely many.
+    pub is_plainly_ambiguous: bool,
 }
 
 pub(crate) fn build(
@@ -42,7 +44,13 @@ pub(crate) fn build(
     let lookaheads = Lookaheads::new(cfg, analysis, &automaton);
     let mut reductions = lookaheads.reductions(cfg, &automaton);
     let is_fast = purpose == Purpose::OneTree;
-    let mut conflicts = [0; 2];
+    let n_actions = |automaton: &Automaton, reductions: &[Vec<Reduction>]| -> usize {
+        let n_transitions: usize =
+            automaton.states.iter().map(|state| state.transitions.len()).sum();
+        n_transitions
+            + reductions.iter().flatten().map(|it| it.terminals.count_ones(..)).sum::<usize>()
+    };
+    let (mut conflicts, n_before) = ([0; 2], n_actions(&automaton, &reductions));
     if let Some(bison) = &grammar.bison {
         if bison.is_lr1 {
             automaton = split::split(cfg, &automaton, &lookaheads, &reductions)?;
@@ -53,6 +61,9 @@ pub(crate) fn build(
         // With a cycle there is always a smaller parse, so the argument for pruning fails.
         absorb::prune(cfg, analysis, &automaton, &lookaheads, &mut reductions, !is_fast);
     }
+    let is_plain = n_actions(&automaton, &reductions) == n_before
+        && grammar.bison.as_ref().is_none_or(|bison| !bison.is_lr1)
+        && cfg.productions.iter().all(|it| it.ranking.dprec == 0);
     // Collapsing delays a merge past the rule that is ambiguous, which Bison's GLR has to name.
     let collapses =
         is_fast && !grammar.bison.as_ref().is_some_and(|bison| bison.is_glr && conflicts != [0; 2]);
@@ -71,6 +82,10 @@ pub(crate) fn build(
     let guesses = Guesses::new(cfg, analysis, &automaton, &rows.cores, &mut rows.cells);
     let start_state = if cfg.productions.is_empty() { 0 } else { rows::row_offset(cfg, 0) };
     Ok(ParserTables {
+        is_plainly_ambiguous: is_plain
+            && !rows.forks.is_empty()
+            && !analysis.is_cyclic()
+            && rows::is_eof_last(cfg),
         cells: rows.cells,
         actions: rows.actions,
         forks: rows.forks,

@@ -148,7 +148,10 @@ fn counts(is_stored: bool, n_nodes: u32) -> u64 {
     u64::from(n_nodes) << Action::NODE_BIT | u64::from(is_stored)
 }
 
-fn is_eof_last(cfg: &Cfg) -> bool {
+pub(super) fn is_eof_last(cfg: &Cfg) -> bool {
+    if cfg.productions.iter().flat_map(|it| &it.rhs).all(|&part| cfg.representative(part) != EOF) {
+        return true;
+    }
     let Some(&start) = cfg.productions_of(Cfg::ROOT).next().and_then(|root| root.rhs.first())
     else {
         return true;

@@ -1,12 +1,24 @@
-//! Counts derivations exactly, keeping a number for each item and no forest.
+//! Counting: by GLR, or by the chart where the ambiguity is dense and the tables allow it.
 
+use super::counter::Counter;
+use super::wavefront::{self, Plan};
 use super::{TokenList, observe};
-use crate::pipeline::Goal;
-use crate::{Error, Parser, Tokens};
+use crate::pipeline::{Goal, Parsed};
+use crate::{Device, Error, Input, Parser, Tokens};
 use num_bigint::BigUint;
+use std::collections::BTreeMap;
 use std::fmt;
-use std::ops::Range;
-use umbel_engine::{Level, Observer, Stretch};
+use umbel_engine::tables::Symbol;
+
+/// The most inputs that are counted together.
+const MAX_INPUTS: usize = 1 << 17;
+const MAX_BYTES: u64 = 16 << 20;
+/// Up to this length the chart costs less than finding out whether GLR would be faster.
+const SHORT_TOKENS: usize = 40;
+/// The number of short texts that one core counts together.
+const TEXTS_PER_TASK: usize = 16;
+/// The products that a core does in the time that opening a GPU takes.
+const GPU_START_UP_WORK: f64 = 1e9;
 
 /// The number of parses of an input.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -26,127 +38,145 @@ impl fmt::Display for Count {
     }
 }
 
-pub(super) fn count(parser: &Parser, tokens: &Tokens) -> Result<Count, Error> {
-    let counter =
-        observe(parser.job(Goal::Counts), tokens, &TokenList::new(tokens), Counter::default)?;
-    if counter.is_infinite {
-        return Ok(Count::Infinite);
+enum Progress<'a> {
+    Done(Result<Count, Error>),
+    /// The chart is to count these terminals.
+    Dense(Tokens<'a>, Vec<Symbol>),
+}
+
+/// `parser` has the step-by-step tables.
+pub(super) fn count_each<'a, K: Send, R: Send, E>(
+    parser: &Parser,
+    inputs: impl Iterator<Item = (K, Input<'a>)>,
+    map: impl Fn(K, Result<Count, Error>) -> R + Sync,
+    mut sink: impl FnMut(R) -> Result<(), E>,
+) -> Result<(), E> {
+    let (mut inputs, threads) = (inputs.peekable(), &parser.runtime.threads);
+    while inputs.peek().is_some() {
+        let (mut n_bytes, mut batch) = (0, Vec::new());
+        let mut has_room = |(_, input): &(K, Input)| {
+            n_bytes += input.size();
+            n_bytes - input.size() < MAX_BYTES
+        };
+        let taken = std::iter::from_fn(|| inputs.next_if(&mut has_room)).take(MAX_INPUTS);
+        let start = |key, tokens: Result<Parsed<'a>, Error>| {
+            (
+                key,
+                tokens.map_or_else(
+                    |error| Progress::Done(Err(error)),
+                    |it| start(parser, it.into_tokens()),
+                ),
+            )
+        };
+        let Ok(()) = parser.job(Goal::Counts).stream(taken, start, |started| {
+            batch.push(started);
+            Ok::<_, std::convert::Infallible>(())
+        });
+        let counts = count_dense(parser, &batch);
+        let finish = |((key, progress), count)| map(key, finish(parser, progress, count));
+        threads
+            .map(batch.into_iter().zip(counts).collect(), finish)
+            .into_iter()
+            .try_for_each(&mut sink)?;
     }
-    // Multiplying in pairs keeps a long input with many small ambiguities from being quadratic.
-    let mut factors = counter.factors;
-    while factors.len() > 1 {
-        factors = factors.chunks(2).map(|pair| pair.iter().product()).collect();
+    Ok(())
+}
+
+fn start<'a>(parser: &Parser, tokens: Tokens<'a>) -> Progress<'a> {
+    let tables = parser.grammar.tables();
+    if tables.chart_symbols.is_empty() {
+        return Progress::Done(by_glr(parser, &tokens));
     }
-    Ok(Count::Finite(factors.pop().unwrap_or(1u32.into())))
+    let terminals = tokens.terminals();
+    let suits_chart = wavefront::suits(tables, terminals.len());
+    if !suits_chart || terminals.len() > SHORT_TOKENS {
+        let watch = || Counter::new(suits_chart);
+        match observe(parser.job(Goal::Counts), &tokens, &TokenList::new(&tokens), watch) {
+            // The counter gave up because the ambiguity is dense.
+            Err(Error::Limit(_)) if suits_chart => {}
+            result => return Progress::Done(result.map(Counter::total)),
+        }
+    }
+    Progress::Dense(tokens, terminals)
 }
 
-#[derive(Clone)]
-enum Value {
-    Unseen,
-    /// Its parts are being counted. Meeting it again closes a cycle.
-    Open,
-    Infinite,
-    /// These limbs of the pool, lowest first.
-    Finite(Range<usize>),
+fn by_glr(parser: &Parser, tokens: &Tokens) -> Result<Count, Error> {
+    observe(parser.job(Goal::Counts), tokens, &TokenList::new(tokens), || Counter::new(false))
+        .map(Counter::total)
 }
 
-/// The stretches between rejoins are independent, so the total is the product of their counts, and
-/// what was on the stack before counts as one.
-#[derive(Default)]
-struct Counter {
-    values: Vec<Value>,
-    limbs: Vec<u64>,
-    sum: Vec<u64>,
-    pending: Vec<u32>,
-    factors: Vec<BigUint>,
-    is_infinite: bool,
-}
+/// The chart's result for each input that needs one.
+fn count_dense<K>(parser: &Parser, batch: &[(K, Progress)]) -> Vec<Option<Result<BigUint, Error>>> {
+    let (job, runtime) = (parser.job(Goal::Counts), &parser.runtime);
+    let mut by_len: BTreeMap<usize, (Vec<usize>, Vec<&[Symbol]>)> = BTreeMap::new();
+    for (index, (_, progress)) in batch.iter().enumerate() {
+        if let Progress::Dense(_, terminals) = progress {
+            let (indices, texts) = by_len.entry(terminals.len()).or_default();
+            indices.push(index);
+            texts.push(terminals);
+        }
+    }
+    let groups: Vec<_> = by_len
+        .iter()
+        .map(|(&len, group)| (Plan::new(parser.grammar.tables(), len), group))
+        .collect();
+    let work: f64 =
+        groups.iter().map(|(plan, (indices, _))| plan.work() * indices.len() as f64).sum();
+    let wants_gpu = match runtime.options.device {
+        Device::Auto => {
+            work > GPU_START_UP_WORK && work > GPU_START_UP_WORK * runtime.threads.count() as f64
+        }
+        device => device == Device::Gpu,
+    };
+    let gpu = wants_gpu.then(|| runtime.gpu().ok()).flatten();
 
-impl Counter {
-    const ONE: Value = Value::Finite(0..1);
-
-    fn add_up(&mut self, level: &Level, item: u32) -> Value {
-        self.sum.clear();
-        for step in level.steps(item) {
-            let values = step
-                .items
-                .map_or([&Self::ONE; 2], |items| items.map(|item| &self.values[item as usize]));
-            let [Value::Finite(first), Value::Finite(rest)] = values else {
-                return Value::Infinite;
+    let mut counts: Vec<_> = batch.iter().map(|_| None).collect();
+    for (plan, (indices, texts)) in &groups {
+        let count_all = |texts: &[&[Symbol]]| {
+            let on_cpu = |error| {
+                if runtime.options.device == Device::Gpu {
+                    Err(error)
+                } else {
+                    plan.residues(job, None, texts)
+                }
             };
-            multiply_add(&mut self.sum, &self.limbs[first.clone()], &self.limbs[rest.clone()]);
-        }
-        while self.sum.pop_if(|limb| *limb == 0).is_some() {}
-        if self.sum == [1] {
-            return Self::ONE;
-        }
-        self.limbs.extend(&self.sum);
-        Value::Finite(self.limbs.len() - self.sum.len()..self.limbs.len())
+            let residues = plan.residues(job, gpu, texts).or_else(on_cpu);
+            let count = |index| {
+                residues
+                    .as_ref()
+                    .map(|residues| plan.count(residues, index))
+                    .map_err(|failure| failure.clone().into())
+            };
+            let indices = 0..texts.len();
+            if gpu.is_some() {
+                runtime.threads.map(indices.collect(), count)
+            } else {
+                indices.map(count).collect()
+            }
+        };
+        let is_short = texts[0].len() <= SHORT_TOKENS;
+        let tasks = texts.chunks(if gpu.is_some() {
+            texts.len()
+        } else if is_short {
+            TEXTS_PER_TASK
+        } else {
+            1
+        });
+        let results = runtime.threads.map(tasks.collect(), count_all).into_iter().flatten();
+        indices.iter().zip(results).for_each(|(&index, count)| counts[index] = Some(count));
     }
+    counts
 }
 
-impl Observer for Counter {
-    const CHOOSES: bool = false;
-
-    fn level(&mut self, level: &Level) -> bool {
-        self.limbs.extend(self.limbs.is_empty().then_some(1));
-        let is_leaf = |item| !matches!(level.stretch(item), Stretch::Reduction { .. });
-        self.values.extend(
-            level.items().map(|item| if is_leaf(item) { Self::ONE } else { Value::Unseen }),
-        );
-        self.pending.extend(level.items().rev());
-        while let Some(&item) = self.pending.last() {
-            match self.values[item as usize] {
-                Value::Unseen => {
-                    self.values[item as usize] = Value::Open;
-                    let parts = level.steps(item).filter_map(|step| step.items).flatten();
-                    self.pending.extend(
-                        parts.filter(|&part| matches!(self.values[part as usize], Value::Unseen)),
-                    );
-                    continue;
-                }
-                Value::Open => self.values[item as usize] = self.add_up(level, item),
-                _ => {}
-            }
-            self.pending.pop();
-        }
-        true
-    }
-
-    fn rejoin(&mut self, _: usize, items: impl Iterator<Item = Option<u32>>) {
-        for item in items.flatten() {
-            match self.values[item as usize].clone() {
-                Value::Finite(Range { start: 0, .. }) => {}
-                Value::Finite(limbs) => {
-                    self.factors.push(BigUint::from_slice(bytemuck::cast_slice(&self.limbs[limbs])))
-                }
-                _ => self.is_infinite = true,
-            }
-        }
-        self.values.clear();
-        self.limbs.clear();
-    }
-}
-
-/// `sum += left * right`, in place: an allocation for each product would take most of the time.
-#[inline]
-fn multiply_add(sum: &mut Vec<u64>, left: &[u64], right: &[u64]) {
-    let (short, long) = if left.len() < right.len() { (left, right) } else { (right, left) };
-    // One limb to spare holds the carries of more terms than there can be.
-    sum.resize(sum.len().max(short.len() + long.len() + 1), 0);
-    for (shift, &factor) in short.iter().enumerate() {
-        let (low, high) = sum[shift..].split_at_mut(long.len());
-        let mut carry = 0;
-        for (limb, &other) in low.iter_mut().zip(long) {
-            (*limb, carry) = factor.carrying_mul_add(other, *limb, carry);
-        }
-        for limb in high {
-            let overflows;
-            (*limb, overflows) = limb.overflowing_add(carry);
-            carry = overflows.into();
-            if !overflows {
-                break;
-            }
-        }
+fn finish(
+    parser: &Parser,
+    progress: Progress,
+    count: Option<Result<BigUint, Error>>,
+) -> Result<Count, Error> {
+    match (progress, count.transpose()?) {
+        (Progress::Done(result), _) => result,
+        (_, Some(count)) if count != BigUint::ZERO => Ok(Count::Finite(count)),
+        // Only an LR parser knows where the error is.
+        (Progress::Dense(tokens, _), _) => by_glr(parser, &tokens),
     }
 }

@@ -3,16 +3,18 @@
 //! Each is an observer of the engine's GLR driver, run on the grammar's step-by-step tables.
 
 mod count;
+mod counter;
 mod dot;
 mod forest;
 mod trace;
 mod trees;
+mod wavefront;
 
 pub use count::Count;
 pub use forest::{Derivation, Forest, ForestNode};
 pub use trees::Trees;
 
-use crate::pipeline::{Goal, Job, Parsed};
+use crate::pipeline::Job;
 use crate::{Error, Input, Parser, Tokens};
 use std::io::Write;
 use std::ops::Range;
@@ -58,23 +60,29 @@ impl Parser {
     /// # Ok::<(), umbel::Error>(())
     /// ```
     pub fn count<'a>(&self, input: impl Into<Input<'a>>) -> Result<Count, Error> {
-        let stepwise = self.stepwise()?;
-        count::count(&stepwise, &stepwise.lex(input, false)?)
+        // The one result leaves the stream as the sink's error.
+        match self.count_each([((), input.into())], |(), count| count, Err) {
+            Err(count) => count,
+            Ok(()) => unreachable!("every input has a result"),
+        }
     }
 
-    /// Like [`parse_each`](Self::parse_each), for what [`count`](Self::count) gives. It fails at
-    /// once only if `sink` does.
+    /// Like [`parse_each`](Self::parse_each), for what [`count`](Self::count) gives. Densely
+    /// ambiguous inputs of one length are counted together, on the GPU if the parser uses it.
     pub fn count_each<'a, K: Send, R: Send, E>(
         &self,
         inputs: impl IntoIterator<Item = (K, Input<'a>)>,
         map: impl Fn(K, Result<Count, Error>) -> R + Sync,
         sink: impl FnMut(R) -> Result<(), E>,
     ) -> Result<(), E> {
-        let stepwise = self.stepwise();
-        let count =
-            |tokens: Result<Parsed, Error>| count::count(&self.stepwise()?, &tokens?.into_tokens());
-        let job = stepwise.as_ref().unwrap_or(self).job(Goal::Counts);
-        job.stream(inputs.into_iter(), |key, tokens| map(key, count(tokens)), sink)
+        match self.stepwise() {
+            Ok(stepwise) => count::count_each(&stepwise, inputs.into_iter(), map, sink),
+            Err(Error::Grammar(problems)) => inputs
+                .into_iter()
+                .map(|(key, _)| map(key, Err(Error::Grammar(problems.clone()))))
+                .try_for_each(sink),
+            Err(_) => unreachable!("only the grammar can keep its tables from being built"),
+        }
     }
 
     /// Every parse of an input, with what they have in common shared.

@@ -88,6 +88,11 @@ impl Gpu {
         self.sizes.batch_bytes
     }
 
+    /// The device memory that one job may take for itself.
+    pub fn spare_bytes(&self) -> usize {
+        self.sizes.batch_bytes * DEVICE_BYTES_PER_BYTE
+    }
+
     /// An executor for the calling thread.
     pub fn executor<'g>(&'g self, runtime: &'g Runtime) -> Result<GpuExecutor<'g>, Failure> {
         self.context.bind()?;

@@ -131,6 +131,7 @@ impl Executor for Cpu<'_> {
             Stage::Cut | Stage::Rejoin | Stage::Repair | Stage::Parse => {
                 (n_items / 32).min(self.n_threads)
             }
+            Stage::Chart => (n_items / 256).min(2 * self.n_threads),
             Stage::Copy => n_items.min(16 * self.n_threads),
             _ => 1,
         } as u32;

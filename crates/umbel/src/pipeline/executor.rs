@@ -4,7 +4,7 @@ use crate::memory::{Block, Pool};
 use crate::unstable::Tuning;
 use crate::{Error, Grammar};
 use std::sync::Arc;
-use umbel_engine::{Stage, Tables};
+use umbel_engine::{Stage, Tables, View};
 
 /// The scratch buffers of a batch.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -158,5 +158,34 @@ pub(crate) trait Executor {
     /// Waits for everything, deliveries included.
     fn finish(&mut self) -> Result<(), Failure> {
         Ok(())
+    }
+
+    /// A buffer of `len` items, which stages must write before they read. The view is good until
+    /// the buffer is next reserved.
+    fn scratch<'s, T>(&mut self, buffer: Buffer, len: usize) -> Result<View<'s, T>, Failure> {
+        let address = self.reserve(buffer, len * size_of::<T>())?;
+        // SAFETY: the buffer is aligned and stays until it is next reserved. Stages write each
+        // item before they read it.
+        Ok(unsafe { View::at(address, len) })
+    }
+
+    /// Likewise, filled with `items`.
+    fn upload<'s, T>(&mut self, buffer: Buffer, items: &[T]) -> Result<View<'s, T>, Failure> {
+        let view: View<T> = self.scratch(buffer, items.len())?;
+        // SAFETY: the buffer has just been given that size.
+        unsafe { self.write(view.address(), items.as_ptr().cast(), size_of_val(items))? };
+        Ok(view)
+    }
+
+    /// # Safety
+    /// There must be `len` valid items at `address`.
+    unsafe fn download<T>(&mut self, address: usize, len: usize) -> Result<Vec<T>, Failure> {
+        let mut items = Vec::<T>::with_capacity(len);
+        // SAFETY: the read fills the capacity with the caller's valid items.
+        unsafe {
+            self.read(address, items.as_mut_ptr().cast(), len * size_of::<T>())?;
+            items.set_len(len);
+        }
+        Ok(items)
     }
 }

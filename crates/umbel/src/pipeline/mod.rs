@@ -1,6 +1,7 @@
 //! Takes inputs through the engine: `stream` groups them into batches, `route` picks a device,
 //! `session` splits a large file into windows, and `stages` runs one batch on an `Executor`.
 
+mod chart;
 mod cpu;
 mod executor;
 mod explain;

@@ -27,9 +27,9 @@ impl<'j> Job<'j> {
     pub(super) fn gpu_threshold(&self, known_bytes: u64) -> u64 {
         match self.runtime.options.device {
             Device::Cpu => u64::MAX,
+            // Counting needs its tokens on the host, and chooses a device for itself afterwards.
+            _ if self.goal == Goal::Counts => u64::MAX,
             Device::Gpu => 0,
-            // Only the lexing would run there.
-            Device::Auto if self.goal == Goal::Counts => u64::MAX,
             // Counting the cores takes longer than a small job.
             Device::Auto if known_bytes < cpu::BATCH_BYTES as u64 => u64::MAX,
             Device::Auto => {

@@ -71,7 +71,7 @@ impl<'s, X: Executor> Stages<'s, X> {
         }
 
         let n_bytes: usize = window.texts.iter().map(|text| text.len()).sum();
-        let n_pieces = this.batch.pieces.len();
+        let n_pieces = this.batch.pieces.count();
         let usual = MIN_ARENA_BYTES
             + n_bytes * sizes.arena_ratio
             + n_pieces * ARENA_BYTES_PER_PIECE
@@ -121,22 +121,23 @@ impl<'s, X: Executor> Stages<'s, X> {
         if n_slots > u32::MAX.into() {
             return Err(Failure::HostMemory);
         }
-        self.batch.parts = self.upload(Buffer::Parts, &parts)?;
-        self.batch.carried = self.upload(Buffer::Carried, window.carried)?;
-        self.batch.pieces = self.scratch(Buffer::Pieces, n_pieces as usize)?;
-        self.batch.slots = self.scratch(Buffer::Slots, n_slots as usize)?;
-        self.batch.outcomes = self.scratch(Buffer::Outcomes, parts.len())?;
+        self.batch.parts = self.executor.upload(Buffer::Parts, &parts)?;
+        self.batch.carried = self.executor.upload(Buffer::Carried, window.carried)?;
+        self.batch.pieces = self.executor.scratch(Buffer::Pieces, n_pieces as usize)?;
+        self.batch.slots = self.executor.scratch(Buffer::Slots, n_slots as usize)?;
+        self.batch.outcomes = self.executor.scratch(Buffer::Outcomes, parts.len())?;
         Ok(parts.iter().map(|part| part.n_pieces).max().unwrap_or(1))
     }
 
     fn reset_arena(&mut self, n_bytes: usize) -> Result<(), Failure> {
-        self.batch.arena = self.scratch(Buffer::Arena, n_bytes / size_of::<ArenaWord>())?;
-        self.batch.counters = self.upload(Buffer::Counters, &[Counters::default()])?;
+        self.batch.arena =
+            self.executor.scratch(Buffer::Arena, n_bytes / size_of::<ArenaWord>())?;
+        self.batch.counters = self.executor.upload(Buffer::Counters, &[Counters::default()])?;
         self.publish()
     }
 
     fn lex(&mut self, most_pieces: u32) -> Result<(), Failure> {
-        let n_pieces = self.batch.pieces.len();
+        let n_pieces = self.batch.pieces.count();
         self.run("lex", Stage::Cut, 0, n_pieces)?;
         self.run("lex", Stage::Lex, 0, n_pieces)?;
         if most_pieces > 1 {
@@ -150,7 +151,7 @@ impl<'s, X: Executor> Stages<'s, X> {
     }
 
     fn start_parsing(&mut self) -> Result<(), Failure> {
-        let (n_parts, n_pieces) = (self.batch.parts.len(), self.batch.pieces.len());
+        let (n_parts, n_pieces) = (self.batch.parts.count(), self.batch.pieces.count());
         if self.job.goal.only_lexes() {
             self.run("assemble", Stage::ListTokens, 0, n_parts)?;
         } else {
@@ -169,8 +170,9 @@ impl<'s, X: Executor> Stages<'s, X> {
     fn read_outcomes(&mut self) -> Result<(), Failure> {
         // SAFETY: the counters were written by the host, and the outcomes by the report stage.
         unsafe {
-            self.counters = self.download(self.batch.counters.address(), 1)?.remove(0);
-            self.outcomes = self.download(self.batch.outcomes.address(), self.batch.parts.len())?;
+            self.counters = self.executor.download(self.batch.counters.address(), 1)?.remove(0);
+            self.outcomes =
+                self.executor.download(self.batch.outcomes.address(), self.batch.parts.count())?;
         }
         Ok(())
     }
@@ -180,7 +182,9 @@ impl<'s, X: Executor> Stages<'s, X> {
         let address =
             self.batch.arena.address() + self.counters.paused_stack.load(Relaxed) as usize;
         // SAFETY: the report stage names frames in the arena, or none.
-        unsafe { self.download(address, self.counters.paused_depth.load(Relaxed) as usize) }
+        unsafe {
+            self.executor.download(address, self.counters.paused_depth.load(Relaxed) as usize)
+        }
     }
 
     /// The number of entries in all the batch's trees.
@@ -199,13 +203,13 @@ impl<'s, X: Executor> Stages<'s, X> {
     pub unsafe fn assemble(&mut self, mut targets: Option<[&mut [u8]; 2]>) -> Result<(), Failure> {
         let (n_entries, n_segments) =
             (self.n_entries(), self.counters.n_segments.load(Relaxed) as usize);
-        self.batch.tasks = self.scratch(Buffer::Tasks, n_segments)?;
+        self.batch.tasks = self.executor.scratch(Buffer::Tasks, n_segments)?;
         if let Some([codes, values]) = &mut targets {
             self.batch.codes = self.column(Buffer::Codes, codes)?;
             self.batch.values = self.column(Buffer::Values, values)?;
         } else {
-            self.batch.codes = self.scratch(Buffer::Codes, n_entries)?;
-            self.batch.values = self.scratch(Buffer::Values, n_entries)?;
+            self.batch.codes = self.executor.scratch(Buffer::Codes, n_entries)?;
+            self.batch.values = self.executor.scratch(Buffer::Values, n_entries)?;
         }
         self.publish()?;
         for round in 0..self.n_levels {
@@ -250,34 +254,8 @@ impl<'s, X: Executor> Stages<'s, X> {
 
     /// Gives the executor the current `batch`.
     fn publish(&mut self) -> Result<(), Failure> {
-        self.address = self.upload(Buffer::Batch, &[self.batch])?.address();
+        self.address = self.executor.upload(Buffer::Batch, &[self.batch])?.address();
         Ok(())
-    }
-
-    fn scratch<T>(&mut self, buffer: Buffer, len: usize) -> Result<View<'s, T>, Failure> {
-        let address = self.executor.reserve(buffer, len * size_of::<T>())?;
-        // SAFETY: the buffer is aligned and stays until it is next reserved. Stages write each
-        // item before they read it.
-        Ok(unsafe { View::at(address, len) })
-    }
-
-    fn upload<T>(&mut self, buffer: Buffer, items: &[T]) -> Result<View<'s, T>, Failure> {
-        let view: View<T> = self.scratch(buffer, items.len())?;
-        // SAFETY: the buffer has just been given that size.
-        unsafe { self.executor.write(view.address(), items.as_ptr().cast(), size_of_val(items))? };
-        Ok(view)
-    }
-
-    /// # Safety
-    /// There must be `len` valid items at `address`.
-    unsafe fn download<T>(&mut self, address: usize, len: usize) -> Result<Vec<T>, Failure> {
-        let mut items = Vec::<T>::with_capacity(len);
-        // SAFETY: the read fills the capacity with the caller's valid items.
-        unsafe {
-            self.executor.read(address, items.as_mut_ptr().cast(), len * size_of::<T>())?;
-            items.set_len(len);
-        }
-        Ok(items)
     }
 }
 

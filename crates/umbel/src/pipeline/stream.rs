@@ -12,7 +12,7 @@ use std::sync::mpsc;
 const MAX_PREVIEW: usize = 1 << 14;
 /// What an input costs a batch besides its text, so that empty ones fill it too.
 const INPUT_OVERHEAD_BYTES: u64 = 128;
-const COUNT_BATCH_BYTES: usize = 1 << 10;
+const COUNT_BATCH_BYTES: usize = 16 << 10;
 /// For each CPU thread, the most batches and the most bytes under way.
 const BATCHES_PER_THREAD: usize = 16;
 const BYTES_PER_THREAD: u64 = 16 << 20;
@@ -28,7 +28,7 @@ impl Job<'_> {
         mut sink: impl FnMut(R) -> Result<(), E>,
     ) -> Result<(), E> {
         let (preview, gpu) = self.preview(&mut inputs);
-        // Counting takes so long for each byte that a few short inputs are worth a thread.
+        // Counting takes so long for each byte that fewer inputs are worth a thread.
         let usual = if self.goal == Goal::Counts { COUNT_BATCH_BYTES } else { cpu::BATCH_BYTES };
         let cpu_batch_bytes = self.runtime.options.tuning.batch_bytes.unwrap_or(usual);
         let batch_bytes = gpu.map_or(cpu_batch_bytes, Gpu::batch_bytes) as u64;

@@ -79,12 +79,54 @@ fn counts_and_lists_agree_with_a_chart() {
     assert!(n_infinite > 0 && n_ambiguous > 0);
 }
 
+/// A `%dprec` on one alternative rules nothing out, but keeps the tables from having a chart.
+pub fn check_the_chart_against_glr(parser: &Parser) {
+    let rna = umbel::Language::named("rna").unwrap().source();
+    for mut rng in seeds(60) {
+        let source =
+            if rng.u8(..4) == 0 { rna.to_owned() } else { PlainGrammar::new(&mut rng).to_string() };
+        let letters: &[u8] = if source == rna { b"acgu" } else { b"ab" };
+        let end = source.rfind(';').unwrap();
+        let by_glr = bison(&format!("{} %dprec 1 ;", &source[..end]));
+        let lens = [1, 2, 5, 5, 5, 9, 9, 30, 70];
+        let texts = lens.map(|len| {
+            (0..len).map(|_| umbel_testkit::pick(&mut rng, letters)).collect::<Vec<_>>()
+        });
+        let show = |count: Result<Count, Error>| {
+            count.map_or_else(|error| error.to_string(), |count| count.to_string())
+        };
+        let compare =
+            |text: &Vec<u8>, count| assert_eq!(show(count), show(by_glr.count(text)), "{source}");
+        let parser = parser.for_grammar(&umbel::Grammar::from_bison(&source).unwrap());
+        parser
+            .count_each(texts.iter().map(|text| (text, text.into())), compare, Ok::<_, ()>)
+            .unwrap();
+    }
+    assert!(parser.stats().stages.iter().any(|&(name, _)| name == "chart"));
+}
+
+#[test]
+fn the_chart_counts_what_glr_counts() {
+    let options = umbel::Options::default().device(umbel::Device::Cpu).threads(3).time_stages(true);
+    check_the_chart_against_glr(
+        &Parser::with_options(&grammar("grammar G; s : ;"), options).unwrap(),
+    );
+}
+
 #[test]
 fn an_antlr_forest_starts_with_antlrs_tree() {
     for mut rng in seeds(300) {
         let random = RandomGrammar::for_antlr(&mut rng);
         let parser = plain(&grammar(&random.to_string()));
         for text in random.texts(&mut rng, 5, 8) {
+            let n_listed = parser.forest(&text).map_or(0, |forest| forest.trees().take(20).count());
+            assert!(
+                parser.count(&text).map_or(
+                    n_listed == 0,
+                    |count| matches!(count, Count::Finite(it) if it >= n_listed.into())
+                ),
+                "{random}"
+            );
             let first =
                 parser.forest(&text).map(|forest| forest.trees().next().unwrap().to_string());
             assert_eq!(

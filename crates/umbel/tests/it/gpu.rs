@@ -54,3 +54,12 @@ fn too_little_memory_is_said_plainly() {
     };
     assert!(message.starts_with("the GPU has 10 MiB of memory free"), "{message}");
 }
+
+#[test]
+#[ignore = "needs a GPU"]
+fn the_chart_counts_what_glr_counts() {
+    let options = Options::default().device(Device::Gpu).time_stages(true);
+    crate::ambiguity::check_the_chart_against_glr(
+        &Parser::with_options(&Grammar::bundled("rna").unwrap(), options).unwrap(),
+    );
+}

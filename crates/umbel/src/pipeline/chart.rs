@@ -1,0 +1,69 @@
+//! Runs the engine's chart on an executor.
+
+use super::cpu::Cpu;
+use super::{Buffer, Executor, Failure, Job};
+use crate::gpu::Gpu;
+use umbel_engine::tables::Symbol;
+use umbel_engine::{Batch, Chart, Stage};
+
+const MAX_CPU_BYTES: usize = 256 << 20;
+
+impl Job<'_> {
+    /// The size that a chart should stay under.
+    pub fn max_chart_bytes(&self, gpu: Option<&Gpu>) -> usize {
+        // The stage numbers its lanes in 32 bits.
+        gpu.map_or(MAX_CPU_BYTES, |gpu| gpu.spare_bytes().min(4 << 30))
+    }
+
+    /// Fills a chart with the sizes of `shape`, and returns the lanes of its last symbol.
+    pub fn fill_chart(
+        &self,
+        gpu: Option<&Gpu>,
+        shape: Chart,
+        terminals: &[Symbol],
+        primes: &[u32],
+    ) -> Result<Vec<u32>, Failure> {
+        let n_cells = shape.cell(self.grammar.tables().chart_symbols.len(), 1);
+        match gpu {
+            Some(gpu) => self.fill_on(gpu.executor(self.runtime)?, shape, terminals, primes),
+            None => self.fill_on(Cpu::new(self.runtime, n_cells / 16), shape, terminals, primes),
+        }
+    }
+
+    fn fill_on(
+        &self,
+        mut executor: impl Executor,
+        shape: Chart,
+        terminals: &[Symbol],
+        primes: &[u32],
+    ) -> Result<Vec<u32>, Failure> {
+        assert!(terminals.len() * primes.len() == shape.len * shape.n_lanes);
+        let tables = executor.tables(self.grammar)?;
+        let n_symbols = tables.chart_symbols.count();
+        let chart = Chart {
+            terminals: executor.upload(Buffer::Parts, terminals)?,
+            primes: executor.upload(Buffer::Carried, primes)?,
+            cells: executor.scratch(Buffer::Arena, shape.cell(n_symbols, 1))?,
+            ..shape
+        };
+        let address = executor
+            .upload(Buffer::Batch, &[Batch { tables, chart, ..Batch::default() }])?
+            .address();
+        // SAFETY: the cells have the size that the chart asks for, the lengths come in order, and
+        // the last of them writes the lanes that are read.
+        self.runtime.timed("chart", || unsafe {
+            for len in 1..=shape.len {
+                executor.run(
+                    Stage::Chart,
+                    len as u32,
+                    address,
+                    (shape.len - len + 1) * shape.n_lanes,
+                )?;
+            }
+            executor.download(
+                chart.cells.address() + 4 * shape.cell(n_symbols - 1, shape.len),
+                shape.n_lanes,
+            )
+        })
+    }
+}
