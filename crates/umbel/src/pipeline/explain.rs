@@ -79,9 +79,8 @@ impl Job<'_> {
         loop {
             let address = cpu.reserve(Buffer::Arena, n_bytes)?;
             // SAFETY: the buffer is that large, and is this executor's alone.
-            if let Some(result) =
-                work(&unsafe { View::at(address, n_bytes / size_of::<ArenaWord>()) })
-            {
+            let arena = unsafe { View::at(address, n_bytes / size_of::<ArenaWord>()) };
+            if let Some(result) = work(&arena) {
                 return Ok(result);
             } else if n_bytes >= MAX_ARENA_BYTES {
                 return Err(Error::too_ambiguous());

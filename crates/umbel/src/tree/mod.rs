@@ -1,4 +1,4 @@
-//! Parse trees: the stored columns, read as the tree that ANTLR would build.
+//! Parse trees: the stored columns, read as the tree that ANTLR or Bison would build.
 
 mod index;
 mod node;
