@@ -15,7 +15,9 @@ fn main() {
     c_parser.set_language(&tree_sitter_c::LANGUAGE.into()).expect("a matching tree-sitter");
     let mut count_one = |text: &str| match (arguments[1].as_str(), arguments[3].as_str()) {
         ("logos", _) => tokens::Token::lexer(text.as_bytes()).map(std::hint::black_box).count(),
-        ("tree-sitter", _) => c_parser.parse(text, None).expect("a tree").root_node().descendant_count(),
+        ("tree-sitter", _) => {
+            c_parser.parse(text, None).expect("a tree").root_node().descendant_count()
+        }
         #[cfg(feature = "antlr")]
         ("antlr", "lex") => antlr::count_tokens(text),
         #[cfg(feature = "antlr")]
