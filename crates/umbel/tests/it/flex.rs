@@ -1,6 +1,6 @@
 //! Flex files as the lexers of Bison grammars.
 
-use crate::plain;
+use crate::{plain, shown_tokens};
 use umbel::{Error, Grammar};
 
 const GRAMMAR: &str = "%define api.token.prefix {T_} %token A B C %% s : %empty | s t ; t : A | B | C | '+' | '(' s ')' ;";
@@ -18,12 +18,7 @@ fn lex(lexer: &str, text: &str) -> String {
     let [unix, windows] = [lexer.to_owned(), lexer.replace('\n', "\r\n")].map(|lexer| {
         let tokens = plain(&load(&lexer).unwrap()).lex(text, false).unwrap();
         let error = tokens.first_error().map(|_| "!".to_owned());
-        tokens
-            .iter()
-            .map(|token| format!("{}={}", token.kind, token.text()))
-            .chain(error)
-            .collect::<Vec<_>>()
-            .join(" ")
+        shown_tokens(&tokens, error)
     });
     assert_eq!(unix, windows);
     unix

@@ -1,18 +1,13 @@
 //! ANTLR's rules for tokens.
 
-use crate::{grammar, plain};
+use crate::{grammar, plain, shown_tokens};
 
 /// Each token as `kind=text`, and then the place of the first error.
 fn lex(rules: &str, text: impl AsRef<[u8]>) -> String {
     let tokens =
         plain(&grammar(&format!("lexer grammar L; {rules}"))).lex(text.as_ref(), false).unwrap();
     let error = tokens.first_error().map(|error| format!("error@{}", error.span.start));
-    tokens
-        .iter()
-        .map(|token| format!("{}={}", token.kind, token.text()))
-        .chain(error)
-        .collect::<Vec<_>>()
-        .join(" ")
+    shown_tokens(&tokens, error)
 }
 
 #[test]

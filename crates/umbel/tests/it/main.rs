@@ -14,7 +14,7 @@ mod lexer;
 mod random;
 mod scale;
 
-use umbel::{Device, Error, Grammar, Options, Parser, Tree};
+use umbel::{Device, Error, Grammar, Options, Parser, Tokens, Tree};
 use umbel_testkit::Rng;
 
 /// A generator for each of `usual` seeds, or as many times more as `UMBEL_SEEDS` says.
@@ -42,4 +42,10 @@ fn plain(grammar: &Grammar) -> Parser {
 /// The tree as lisp, or the error with its place.
 fn shown(result: Result<Tree, Error>) -> String {
     result.map_or_else(|error| error.to_string(), |tree| tree.to_string())
+}
+
+/// Each token as `kind=text`, and then `error`.
+fn shown_tokens(tokens: &Tokens, error: Option<String>) -> String {
+    let shown = tokens.iter().map(|token| format!("{}={}", token.kind, token.text()));
+    shown.chain(error).collect::<Vec<_>>().join(" ")
 }
