@@ -2,6 +2,7 @@
 
 mod corpus;
 mod counting;
+mod files;
 mod measure;
 mod peers;
 mod sections;
@@ -23,6 +24,8 @@ enum Section {
     Cli,
     /// Counting the parses of densely ambiguous input
     Count,
+    /// The grammar of -g on one core, over the texts of --corpus
+    Files,
 }
 
 /// Times Umbel beside its peers. A peer whose tools are missing is reported and left out.
@@ -34,9 +37,16 @@ struct Args {
     /// The bundled language; only sysy has peers
     #[arg(short, long, default_value = "sysy", value_parser = ["sysy", "json"])]
     language: String,
-    /// Shuffle the files under 30 KB in this folder, in place of generated ones
+    /// Shuffle the files under 30 KB in this folder, in place of generated ones. For `files`, a file
+    /// of texts that each end with two zero bytes
     #[arg(long)]
     corpus: Option<PathBuf>,
+    /// A grammar file for `files`; repeatable
+    #[arg(short, long)]
+    grammar: Vec<PathBuf>,
+    /// Its start rule
+    #[arg(long)]
+    start: Option<String>,
     /// The size of the large inputs
     #[arg(long, default_value_t = 1024)]
     large_mib: usize,
@@ -77,6 +87,9 @@ impl Args {
 
 fn main() -> Result<()> {
     let args = Args::parse();
+    if args.sections == [Section::Files] {
+        return files::run(&args);
+    }
     let corpus = corpus::Corpus::new(&args.language, args.corpus.as_deref())?;
     let large = std::cell::LazyCell::new(|| corpus.shuffled(args.large_mib << 20));
     for section in &args.sections {
@@ -84,6 +97,7 @@ fn main() -> Result<()> {
             Section::Core => sections::core(&args, &corpus)?,
             Section::Threads => sections::threads(&args, &large)?,
             Section::Gpu => sections::gpu(&args, &large)?,
+            Section::Files => anyhow::bail!("`files` runs by itself"),
             Section::Count => counting::run()?,
             Section::Cli => sections::cli(&args, &corpus)?,
         }

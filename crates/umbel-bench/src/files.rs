@@ -1,0 +1,36 @@
+//! Times the caller's own grammar and texts, for the conformance runners to set beside their peers.
+
+use crate::Args;
+use crate::measure::{Work, best_of, pass, print_stages};
+use anyhow::{Context, Result};
+use std::time::Instant;
+use umbel::{Device, Grammar, Parser};
+
+/// Passes are repeated for about this long, and at least twice.
+const SECONDS: f64 = 1.0;
+const MAX_PASSES: usize = 20;
+
+/// Prints the seconds of the best one-core pass from text to trees, their nodes, and the seconds
+/// that loading the grammar took.
+pub fn run(args: &Args) -> Result<()> {
+    let corpus = std::fs::read(args.corpus.as_ref().context("this section needs --corpus FILE")?)?;
+    let (mut texts, mut start) = (Vec::new(), 0);
+    for end in memchr::memmem::find_iter(&corpus, &[0, 0]) {
+        texts.push(&corpus[std::mem::replace(&mut start, end + 2)..end]);
+    }
+    let started = Instant::now();
+    let grammar = Grammar::load(&args.grammar, args.start.as_deref())?;
+    let loading = started.elapsed().as_secs_f64();
+
+    let options = args.options().device(Device::Cpu).threads(1);
+    let parser = Parser::with_options(&grammar, options)?;
+    let first = best_of(1, || pass(&parser, &texts, Work::Tree))?;
+    let n_passes = ((SECONDS / first.seconds) as usize).clamp(1, MAX_PASSES);
+    let best = best_of(n_passes, || pass(&parser, &texts, Work::Tree))?;
+    println!("{:.6} {} {loading:.6}", best.seconds.min(first.seconds), best.count);
+    if args.stages {
+        let parser = Parser::with_options(&grammar, options.time_stages(true))?;
+        print_stages(&parser, "Stages", || pass(&parser, &texts, Work::Tree))?;
+    }
+    Ok(())
+}
