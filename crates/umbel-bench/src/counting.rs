@@ -1,6 +1,6 @@
-//! Times exact counts on one core, on all, and on the GPU.
+//! Times exact counts and preferred trees of dense input on one core, on all, and on the GPU.
 
-use crate::measure::best_of;
+use crate::measure::{Work, best_of, pass};
 use anyhow::{Result, ensure};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use umbel::{Count, Device, Error, Grammar, Options, Parser};
@@ -20,24 +20,35 @@ pub fn run() -> Result<()> {
         ("100,000 × 25 bases", &rna, bases(100_000, 25), 3),
     ];
     let cpu = Options::default().device(Device::Cpu);
-    println!("\n| Exact count, ms | One core | All cores | GPU |\n|---|---|---|---|");
+    println!("\n| ms | One core | All cores | GPU |\n|---|---|---|---|");
     for (name, grammar, texts, n_cpu_passes) in cases {
-        let (mut cells, mut digests) = (Vec::new(), Vec::new());
-        for (options, n_passes) in
-            [(cpu.threads(1), n_cpu_passes), (cpu, n_cpu_passes), (cpu.device(Device::Gpu), 4)]
-        {
-            let Ok(parser) = Parser::with_options(grammar, options) else { continue };
-            let timing = best_of(n_passes, || digest(&parser, &texts))?;
-            cells.push(format!("{:.1}", timing.seconds * 1e3));
-            digests.push(timing.count);
+        for (what, digest) in [("count", count_digest as Digest), ("tree", tree_digest)] {
+            let (mut cells, mut digests) = (Vec::new(), Vec::new());
+            for (options, n_passes) in
+                [(cpu.threads(1), n_cpu_passes), (cpu, n_cpu_passes), (cpu.device(Device::Gpu), 4)]
+            {
+                let Ok(parser) = Parser::with_options(grammar, options) else { continue };
+                let timing = best_of(n_passes, || digest(&parser, &texts))?;
+                cells.push(format!("{:.1}", timing.seconds * 1e3));
+                digests.push(timing.count);
+            }
+            ensure!(
+                digests.iter().all(|&digest| digest == digests[0]),
+                "the {what}s for {name} differ"
+            );
+            println!("| {name}, {what} | {} |", cells.join(" | "));
         }
-        ensure!(digests.iter().all(|&digest| digest == digests[0]), "the counts for {name} differ");
-        println!("| {name} | {} |", cells.join(" | "));
     }
     Ok(())
 }
 
-fn digest(parser: &Parser, texts: &[Vec<u8>]) -> Result<u64, Error> {
+type Digest = fn(&Parser, &[Vec<u8>]) -> Result<u64, Error>;
+
+fn tree_digest(parser: &Parser, texts: &[Vec<u8>]) -> Result<u64, Error> {
+    pass(parser, &texts.iter().map(Vec::as_slice).collect::<Vec<_>>(), Work::Tree)
+}
+
+fn count_digest(parser: &Parser, texts: &[Vec<u8>]) -> Result<u64, Error> {
     let hash = |(), count: Result<Count, Error>| {
         let mut hasher = DefaultHasher::new();
         if let Count::Finite(count) = count? {

@@ -37,6 +37,9 @@ pub struct Chart<'a> {
 }
 
 impl Chart<'_> {
+    /// In place of a prime: the lane holds one if there is any parse, and else zero.
+    pub const ANY: u32 = 1;
+
     /// Where the lanes of `symbol` start, for the span of `len` tokens at the start of the texts.
     /// Those of later spans follow. A set of terminals has only spans of one token.
     #[inline(always)]
@@ -70,7 +73,7 @@ pub(crate) fn fill<'a>(batch: &'a Batch<'a>, len: usize, share: Share) {
             next = if next + 1 == n_primes { 0 } else { next + 1 };
         }
         let symbols = tables.chart_symbols.iter().enumerate();
-        for (index, &ChartSymbol { start, end }) in
+        for (index, &ChartSymbol { start, end, .. }) in
             symbols.skip(if len == 1 { 0 } else { chart.n_leaves })
         {
             let mut sums = Sums { values: [0; WIDTH], primes: &primes, width, n_products: 0 };
@@ -105,7 +108,7 @@ impl Sums<'_> {
     fn reduce(&mut self) {
         for (value, prime) in self.values[..self.width].iter_mut().zip(self.primes) {
             if *value >= *prime {
-                *value %= prime;
+                *value = if *prime == Chart::ANY.into() { 1 } else { *value % prime };
             }
         }
         self.n_products = 0;

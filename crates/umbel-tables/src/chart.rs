@@ -3,7 +3,7 @@
 use crate::IndexSet;
 use crate::cfg::{Cfg, Part};
 use umbel_engine::PRIME_LIMIT;
-use umbel_engine::tables::{ChartSymbol, ChartTerm, EOF};
+use umbel_engine::tables::{ChartPart, ChartSymbol, ChartTerm, EOF};
 
 /// A chart's work grows with the whole grammar, where GLR's grows only with what a text uses.
 const MAX_SYMBOLS: usize = 256;
@@ -14,6 +14,7 @@ pub(crate) struct ChartTables {
     pub symbols: Vec<ChartSymbol>,
     pub terms: Vec<ChartTerm>,
     pub sets: Vec<u32>,
+    pub parts: Vec<ChartPart>,
     pub n_leaves: u32,
 }
 
@@ -66,14 +67,26 @@ impl ChartTables {
 
         let mut this = Self { n_leaves: n_leaves as u32, ..Self::default() };
         let index_of = |symbol: Sequence| symbols.get_index_of(symbol).map(|index| index as u32);
+        for production in &cfg.productions {
+            let rhs = &production.rhs;
+            for index in 0..rhs.len() {
+                let rest = index_of(&rhs[index + 1..]).unwrap_or(ChartTerm::ALONE);
+                this.parts.push(ChartPart { own: index_of(&rhs[index..=index])?, rest });
+            }
+        }
         for &symbol in &symbols {
+            let is_nullable = u32::from(n_empty(cfg, &empties, symbol) > 0);
             if let [Part::Tokens(set)] = *symbol {
                 let start = this.sets.len();
                 this.sets.resize(start + cfg.n_terminals.div_ceil(32), 0);
                 cfg.sets[set]
                     .ones()
                     .for_each(|terminal| this.sets[start + terminal / 32] |= 1 << (terminal % 32));
-                this.symbols.push(ChartSymbol { start: start as u32, end: this.sets.len() as u32 });
+                this.symbols.push(ChartSymbol {
+                    start: start as u32,
+                    end: this.sets.len() as u32,
+                    is_nullable,
+                });
                 continue;
             }
             let start = this.terms.len() as u32;
@@ -94,7 +107,7 @@ impl ChartTables {
                     });
                 }
             }
-            this.symbols.push(ChartSymbol { start, end: this.terms.len() as u32 });
+            this.symbols.push(ChartSymbol { start, end: this.terms.len() as u32, is_nullable });
         }
         Some(this)
     }

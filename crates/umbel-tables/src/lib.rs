@@ -72,7 +72,8 @@ pub fn build(
     let (productions, templates) = productions(&cfg, &units);
     let symbols = symbols(&cfg, &units, &chains, &codes);
     let names = names(grammar);
-    let has_chart = purpose == Purpose::EveryStep && parser.is_plainly_ambiguous;
+    // ANTLR's choice of a tree cannot be read off a chart.
+    let has_chart = (purpose == Purpose::EveryStep || cfg.is_bison) && parser.is_plainly_ambiguous;
     let chart = has_chart.then(|| chart::ChartTables::new(&cfg)).flatten().unwrap_or_default();
     let has_context =
         lexer.effects.len() > 1 || grammar.lexer_rules.iter().any(|rule| rule.is_anchored);
@@ -117,6 +118,7 @@ pub fn build(
         chart_symbols: chart.symbols[..].into(),
         chart_terms: chart.terms[..].into(),
         chart_sets: chart.sets[..].into(),
+        chart_parts: chart.parts[..].into(),
         names: names.as_bytes().into(),
     };
     let mut n_bytes = 0;

@@ -9,8 +9,8 @@ use crate::Grammar;
 use crate::memory::{Block, Pool};
 use std::ops::Range;
 use std::sync::{Arc, Weak};
-use umbel_engine::Tables;
 use umbel_engine::tables::{CodeInfo, Symbol};
+use umbel_engine::{Entry, Tables};
 
 /// The columns of one batch, which its trees share.
 pub(crate) struct Columns {
@@ -56,6 +56,14 @@ impl Stretch {
             values: column(values, &range),
         };
         Self { entries, lease }
+    }
+
+    /// A stretch with columns of its own.
+    pub fn of_entries(grammar: &Grammar, entries: &[Entry]) -> Self {
+        let codes = Block::copy_of(&entries.iter().map(|entry| entry.code()).collect::<Vec<_>>());
+        let values = Block::copy_of(&entries.iter().map(|entry| entry.value()).collect::<Vec<_>>());
+        let columns = Columns { grammar: grammar.clone(), codes, values, pool: Weak::new() };
+        Self::new(Arc::new(Lease(Arc::new(columns))), 0..entries.len())
     }
 
     #[inline]

@@ -71,4 +71,6 @@ pub struct Tuning {
     pub device_bytes: Option<usize>,
     /// If nonzero, the seed of arbitrary guesses that replace the good ones.
     pub guess_seed: u32,
+    /// The steps that GLR takes before a chart finds the tree instead.
+    pub steps_before_chart: Option<u64>,
 }

@@ -40,7 +40,7 @@ impl Parser {
     }
 
     pub(crate) fn job(&self, goal: Goal) -> Job<'_> {
-        Job { runtime: &self.runtime, grammar: &self.grammar, goal }
+        Job::new(&self.runtime, &self.grammar, goal)
     }
 
     /// Parses one input. The tree borrows the text, or owns it if it is given a `String` or a file.

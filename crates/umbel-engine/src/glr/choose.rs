@@ -143,12 +143,9 @@ impl<'a> Chooser<'a> {
         if tables.shape.is_bison != 0 {
             let item = &mut graph.items[index as usize];
             let best = tables.production(item.derivation.code as u16);
-            let is_tied = |rival: &Derivation| {
-                let other = tables.production(rival.code as u16);
-                !(other.dprec != 0 && other.dprec < best.dprec)
-                    && (other.merges == 0 || best.merges == 0)
-            };
-            item.tied_code = self.rivals_of(item).find(is_tied).map_or(0, |rival| rival.code);
+            let codes = self.rivals_of(item).map(|rival| rival.code);
+            let tied = codes.filter(|&code| best.ties_with(tables.production(code as u16)));
+            item.tied_code = tied.min().unwrap_or(0);
         }
         Ok(())
     }

@@ -4,8 +4,8 @@
 //! [`ImageWord`]s. It is in the byte order of the machine that built it.
 
 use super::{
-    Action, CharRange, ChartSymbol, ChartTerm, CodeInfo, CutMasks, Guess, Mode, Production, Shape,
-    SymbolInfo,
+    Action, CharRange, ChartPart, ChartSymbol, ChartTerm, CodeInfo, CutMasks, Guess, Mode,
+    Production, Shape, SymbolInfo,
 };
 use crate::View;
 use bytemuck::{Pod, Zeroable};
@@ -103,6 +103,8 @@ tables! {
     chart_terms: ChartTerm,
     /// Their sets of terminals, as bits.
     chart_sets: u32,
+    /// One item for each of `right_sides`.
+    chart_parts: ChartPart,
     /// UTF-8 lines, each a name, then a tab and a literal if the symbol has one.
     names: u8,
 }

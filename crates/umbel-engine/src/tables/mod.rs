@@ -187,6 +187,13 @@ pub struct Production {
     pub is_stored: u16,
 }
 
+impl Production {
+    /// Whether neither `%dprec` nor `%merge` settles a choice of this production over `other`.
+    pub fn ties_with(&self, other: &Self) -> bool {
+        !(other.dprec != 0 && other.dprec < self.dprec) && (other.merges == 0 || self.merges == 0)
+    }
+}
+
 /// In a template, marks a child and holds its symbol. Any smaller step is a decision.
 pub const TEMPLATE_CHILD: u32 = 1 << 31;
 /// The last step of a template.
@@ -265,6 +272,18 @@ pub struct ChartSymbol {
     pub start: u32,
     /// Where they end.
     pub end: u32,
+    /// Nonzero if it can be empty.
+    pub is_nullable: u32,
+}
+
+/// The chart's symbols for one position of a production.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub struct ChartPart {
+    /// The symbol that stands there.
+    pub own: u32,
+    /// The one for all that follows, or [`ChartTerm::ALONE`] at the end.
+    pub rest: u32,
 }
 
 /// One way for a symbol of the chart to cover a span that is not empty.

@@ -17,8 +17,6 @@ const MAX_BYTES: u64 = 16 << 20;
 const SHORT_TOKENS: usize = 40;
 /// The number of short texts that one core counts together.
 const TEXTS_PER_TASK: usize = 16;
-/// The products that a core does in the time that opening a GPU takes.
-const GPU_START_UP_WORK: f64 = 1e9;
 
 /// The number of parses of an input.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -122,13 +120,7 @@ fn count_dense<K>(parser: &Parser, batch: &[(K, Progress)]) -> Vec<Option<Result
         .collect();
     let work: f64 =
         groups.iter().map(|(plan, (indices, _))| plan.work() * indices.len() as f64).sum();
-    let wants_gpu = match runtime.options.device {
-        Device::Auto => {
-            work > GPU_START_UP_WORK && work > GPU_START_UP_WORK * runtime.threads.count() as f64
-        }
-        device => device == Device::Gpu,
-    };
-    let gpu = wants_gpu.then(|| runtime.gpu().ok()).flatten();
+    let gpu = wavefront::choose_gpu(runtime, work);
 
     let mut counts: Vec<_> = batch.iter().map(|_| None).collect();
     for (plan, (indices, texts)) in &groups {

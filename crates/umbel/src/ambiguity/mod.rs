@@ -4,6 +4,7 @@
 
 mod count;
 mod counter;
+mod dense;
 mod dot;
 mod forest;
 mod trace;
@@ -11,6 +12,7 @@ mod trees;
 mod wavefront;
 
 pub use count::Count;
+pub(crate) use dense::Dense;
 pub use forest::{Derivation, Forest, ForestNode};
 pub use trees::Trees;
 
@@ -42,6 +44,11 @@ impl TokenList {
             }
         }
         list
+    }
+
+    fn entries_of(&self, token: usize) -> &[Entry] {
+        let end = self.tokens.get(token + 1).map_or(self.entries.len(), |next| next.0);
+        &self.entries[self.tokens[token].0..end]
     }
 
     /// The offsets of the tokens with these indices. With none, it is empty at the next token.

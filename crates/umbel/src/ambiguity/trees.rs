@@ -46,11 +46,7 @@ impl<'f> Trees<'f> {
             };
             let (record, steps) = (&forest.records[index as usize], forest.steps_of(index));
             if let Content::Token(_) = record.content {
-                let start_of = |token: usize| {
-                    forest.list.tokens.get(token).map_or(forest.list.entries.len(), |it| it.0)
-                };
-                let token = record.tokens.start as usize;
-                entries.extend(&forest.list.entries[start_of(token)..start_of(token + 1)]);
+                entries.extend(forest.list.entries_of(record.tokens.start as usize));
                 continue;
             }
             let mut step = steps[0];

@@ -1,7 +1,8 @@
 //! Counts with the engine's chart: how many primes that takes, and the number behind the residues.
 
+use crate::Device;
 use crate::gpu::Gpu;
-use crate::pipeline::{Failure, Job};
+use crate::pipeline::{Failure, Job, Runtime};
 use num_bigint::BigUint;
 use parking_lot::Mutex;
 use umbel_engine::tables::{ChartTerm, Symbol};
@@ -9,6 +10,8 @@ use umbel_engine::{Chart, PRIME_LIMIT, Tables};
 
 /// Longer texts would take the chart hours, so only GLR, which may find them easy, is tried.
 const MAX_TOKENS: usize = 4096;
+/// The products that a core does in the time that opening a GPU takes.
+const GPU_START_UP_WORK: f64 = 1e9;
 
 /// The largest primes that the chart takes, as many as have been needed.
 static PRIMES: Mutex<Vec<u32>> = Mutex::new(Vec::new());
@@ -26,6 +29,21 @@ fn primes(count: usize) -> Vec<u32> {
 
 pub(super) fn suits(tables: &Tables, n_tokens: usize) -> bool {
     !tables.chart_symbols.is_empty() && (1..=MAX_TOKENS).contains(&n_tokens)
+}
+
+pub(super) fn one_lane(tables: &Tables, len: usize) -> Chart<'static> {
+    Chart { len, n_lanes: 1, n_leaves: tables.shape.n_chart_leaves as usize, ..Chart::default() }
+}
+
+/// The GPU, if charts of so many products should use it and can.
+pub(super) fn choose_gpu(runtime: &Runtime, work: f64) -> Option<&Gpu> {
+    let wants_gpu = match runtime.options.device {
+        Device::Auto => {
+            work > GPU_START_UP_WORK && work > GPU_START_UP_WORK * runtime.threads.count() as f64
+        }
+        device => device == Device::Gpu,
+    };
+    wants_gpu.then(|| runtime.gpu().ok()).flatten()
 }
 
 /// The bits of the count of any text of `len` tokens, at most: the count if every set of terminals
@@ -112,12 +130,7 @@ impl Plan {
         texts: &[&[Symbol]],
     ) -> Result<Vec<u32>, Failure> {
         let tables = job.grammar.tables();
-        let one_lane = Chart {
-            len: self.len,
-            n_lanes: 1,
-            n_leaves: tables.shape.n_chart_leaves as usize,
-            ..Chart::default()
-        };
+        let one_lane = one_lane(tables, self.len);
         let max_lanes =
             (job.max_chart_bytes(gpu) / (4 * one_lane.cell(tables.chart_symbols.len(), 1))).max(1);
         // Either many texts share all the primes, or one text takes the primes a few at a time.
@@ -127,7 +140,9 @@ impl Plan {
                 (0..self.len).flat_map(|index| texts.iter().map(move |text| text[index])).collect();
             for primes in self.primes.chunks(max_lanes) {
                 let shape = Chart { n_lanes: texts.len() * primes.len(), ..one_lane };
-                residues.extend(job.fill_chart(gpu, shape, &terminals, primes)?);
+                let root = shape.cell(tables.chart_symbols.len() - 1, self.len);
+                let wanted = root..root + shape.n_lanes;
+                residues.extend(job.fill_chart(gpu, shape, &terminals, primes, wanted)?);
             }
         }
         Ok(residues)

@@ -3,6 +3,7 @@
 use super::cpu::Cpu;
 use super::{Buffer, Executor, Failure, Job};
 use crate::gpu::Gpu;
+use std::ops::Range;
 use umbel_engine::tables::Symbol;
 use umbel_engine::{Batch, Chart, Stage};
 
@@ -15,18 +16,23 @@ impl Job<'_> {
         gpu.map_or(MAX_CPU_BYTES, |gpu| gpu.spare_bytes().min(4 << 30))
     }
 
-    /// Fills a chart with the sizes of `shape`, and returns the lanes of its last symbol.
+    /// Fills a chart with the sizes of `shape`, and returns the `wanted` cells.
     pub fn fill_chart(
         &self,
         gpu: Option<&Gpu>,
         shape: Chart,
         terminals: &[Symbol],
         primes: &[u32],
+        wanted: Range<usize>,
     ) -> Result<Vec<u32>, Failure> {
         let n_cells = shape.cell(self.grammar.tables().chart_symbols.len(), 1);
         match gpu {
-            Some(gpu) => self.fill_on(gpu.executor(self.runtime)?, shape, terminals, primes),
-            None => self.fill_on(Cpu::new(self.runtime, n_cells / 16), shape, terminals, primes),
+            Some(gpu) => {
+                self.fill_on(gpu.executor(self.runtime)?, shape, terminals, primes, wanted)
+            }
+            None => {
+                self.fill_on(Cpu::new(self.runtime, n_cells / 16), shape, terminals, primes, wanted)
+            }
         }
     }
 
@@ -36,21 +42,23 @@ impl Job<'_> {
         shape: Chart,
         terminals: &[Symbol],
         primes: &[u32],
+        wanted: Range<usize>,
     ) -> Result<Vec<u32>, Failure> {
         assert!(terminals.len() * primes.len() == shape.len * shape.n_lanes);
         let tables = executor.tables(self.grammar)?;
-        let n_symbols = tables.chart_symbols.count();
+        let n_cells = shape.cell(tables.chart_symbols.count(), 1);
+        assert!(wanted.end <= n_cells);
         let chart = Chart {
             terminals: executor.upload(Buffer::Parts, terminals)?,
             primes: executor.upload(Buffer::Carried, primes)?,
-            cells: executor.scratch(Buffer::Arena, shape.cell(n_symbols, 1))?,
+            cells: executor.scratch(Buffer::Arena, n_cells)?,
             ..shape
         };
         let address = executor
             .upload(Buffer::Batch, &[Batch { tables, chart, ..Batch::default() }])?
             .address();
         // SAFETY: the cells have the size that the chart asks for, the lengths come in order, and
-        // the last of them writes the lanes that are read.
+        // together they write every cell.
         self.runtime.timed("chart", || unsafe {
             for len in 1..=shape.len {
                 executor.run(
@@ -60,10 +68,7 @@ impl Job<'_> {
                     (shape.len - len + 1) * shape.n_lanes,
                 )?;
             }
-            executor.download(
-                chart.cells.address() + 4 * shape.cell(n_symbols - 1, shape.len),
-                shape.n_lanes,
-            )
+            executor.download(chart.cells.address() + 4 * wanted.start, wanted.len())
         })
     }
 }

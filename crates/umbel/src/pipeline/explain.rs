@@ -11,7 +11,8 @@ use umbel_engine::tables::{EOF, N_RESERVED_TERMINALS, Symbol, UNMATCHED};
 use umbel_engine::{ArenaWord, Ending, Entry, Frame, Scanner, View, parse_given};
 
 pub(super) fn explain(job: Job, text: &[u8], offset: usize) -> Result<SyntaxError, Error> {
-    let (job, tables) = (Job { goal: Goal::Verdicts, ..job }, job.grammar.tables());
+    let (job, tables) =
+        (Job { goal: Goal::Verdicts, work_limit: u64::MAX, ..job }, job.grammar.tables());
     let (results, stack) =
         Session::new(job, Cpu::new(job.runtime, offset)).run_windows(&text[..offset], false)?;
     let paused = results.outcomes[0];

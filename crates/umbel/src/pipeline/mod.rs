@@ -47,6 +47,8 @@ pub(crate) struct Job<'j> {
     pub runtime: &'j Runtime,
     pub grammar: &'j Grammar,
     pub goal: Goal,
+    /// The most steps for one run, where that is less than the processor allows.
+    pub work_limit: u64,
 }
 
 /// A valid input.

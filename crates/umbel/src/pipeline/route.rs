@@ -3,13 +3,14 @@
 use super::cpu::{self, Cpu};
 use super::explain::explain;
 use super::session::{Results, Session};
-use super::{Executor, Failure, Goal, Job, Parsed};
+use super::{Executor, Failure, Goal, Job, Parsed, Runtime};
+use crate::ambiguity::Dense;
 use crate::columns::{Lease, Stretch};
 use crate::gpu::Gpu;
 use crate::input::Text;
-use crate::{Device, Error, Input, Stats};
+use crate::{Device, Error, Grammar, Input, Stats};
 use std::sync::Arc;
-use umbel_engine::{Ending, Outcome};
+use umbel_engine::{Ending, Outcome, Tally};
 use umbel_grammar::Problem;
 
 /// Rough speeds from text in host memory to trees there, in bytes a second.
@@ -20,9 +21,29 @@ const GPU_START_UP: f64 = 1.0;
 /// The least time for a batch on an open GPU.
 const GPU_LATENCY: f64 = 0.01;
 
+/// Where the tables have a chart, GLR stops after so many steps to see whether that would be faster.
+const STEPS_BEFORE_CHART: u64 = 50_000;
+
 type Chunk<'a, K> = Vec<(K, Result<Text<'a>, Error>)>;
 
+/// What became of a text that its batch did not finish.
+enum Further {
+    Glr(Results),
+    Chart { stretch: Stretch, tally: Tally, is_on_gpu: bool },
+}
+
+fn is_final(outcome: &Outcome) -> bool {
+    !matches!(outcome.ending, Ending::Full | Ending::Spent)
+}
+
 impl<'j> Job<'j> {
+    pub fn new(runtime: &'j Runtime, grammar: &'j Grammar, goal: Goal) -> Self {
+        let has_chart = !goal.only_lexes() && !grammar.tables().chart_symbols.is_empty();
+        let steps = runtime.options.tuning.steps_before_chart.unwrap_or(STEPS_BEFORE_CHART);
+        let work_limit = if has_chart { steps } else { u64::MAX };
+        Self { runtime, grammar, goal, work_limit }
+    }
+
     /// The size from which a job is given to the GPU.
     pub(super) fn gpu_threshold(&self, known_bytes: u64) -> u64 {
         match self.runtime.options.device {
@@ -128,6 +149,28 @@ impl<'j> Job<'j> {
         if is_shared { self.runtime.threads.enter(run) } else { run() }
     }
 
+    /// Where there is a chart, GLR gets as long as that would take, so the two together take at
+    /// most twice as long as the better one.
+    fn take_further(&self, text: &[u8]) -> Result<Further, Error> {
+        let by_glr = |work_limit| Self { work_limit, ..*self }.run_alone(text);
+        if self.work_limit != u64::MAX {
+            let tokens =
+                Self::new(self.runtime, self.grammar, Goal::Counts).run_one(text.into())?;
+            if let Some(dense) = Dense::new(*self, &tokens.into_tokens()) {
+                let results =
+                    by_glr(self.runtime.options.tuning.steps_before_chart.unwrap_or(dense.cost()))?;
+                if is_final(&results.outcomes[0]) {
+                    return Ok(Further::Glr(results));
+                } else if let Some((entries, tally)) = dense.parse()? {
+                    let stretch = Stretch::of_entries(self.grammar, &entries);
+                    return Ok(Further::Chart { stretch, tally, is_on_gpu: dense.is_on_gpu() });
+                }
+            }
+        }
+        // Only an LR parser knows where an error is.
+        Ok(Further::Glr(by_glr(u64::MAX)?))
+    }
+
     /// A text with no final outcome gets the CPU to itself. In its batch, another file may have
     /// taken the memory that it needed; or it was too much for one GPU thread.
     fn conclude<'a>(
@@ -139,15 +182,20 @@ impl<'j> Job<'j> {
         stats: &mut Stats,
     ) -> Result<Parsed<'a>, Error> {
         *if is_gpu { &mut stats.gpu_bytes } else { &mut stats.cpu_bytes } += text.len() as u64;
-        let (outcome, lease) =
-            match outcome.filter(|it| !matches!(it.ending, Ending::Full | Ending::Spent)) {
-                Some(outcome) => (outcome, lease),
-                None => {
-                    stats.fallback_bytes += if is_gpu { text.len() as u64 } else { 0 };
-                    let results = self.run_alone(&text)?;
-                    (results.outcomes[0], results.lease())
+        let (outcome, lease) = match outcome.filter(is_final) {
+            Some(outcome) => (outcome, lease),
+            None => {
+                let rest = self.take_further(&text)?;
+                let is_on_gpu = matches!(rest, Further::Chart { is_on_gpu: true, .. });
+                stats.fallback_bytes += if is_gpu && !is_on_gpu { text.len() as u64 } else { 0 };
+                match rest {
+                    Further::Glr(results) => (results.outcomes[0], results.lease()),
+                    Further::Chart { stretch, tally, .. } => {
+                        return Ok(Parsed { text, stretch: Some(stretch), tally });
+                    }
                 }
-            };
+            }
+        };
         let Outcome { tally, ending, offset, first_entry, n_entries } = outcome;
         self.judge(&text, ending, offset)?;
         stats.lane_tokens += u64::from(tally.tokens - tally.stitched);

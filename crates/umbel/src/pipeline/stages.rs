@@ -45,8 +45,8 @@ impl<'s, X: Executor> Stages<'s, X> {
         let sizes = executor.sizes();
         let plan = Plan {
             likely_guesses: likely_guesses(job, window.carried),
-            work_limit: sizes.work_limit,
-            guess_work_limit: sizes.guess_work_limit,
+            work_limit: sizes.work_limit.min(job.work_limit),
+            guess_work_limit: sizes.guess_work_limit.min(job.work_limit),
             repair_limit: sizes.repair_limit,
             guess_reach: sizes.guess_reach,
             piece_bytes: sizes.piece_bytes,

@@ -10,13 +10,12 @@ pub use print::Escape;
 pub(crate) use print::write_escaped;
 pub use walk::Walk;
 
-use crate::columns::{Columns, Lease, Stretch};
+use crate::columns::Stretch;
 use crate::input::Text;
-use crate::memory::Block;
 use crate::{Diagnostic, Grammar};
 use index::Indexes;
 use std::fmt;
-use std::sync::{Arc, OnceLock, Weak};
+use std::sync::OnceLock;
 use umbel_engine::{Entry, Tally, Tie};
 
 /// The parse tree of one input.
@@ -42,11 +41,7 @@ impl<'a> Tree<'a> {
         entries: &[Entry],
         tally: Option<Tally>,
     ) -> Self {
-        let codes = Block::copy_of(&entries.iter().map(|entry| entry.code()).collect::<Vec<_>>());
-        let values = Block::copy_of(&entries.iter().map(|entry| entry.value()).collect::<Vec<_>>());
-        let columns = Columns { grammar: grammar.clone(), codes, values, pool: Weak::new() };
-        let stretch = Stretch::new(Arc::new(Lease(Arc::new(columns))), 0..entries.len());
-        let mut tree = Self::new(text, stretch, Tally::default());
+        let mut tree = Self::new(text, Stretch::of_entries(grammar, entries), Tally::default());
         tree.tally = tally.unwrap_or_else(|| Tally {
             nodes: tree.walk().count() as u64,
             tokens: tree.walk().filter(|node| node.is_token() && !node.is_eof()).count() as u32,

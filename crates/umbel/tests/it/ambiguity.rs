@@ -1,8 +1,10 @@
 //! Counting, listing, drawing and tracing every parse.
 
+use crate::lanes::dump;
 use crate::{bison, bundled, grammar, plain, seeds, shown};
 use std::collections::HashSet;
-use umbel::{BigUint, Count, Error, Parser};
+use umbel::unstable::Tuning;
+use umbel::{BigUint, Count, Device, Error, Grammar, Options, Parser};
 use umbel_testkit::{PlainGrammar, RandomGrammar};
 
 const SUM: &str = "%glr-parser %% e : e '+' e | 'n' ;";
@@ -80,7 +82,10 @@ fn counts_and_lists_agree_with_a_chart() {
 }
 
 /// A `%dprec` on one alternative rules nothing out, but keeps the tables from having a chart.
-pub fn check_the_chart_against_glr(parser: &Parser) {
+pub fn check_the_chart_against_glr(device: Device) {
+    let tuning = Tuning { steps_before_chart: Some(1), ..Tuning::default() };
+    let options = Options::default().device(device).threads(3).time_stages(true).tuning(tuning);
+    let parser = Parser::with_options(&Grammar::bundled("rna").unwrap(), options).unwrap();
     let rna = umbel::Language::named("rna").unwrap().source();
     for mut rng in seeds(60) {
         let source =
@@ -97,20 +102,25 @@ pub fn check_the_chart_against_glr(parser: &Parser) {
         };
         let compare =
             |text: &Vec<u8>, count| assert_eq!(show(count), show(by_glr.count(text)), "{source}");
-        let parser = parser.for_grammar(&umbel::Grammar::from_bison(&source).unwrap());
+        let grammar = Grammar::from_bison(&source).unwrap();
+        let parser = parser.for_grammar(&grammar);
         parser
             .count_each(texts.iter().map(|text| (text, text.into())), compare, Ok::<_, ()>)
             .unwrap();
+        let never = Tuning { steps_before_chart: Some(u64::MAX), ..Tuning::default() };
+        let by_glr =
+            Parser::with_options(&grammar, Options::default().device(Device::Cpu).tuning(never))
+                .unwrap();
+        for text in &texts {
+            assert!(dump(parser.parse(text)) == dump(by_glr.parse(text)), "{text:?} {source}");
+        }
     }
     assert!(parser.stats().stages.iter().any(|&(name, _)| name == "chart"));
 }
 
 #[test]
-fn the_chart_counts_what_glr_counts() {
-    let options = umbel::Options::default().device(umbel::Device::Cpu).threads(3).time_stages(true);
-    check_the_chart_against_glr(
-        &Parser::with_options(&grammar("grammar G; s : ;"), options).unwrap(),
-    );
+fn the_chart_gives_the_counts_and_trees_of_glr() {
+    check_the_chart_against_glr(Device::Cpu);
 }
 
 #[test]

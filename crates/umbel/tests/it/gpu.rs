@@ -57,9 +57,6 @@ fn too_little_memory_is_said_plainly() {
 
 #[test]
 #[ignore = "needs a GPU"]
-fn the_chart_counts_what_glr_counts() {
-    let options = Options::default().device(Device::Gpu).time_stages(true);
-    crate::ambiguity::check_the_chart_against_glr(
-        &Parser::with_options(&Grammar::bundled("rna").unwrap(), options).unwrap(),
-    );
+fn the_chart_gives_the_counts_and_trees_of_glr() {
+    crate::ambiguity::check_the_chart_against_glr(Device::Gpu);
 }
