@@ -10,14 +10,17 @@ const LANGUAGES: [(&str, &str, &[&str]); 3] =
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     println!("cargo::rerun-if-changed=grammars");
+    // This program holds the grammar readers and the table builder, so it changes whenever they do.
+    let digest = xxhash_rust::xxh3::xxh3_64(&std::fs::read(std::env::current_exe()?)?);
+    println!("cargo::rustc-env=BUILDER_DIGEST={digest:x}");
     let out_dir = PathBuf::from(std::env::var("OUT_DIR")?);
     let mut list = String::new();
     for (name, file, extensions) in LANGUAGES {
         let source =
             Source::read(&Path::new("grammars").join(file)).map_err(|problem| problem.message)?;
         let text = source.text.clone();
-        let grammar =
-            umbel_grammar::read(vec![source], None).map_err(|problems| format!("{problems:?}"))?;
+        let grammar = umbel_grammar::read(vec![source], &Default::default())
+            .map_err(|problems| format!("{problems:?}"))?;
         let image = umbel_tables::build(&grammar, None, umbel_tables::Purpose::OneTree)
             .map_err(|problem| problem.message)?;
         let path = out_dir.join(name);

@@ -4,7 +4,7 @@ use crate::Args;
 use crate::measure::{Work, best_of, pass, print_stages};
 use anyhow::{Context, Result};
 use std::time::Instant;
-use umbel::{Device, Grammar, Parser};
+use umbel::{Device, Loader, Parser};
 
 /// Passes are repeated for about this long, and at least twice.
 const SECONDS: f64 = 1.0;
@@ -19,7 +19,7 @@ pub fn run(args: &Args) -> Result<()> {
         texts.push(&corpus[std::mem::replace(&mut start, end + 2)..end]);
     }
     let started = Instant::now();
-    let grammar = Grammar::load(&args.grammar, args.start.as_deref())?;
+    let grammar = Loader::default().start(args.start.as_deref()).load(&args.grammar)?;
     let loading = started.elapsed().as_secs_f64();
 
     let options = args.options().device(Device::Cpu).threads(1);

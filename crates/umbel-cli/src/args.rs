@@ -71,6 +71,15 @@ pub struct Common {
     /// The start rule [default: the grammar's own, or its first]
     #[arg(long, value_name = "RULE")]
     pub start: Option<String>,
+    /// Run a grammar that has target code, with its actions left out and its predicates true
+    #[arg(long)]
+    pub ignore_code: bool,
+    /// Parse the longest prefix that the start rule matches, and ignore the rest
+    #[arg(long)]
+    pub prefix: bool,
+    /// Neither read nor write the cache of built tables
+    #[arg(long)]
+    pub no_cache: bool,
     /// In folders, take the files that match, or with ! leave them out; repeatable
     #[arg(long, value_name = "GLOB")]
     pub glob: Vec<String>,

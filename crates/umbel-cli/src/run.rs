@@ -9,7 +9,9 @@ use crate::progress::Progress;
 use std::io::{self, IsTerminal, Read, Write};
 use std::path::Path;
 use std::time::Instant;
-use umbel::{Device, Error, Escape, Grammar, Input, Language, MAX_INPUT_BYTES, Options, Parser};
+use umbel::{
+    Device, Error, Escape, Grammar, Input, Language, Loader, MAX_INPUT_BYTES, Options, Parser,
+};
 
 /// Why the whole call ends early.
 pub enum Stop {
@@ -33,6 +35,11 @@ impl From<Error> for Stop {
 pub fn run(common: &Common, task: Task, console: &mut Console) -> Result<(), Stop> {
     let started = Instant::now();
     let finder = Finder::new(common).map_err(|error| Stop::Usage(error.to_string()))?;
+    if common.prefix && !matches!(task, Task::Parse(_) | Task::Check(_)) {
+        return Err(Stop::Usage(
+            "--prefix goes with `check`, and with `parse` for one tree".into(),
+        ));
+    }
     let mut parsers = Parsers::new(common)?;
     if !matches!(task, Task::Lex { .. }) && !parsers.first_grammar.has_parser_rules() {
         return Err(Stop::Usage(
@@ -120,19 +127,23 @@ fn read_stream(stream: io::Result<impl Read>, name: &str) -> Result<Input<'stati
 }
 
 /// A parser for each language that comes up, all sharing threads and the device.
-struct Parsers<'a> {
-    start: Option<&'a str>,
+struct Parsers {
+    loader: Loader,
     first: Parser,
     first_grammar: Grammar,
     known: Vec<(&'static str, Parser)>,
 }
 
-impl<'a> Parsers<'a> {
-    fn new(common: &'a Common) -> Result<Self, Error> {
-        let start = common.start.as_deref();
+impl Parsers {
+    fn new(common: &Common) -> Result<Self, Error> {
+        let loader = Loader::default()
+            .start(common.start.as_deref())
+            .ignore_code(common.ignore_code)
+            .prefix(common.prefix);
+        let loader = if common.no_cache { loader.cache_folder(None) } else { loader };
         let first_grammar = match &common.grammar[..] {
             [] => Language::all()[0].grammar(),
-            paths => Grammar::load(paths, start)?,
+            paths => loader.load(paths)?,
         };
         let device = match common.device {
             args::Device::Auto => Device::Auto,
@@ -144,7 +155,7 @@ impl<'a> Parsers<'a> {
             .threads(common.threads.map_or(0, usize::from))
             .time_stages(common.stats);
         Ok(Self {
-            start,
+            loader,
             first: Parser::with_options(&first_grammar, options)?,
             first_grammar,
             known: Vec::new(),
@@ -156,9 +167,7 @@ impl<'a> Parsers<'a> {
         if let Some((_, parser)) = self.known.iter().find(|(name, _)| *name == language.name()) {
             return Ok(parser.clone());
         }
-        let grammar = self
-            .start
-            .map_or_else(|| Ok(language.grammar()), |start| language.grammar_from(start))?;
+        let grammar = self.loader.language(language)?;
         Ok(self.known.push_mut((language.name(), self.first.for_grammar(&grammar))).1.clone())
     }
 }

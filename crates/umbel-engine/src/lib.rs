@@ -30,7 +30,7 @@ pub use batch::{Batch, Counters, Ending, Outcome, Part, Piece, Plan, Tally, Tie}
 pub use chart::{Chart, PRIME_LIMIT};
 pub use entry::Entry;
 pub use glr::{Boundary, Level, Observer, Step, Stretch, explore_all};
-pub use lex::{BOM, Scanner};
+pub use lex::{BOM, Scanner, Spread, Thread};
 pub use parse::{Frame, parse_given};
 pub use stage::{Share, Stage};
 pub use tables::Tables;

@@ -15,20 +15,30 @@ mod scanner;
 mod source;
 
 pub use model::{
-    Alternative, Associativity, Bison, CharAtom, Effect, Grammar, LexerAlternative, LexerRule,
-    Pattern, Precedence, Quantifier, Ranking, Rule, RuleAtom, RuleId, TokenId, TokenKind,
+    Alternative, Associativity, Bison, CharAtom, Effect, Element, Grammar, LexerAlternative,
+    LexerRule, Pattern, Precedence, Quantifier, Ranking, Rule, RuleAtom, RuleId, TokenId,
+    TokenKind,
 };
 pub use source::{Problem, Source, Span};
 
 use std::sync::Arc;
+
+/// How to read a grammar.
+#[derive(Clone, Debug, Default, Hash)]
+pub struct Options {
+    /// The start rule, if it is not the grammar's own. It picks one among unrelated ANTLR grammars.
+    pub start: Option<String>,
+    /// Whether actions are left out and predicates taken as true, rather than refused.
+    pub ignores_code: bool,
+}
 
 /// Reads the grammar that `sources` make up together.
 ///
 /// A file is a Bison grammar if its extension is `.y` or the like, a Flex file if it is `.l` or
 /// the like, and else an ANTLR grammar.
 /// Imports and `tokenVocab` are looked up among `sources` first, and then on disk beside the
-/// file that names them. Among several unrelated ANTLR grammars, the rule `start` picks one.
-pub fn read(sources: Vec<Source>, start: Option<&str>) -> Result<Grammar, Vec<Problem>> {
+/// file that names them.
+pub fn read(sources: Vec<Source>, options: &Options) -> Result<Grammar, Vec<Problem>> {
     let has_extension = |source: &Source, known: &[&str]| {
         source
             .path
@@ -50,12 +60,14 @@ pub fn read(sources: Vec<Source>, start: Option<&str>) -> Result<Grammar, Vec<Pr
     }
     let refuse = |message: &str| Err(vec![Problem::new(message)]);
     match (&parsers[..], &lexers[..], others.is_empty()) {
-        ([], [], _) => antlr::read(others, start),
-        ([parser], [], true) => bison::read(parser.clone(), bison::Lexer::Literals),
-        ([parser], [lexer], true) => bison::read(parser.clone(), bison::Lexer::Flex(lexer.clone())),
-        ([parser], [], false) => match antlr::read(others, None)? {
+        ([], [], _) => antlr::read(others, options),
+        ([parser], [], true) => bison::read(parser.clone(), bison::Lexer::Literals, options),
+        ([parser], [lexer], true) => {
+            bison::read(parser.clone(), bison::Lexer::Flex(lexer.clone()), options)
+        }
+        ([parser], [], false) => match antlr::read(others, &Options { start: None, ..*options })? {
             lexer if lexer.rules.is_empty() => {
-                bison::read(parser.clone(), bison::Lexer::Antlr(lexer))
+                bison::read(parser.clone(), bison::Lexer::Antlr(lexer), options)
             }
             _ => refuse("a Bison grammar can be joined only by a lexer, not by more parser rules"),
         },

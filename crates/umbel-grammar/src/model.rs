@@ -1,6 +1,7 @@
 //! The grammar model that every reader produces.
 
-use crate::Span;
+use crate::{Source, Span};
+use std::sync::Arc;
 
 /// An index into [`Grammar::tokens`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -31,6 +32,8 @@ pub struct Grammar {
     pub start: Option<RuleId>,
     /// There if the rules are Bison's. Their alternatives are then plain sequences.
     pub bison: Option<Bison>,
+    /// Every file that it was read from.
+    pub sources: Vec<Arc<Source>>,
 }
 
 /// How a Bison grammar wants its conflicts treated.
@@ -126,7 +129,7 @@ pub enum Quantifier {
 pub enum CharAtom {
     /// One character from these sorted, disjoint, inclusive ranges.
     Chars(Vec<(char, char)>),
-    /// The text of another rule, by index into [`Grammar::lexer_rules`]. Never recursive.
+    /// The text of another rule, by index into [`Grammar::lexer_rules`].
     Rule(usize),
     /// The end of the input.
     Eof,
@@ -173,9 +176,31 @@ pub enum Effect {
     Keep(u16),
     /// This many bytes at the end of the match are lexed again.
     GiveBack(u16),
+    /// The match makes no token, and the next one starts where it did.
+    More,
+    /// Before `More`: sets the channel of the token that comes of it.
+    SetChannel {
+        /// Whether that is another channel than the parser's.
+        is_hidden: bool,
+    },
 }
 
 /// What a parser rule is made of.
+#[derive(Clone, Debug)]
+pub struct Element {
+    /// What it matches.
+    pub atom: RuleAtom,
+    /// The name before its `=` or `+=`.
+    pub label: Option<String>,
+}
+
+impl From<RuleAtom> for Pattern<Element> {
+    fn from(atom: RuleAtom) -> Self {
+        Self::Atom(Element { atom, label: None })
+    }
+}
+
+/// What an element matches.
 #[derive(Clone, Debug)]
 pub enum RuleAtom {
     /// One token from this sorted set.
@@ -199,7 +224,9 @@ pub struct Rule {
 #[derive(Debug)]
 pub struct Alternative {
     /// Its outer elements, whose first and last decide what kind of operator it is.
-    pub elements: Vec<Pattern<RuleAtom>>,
+    pub elements: Vec<Pattern<Element>>,
+    /// The name after its `#`.
+    pub label: Option<String>,
     /// Whether it carries `<assoc=right>`.
     pub is_right_associative: bool,
     /// Its standing in a Bison grammar.

@@ -6,7 +6,7 @@
 use crate::cfg::Cfg;
 use crate::{Purpose, terminal_of, too_large};
 use umbel_engine::tables::{CodeInfo, EOF, Symbol, UNMATCHED};
-use umbel_grammar::{CharAtom, Grammar, Pattern, Problem, Quantifier};
+use umbel_grammar::{CharAtom, Effect, Grammar, Pattern, Problem, Quantifier};
 
 /// Leaves room for the lexer to add any length to any code.
 const MAX_CODES: usize = (1 << 16) - 258;
@@ -33,9 +33,13 @@ impl Codes {
         lengths[usize::from(EOF)] = Some((0, 0));
         // The first kind takes every length, so that no later kind's base is negative.
         lengths[usize::from(UNMATCHED)] = Some((0, usize::MAX));
+        let continued = modes_after_more(grammar);
+        let mut of_rules = vec![None; grammar.lexer_rules.len()];
         for rule in grammar.lexer_rules.iter().filter(|rule| !rule.is_fragment) {
+            let is_continued = rule.modes.iter().any(|&mode| continued[mode]);
             for alternative in &rule.alternatives {
-                let (least, greatest) = lengths_of(&alternative.pattern, grammar);
+                let (least, greatest) = lengths_of(&alternative.pattern, grammar, &mut of_rules);
+                let greatest = if is_continued { usize::MAX } else { greatest };
                 let least = if alternative.effects.is_empty() { least } else { 0 };
                 let known = &mut lengths[terminal_of(alternative.token)];
                 *known = known.iter().copied().chain([(least, greatest)]).reduce(either);
@@ -45,7 +49,7 @@ impl Codes {
             let known = &mut lengths[terminal_of(token)];
             *known = Some((0, known.map_or(0, |(_, greatest)| greatest)));
         }
-        if purpose == Purpose::EveryStep {
+        if purpose != Purpose::OneTree {
             lengths[usize::from(UNMATCHED)..].fill(Some((0, usize::MAX)));
         }
         let fitting =
@@ -95,34 +99,62 @@ impl Codes {
     }
 }
 
+/// For each mode, whether a match there can be the end of a longer token.
+fn modes_after_more(grammar: &Grammar) -> Vec<bool> {
+    let mut continued = vec![false; grammar.modes.len()];
+    for rule in &grammar.lexer_rules {
+        for alternative in rule.alternatives.iter().filter(|it| it.effects.contains(&Effect::More))
+        {
+            let modes =
+                alternative.effects.iter().fold(
+                    rule.modes.clone(),
+                    |modes, effect| match *effect {
+                        Effect::SetMode(mode) | Effect::PushMode(mode) => vec![mode],
+                        Effect::PopMode => (0..grammar.modes.len()).collect(),
+                        _ => modes,
+                    },
+                );
+            modes.into_iter().for_each(|mode| continued[mode] = true);
+        }
+    }
+    continued
+}
+
 fn either(left: Lengths, right: Lengths) -> Lengths {
     (left.0.min(right.0), left.1.max(right.1))
 }
 
 /// The lexer's automaton has been built by now, which bounds this recursion.
-fn lengths_of(pattern: &Pattern<CharAtom>, grammar: &Grammar) -> Lengths {
+fn lengths_of(
+    pattern: &Pattern<CharAtom>,
+    grammar: &Grammar,
+    of_rules: &mut [Option<Lengths>],
+) -> Lengths {
     match pattern {
         Pattern::Atom(CharAtom::Eof) => (0, 0),
         // A stray byte counts as a character, so one byte is always possible.
         Pattern::Atom(CharAtom::Chars(ranges)) => {
             (1, ranges.last().map_or(1, |range| range.1.len_utf8()))
         }
-        Pattern::Atom(CharAtom::Rule(rule)) => {
-            let alternatives = grammar.lexer_rules[*rule].alternatives.iter();
-            alternatives
-                .map(|it| lengths_of(&it.pattern, grammar))
-                .reduce(either)
-                .unwrap_or_default()
-        }
-        Pattern::Choice(parts) => {
-            parts.iter().map(|part| lengths_of(part, grammar)).reduce(either).unwrap_or_default()
-        }
+        &Pattern::Atom(CharAtom::Rule(rule)) => of_rules[rule].unwrap_or_else(|| {
+            // This is what a recursive reference finds.
+            of_rules[rule] = Some((0, usize::MAX));
+            let alternatives = grammar.lexer_rules[rule].alternatives.iter();
+            let lengths =
+                alternatives.map(|it| lengths_of(&it.pattern, grammar, of_rules)).reduce(either);
+            *of_rules[rule].insert(lengths.unwrap_or_default())
+        }),
+        Pattern::Choice(parts) => parts
+            .iter()
+            .map(|part| lengths_of(part, grammar, of_rules))
+            .reduce(either)
+            .unwrap_or_default(),
         Pattern::Sequence(parts) => parts
             .iter()
-            .map(|part| lengths_of(part, grammar))
+            .map(|part| lengths_of(part, grammar, of_rules))
             .fold((0, 0), |sum, part| (sum.0.saturating_add(part.0), sum.1.saturating_add(part.1))),
         Pattern::Repeat { body, quantifier, .. } => {
-            let (least, greatest) = lengths_of(body, grammar);
+            let (least, greatest) = lengths_of(body, grammar, of_rules);
             match quantifier {
                 Quantifier::Optional => (0, greatest),
                 Quantifier::Star => (0, usize::MAX),

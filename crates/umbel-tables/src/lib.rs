@@ -13,6 +13,7 @@ mod chart;
 mod closure;
 mod codes;
 mod inline;
+mod labels;
 mod lexer;
 mod lower;
 mod parser;
@@ -22,6 +23,7 @@ use analysis::Analysis;
 use cfg::{Cfg, Step};
 use chains::Chains;
 use codes::Codes;
+use labels::Labels;
 use umbel_engine::Tables;
 use umbel_engine::tables::{
     ImageWord, N_RESERVED_TERMINALS, Production, Shape, SymbolInfo, TEMPLATE_CHILD, TEMPLATE_END,
@@ -32,13 +34,16 @@ use units::Units;
 type IndexSet<T> = indexmap::IndexSet<T, rustc_hash::FxBuildHasher>;
 
 /// What tables are for.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Purpose {
     /// Finding the preferred tree as fast as can be.
     OneTree,
     /// Seeing every derivation that precedence allows, step by step. Any token may have any length,
     /// so these tables also take tokens from another lexer.
     EveryStep,
+    /// The same, with any one token allowed after the start rule, so that the rule is reduced
+    /// wherever it can end.
+    Prefixes,
 }
 
 /// The image of the tables for `grammar`, starting from the rule `start` or else its own.
@@ -57,7 +62,7 @@ pub fn build(
                 })?)
             }
         };
-    let mut cfg = lower::lower(grammar, start.map(RuleId))?;
+    let mut cfg = lower::lower(grammar, start.map(RuleId), purpose)?;
     let dfa = lexer::Dfa::new(grammar)?;
     let codes = Codes::new(grammar, &cfg, purpose)?;
     let lexer = lexer::Rows::new(grammar, &dfa, &codes)?;
@@ -71,7 +76,8 @@ pub fn build(
     let parser = parser::build(grammar, purpose, &cfg, &analysis, &units, &codes)?;
     let (productions, templates) = productions(&cfg, &units);
     let symbols = symbols(&cfg, &units, &chains, &codes);
-    let names = names(grammar);
+    let labels = Labels::new(grammar, cfg.n_terminals);
+    let names = names(grammar, &labels);
     // ANTLR's choice of a tree cannot be read off a chart.
     let has_chart = (purpose == Purpose::EveryStep || cfg.is_bison) && parser.is_plainly_ambiguous;
     let chart = has_chart.then(|| chart::ChartTables::new(&cfg)).flatten().unwrap_or_default();
@@ -103,6 +109,9 @@ pub fn build(
         modes: lexer.modes[..].into(),
         lex_effects: lexer.effects[..].into(),
         lex_cells: lexer.cells[..].into(),
+        lex_nodes: lexer.nodes[..].into(),
+        lex_sets: lexer.sets[..].into(),
+        lex_threads: lexer.threads[..].into(),
         cells: parser.cells[..].into(),
         actions: parser.actions[..].into(),
         forks: parser.forks[..].into(),
@@ -119,6 +128,9 @@ pub fn build(
         chart_terms: chart.terms[..].into(),
         chart_sets: chart.sets[..].into(),
         chart_parts: chart.parts[..].into(),
+        label_starts: labels.starts[..].into(),
+        label_nodes: labels.nodes[..].into(),
+        label_kinds: labels.kinds[..].into(),
         names: names.as_bytes().into(),
     };
     let mut n_bytes = 0;
@@ -175,15 +187,15 @@ fn symbols(cfg: &Cfg, units: &Units, chains: &Chains, codes: &Codes) -> Vec<Symb
     terminals.chain(nonterminals).collect()
 }
 
-fn names(grammar: &Grammar) -> String {
+fn names(grammar: &Grammar, labels: &Labels) -> String {
     let mut names = String::from("EOF\n<long>\n<unmatched>\n");
     for token in &grammar.tokens[1..] {
         let fields = std::iter::once(&token.name).chain(&token.literal);
         names += &fields.map(|field| field.replace('\t', "\\t")).collect::<Vec<_>>().join("\t");
         names.push('\n');
     }
-    for rule in &grammar.rules {
-        names += &rule.name;
+    for name in grammar.rules.iter().map(|rule| &*rule.name).chain(labels.names.iter().copied()) {
+        names += name;
         names.push('\n');
     }
     names

@@ -8,11 +8,12 @@
 //! exactly ANTLR's rewrite: a primary, then any number of the operators that the level allows.
 
 use crate::cfg::{Cfg, Nonterminal, NonterminalId, Part, Production, Step, children};
-use crate::{IndexSet, terminal_of, too_large};
+use crate::{IndexSet, Purpose, terminal_of, too_large};
 use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashMap;
+use umbel_engine::tables::UNMATCHED;
 use umbel_grammar::{
-    Alternative, Grammar, Pattern, Problem, Quantifier, Ranking, RuleAtom, RuleId, TokenId,
+    Alternative, Element, Grammar, Pattern, Problem, Quantifier, Ranking, RuleAtom, RuleId, TokenId,
 };
 
 /// The most paths that a sequence is spelled out to.
@@ -28,7 +29,11 @@ const LEAVE: Step = Step::Decision(1);
 
 type Path = Vec<Step>;
 
-pub(crate) fn lower(grammar: &Grammar, start: Option<RuleId>) -> Result<Cfg, Problem> {
+pub(crate) fn lower(
+    grammar: &Grammar,
+    start: Option<RuleId>,
+    purpose: Purpose,
+) -> Result<Cfg, Problem> {
     let n_terminals = terminal_of(TokenId(grammar.tokens.len()));
     let cfg = Cfg {
         is_bison: grammar.bison.is_some(),
@@ -46,8 +51,13 @@ pub(crate) fn lower(grammar: &Grammar, start: Option<RuleId>) -> Result<Cfg, Pro
     };
     lowering.add_nonterminal(None);
     if let Some(start) = start {
-        let path = lowering.reference(start, 0);
-        lowering.define(Cfg::ROOT, vec![path]);
+        let mut paths = vec![lowering.reference(start, 0)];
+        if purpose == Purpose::Prefixes {
+            let mut any = FixedBitSet::with_capacity(n_terminals);
+            any.insert_range(usize::from(UNMATCHED)..);
+            paths.push([paths[0].clone(), lowering.tokens(any).concat()].concat());
+        }
+        lowering.define(Cfg::ROOT, paths);
     }
     while let Some((rule, level, nonterminal)) = lowering.pending.pop() {
         match grammar.bison {
@@ -99,8 +109,16 @@ struct Lowering<'a> {
     helpers: FxHashMap<Helper, NonterminalId>,
 }
 
-fn is_reference(element: Option<&Pattern<RuleAtom>>, rule: RuleId) -> bool {
-    matches!(element, Some(Pattern::Atom(RuleAtom::Rule(target))) if *target == rule)
+fn is_reference(element: Option<&Pattern<Element>>, rule: RuleId) -> bool {
+    matches!(element, Some(Pattern::Atom(Element { atom: RuleAtom::Rule(target), .. })) if *target == rule)
+}
+
+pub(crate) fn is_operator(alternative: &Alternative, rule: RuleId) -> bool {
+    is_reference(alternative.elements.first(), rule)
+}
+
+pub(crate) fn has_right_operand(alternative: &Alternative, rule: RuleId) -> bool {
+    alternative.elements.len() > 1 && is_reference(alternative.elements.last(), rule)
 }
 
 impl<'a> Lowering<'a> {
@@ -131,8 +149,7 @@ impl<'a> Lowering<'a> {
 
     fn operators(&self, rule: RuleId) -> impl Iterator<Item = (&'a Alternative, usize)> + use<'a> {
         let has_levels = self.grammar.bison.is_none();
-        self.alternatives(rule)
-            .filter(move |(it, _)| has_levels && is_reference(it.elements.first(), rule))
+        self.alternatives(rule).filter(move |(it, _)| has_levels && is_operator(it, rule))
     }
 
     /// The steps that parse `rule` with only its operators of at least precedence `level`.
@@ -163,11 +180,8 @@ impl<'a> Lowering<'a> {
 
     fn define_rule(&mut self, rule: RuleId, level: usize, nonterminal: NonterminalId) {
         let is_left_recursive = self.operators(rule).next().is_some();
-        let has_right_operand = |alternative: &Alternative| {
-            is_left_recursive
-                && alternative.elements.len() > 1
-                && is_reference(alternative.elements.last(), rule)
-        };
+        let has_right_operand =
+            |alternative: &Alternative| is_left_recursive && has_right_operand(alternative, rule);
         let lower = |this: &mut Self, alternative: &Alternative, n_skipped, operand_level| {
             let elements = &alternative.elements[n_skipped..];
             match elements.split_last().filter(|_| has_right_operand(alternative)) {
@@ -179,8 +193,7 @@ impl<'a> Lowering<'a> {
             }
         };
 
-        let primaries =
-            self.alternatives(rule).filter(|(it, _)| !is_reference(it.elements.first(), rule));
+        let primaries = self.alternatives(rule).filter(|(it, _)| !is_operator(it, rule));
         let primaries = primaries.map(|(it, precedence)| lower(self, it, 0, precedence)).collect();
         let mut paths = self.choice(primaries);
         if self.alternatives(rule).any(|(alternative, _)| has_right_operand(alternative)) {
@@ -222,10 +235,12 @@ impl<'a> Lowering<'a> {
         Step::Child(Part::Nonterminal(nonterminal))
     }
 
-    fn paths(&mut self, pattern: &Pattern<RuleAtom>) -> Vec<Path> {
+    fn paths(&mut self, pattern: &Pattern<Element>) -> Vec<Path> {
         match pattern {
-            Pattern::Atom(RuleAtom::Rule(rule)) => vec![self.reference(*rule, 0)],
-            Pattern::Atom(RuleAtom::Tokens(tokens)) => {
+            Pattern::Atom(Element { atom: RuleAtom::Rule(rule), .. }) => {
+                vec![self.reference(*rule, 0)]
+            }
+            Pattern::Atom(Element { atom: RuleAtom::Tokens(tokens), .. }) => {
                 let mut set = FixedBitSet::with_capacity(self.cfg.n_terminals);
                 set.extend(tokens.iter().map(|&token| terminal_of(token)));
                 self.tokens(set)
@@ -280,7 +295,7 @@ impl<'a> Lowering<'a> {
     }
 
     /// The paths through `elements` and then through one of `ends`.
-    fn sequence(&mut self, elements: &[Pattern<RuleAtom>], mut ends: Vec<Path>) -> Vec<Path> {
+    fn sequence(&mut self, elements: &[Pattern<Element>], mut ends: Vec<Path>) -> Vec<Path> {
         let longest =
             |paths: &[Path]| paths.iter().map(|path| children(path).count()).max().unwrap_or(0);
         let exceeds = |starts: &[Path], ends: &[Path], max_paths: usize| {

@@ -109,6 +109,7 @@ impl SyntaxError {
             let wide = quoted
                 .chars()
                 .next()
+                .filter(|c| c.len_utf8() == span.len())
                 .filter(|&c| !c.is_ascii() && c != char::REPLACEMENT_CHARACTER);
             let code = wide.map_or(String::new(), |c| format!(" (U+{:04X})", u32::from(c)));
             format!("{wanted}found {found}{code}, which starts no valid token")

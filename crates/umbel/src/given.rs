@@ -1,10 +1,10 @@
 //! Parses tokens that come from the caller's own lexer.
 
-use crate::pipeline::Goal;
+use crate::pipeline::{Goal, Job};
 use crate::{Error, Grammar, Input, Parser, Tree};
 use std::ops::Range;
 use umbel_engine::tables::{CodeInfo, LONG_TOKEN_END, N_RESERVED_TERMINALS, Symbol};
-use umbel_engine::{Ending, Entry, parse_given};
+use umbel_engine::{Ending, Entry, Tally, parse_given};
 
 /// A kind of token of one grammar.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -67,14 +67,7 @@ impl Parser {
         entries.push(Entry::new(text.len() as u32, tables.shape.eof_tag));
         spans.push(text.len()..text.len());
 
-        let mut reversed = Vec::new();
-        let (ending, index, tally) = job.with_arena(|arena| {
-            // SAFETY: each terminal has just been found in these tables.
-            let result = unsafe {
-                parse_given(tables, &[], &mut entries, arena, |it| reversed.extend(it.iter().rev()))
-            };
-            (result.0 != Ending::Full).then_some(result)
-        })?;
+        let (ending, index, tree, tally) = job.parse_given(&mut entries)?;
         if ending == Ending::Error {
             entries.truncate(index);
             let expected = job.expected_after(&[], entries)?;
@@ -86,7 +79,24 @@ impl Parser {
             ))));
         }
         job.judge(&text, ending, 0)?;
-        reversed.reverse();
-        Ok(Tree::from_entries(&stepwise.grammar, text, &reversed, Some(tally)))
+        Ok(Tree::from_entries(&stepwise.grammar, text, &tree, Some(tally)))
+    }
+}
+
+impl Job<'_> {
+    /// Returns how parsing ended, the index of the entry where it did, and the tree.
+    pub(crate) fn parse_given(
+        &self,
+        tokens: &mut [Entry],
+    ) -> Result<(Ending, usize, Vec<Entry>, Tally), Error> {
+        let mut tree = Vec::new();
+        let (ending, index, tally) = self.with_arena(|arena| {
+            let keep = |entries: &[Entry]| tree.extend(entries.iter().rev());
+            // SAFETY: callers take every terminal from these tables.
+            let result = unsafe { parse_given(self.grammar.tables(), &[], tokens, arena, keep) };
+            (result.0 != Ending::Full).then_some(result)
+        })?;
+        tree.reverse();
+        Ok((ending, index, tree, tally))
     }
 }

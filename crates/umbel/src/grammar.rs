@@ -1,12 +1,12 @@
 //! A grammar whose tables are built.
 
-use crate::{Error, Language};
-use std::borrow::Cow;
+use crate::memory::Block;
+use crate::{Error, Language, Loader};
 use std::fmt;
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 use umbel_engine::Tables;
-use umbel_engine::tables::{ImageWord, Symbol, SymbolInfo};
+use umbel_engine::tables::{Action, ImageWord, Symbol, SymbolInfo};
 use umbel_grammar::{Problem, Source};
 use umbel_tables::Purpose;
 
@@ -15,22 +15,51 @@ use umbel_tables::Purpose;
 pub struct Grammar(Arc<Inner>);
 
 struct Inner {
-    /// Points into `image`, and is only ever lent for as long as `Inner` is.
-    tables: Tables<'static>,
-    image: Cow<'static, [ImageWord]>,
+    image: Image,
     /// Names, each with its literal.
     names: Vec<(String, Option<String>)>,
     recipe: Recipe,
-    stepwise: OnceLock<Result<Grammar, Vec<Problem>>>,
+    stepwise: Variant,
+    for_prefixes: Variant,
 }
 
-/// What the step-by-step tables are built from, if they are ever needed.
+/// The same grammar with tables for another purpose, which are built on first use.
+type Variant = OnceLock<Result<Grammar, Vec<Problem>>>;
+
+/// What variants are built from.
 pub(crate) enum Recipe {
     Bundled(&'static Language),
-    /// The model, and the start rule.
-    Loaded(Box<umbel_grammar::Grammar>, Option<String>),
-    /// These are those tables.
-    Stepwise,
+    Loaded(Box<umbel_grammar::Grammar>, Loader),
+    /// This is a variant.
+    Variant,
+}
+
+/// Validated tables, with the memory that they lie in.
+pub(crate) struct Image {
+    /// Both point into `_block` or static memory, and are only ever lent for as long as this is.
+    tables: Tables<'static>,
+    words: &'static [ImageWord],
+    _block: Block,
+}
+
+impl Image {
+    /// The tables in the first `len` bytes of `block`, if they are sound.
+    pub fn new(block: Block, len: usize) -> Option<Self> {
+        // SAFETY: a block's bytes do not move with it, and nothing changes them from here on.
+        let bytes = unsafe { std::slice::from_raw_parts(block.bytes().as_ptr(), len) };
+        let words = bytemuck::try_cast_slice(bytes).ok()?;
+        Some(Self { tables: Tables::from_image(words).ok()?, words, _block: block })
+    }
+
+    pub fn of_built(words: Vec<ImageWord>) -> Self {
+        let len = size_of_val(&words[..]);
+        Self::new(Block::Heap(words), len).expect("the table builder writes sound images")
+    }
+
+    pub fn of_static(words: &'static [ImageWord]) -> Self {
+        let tables = Tables::from_image(words).expect("the table builder writes sound images");
+        Self { tables, words, _block: Block::default() }
+    }
 }
 
 impl Grammar {
@@ -46,7 +75,8 @@ impl Grammar {
 
     /// Loads an ANTLR 4 grammar, or a Bison grammar (`.y`) with its lexer if it has one. Imports and
     /// `tokenVocab` are found beside the files, so naming ANTLR's parser grammar is enough. `start`
-    /// is the start rule: by default the grammar's own, or else its first parser rule.
+    /// is the start rule: by default the grammar's own, or else its first parser rule. [`Loader`] has
+    /// more settings.
     ///
     /// ```
     /// let grammar = umbel::Grammar::load(&["grammars/SysY.g4"], Some("exp"))?;
@@ -55,57 +85,63 @@ impl Grammar {
     /// # Ok::<(), umbel::Error>(())
     /// ```
     pub fn load(paths: &[impl AsRef<Path>], start: Option<&str>) -> Result<Self, Error> {
-        let sources: Result<_, _> = paths.iter().map(|path| Source::read(path.as_ref())).collect();
-        Self::build(sources.map_err(|problem| Error::of_grammar([problem]))?, start)
+        Loader::default().start(start).load(paths)
     }
 
     /// A grammar from the text of one `.g4` file, starting at its first parser rule.
     pub fn from_source(text: &str) -> Result<Self, Error> {
-        Self::build(vec![Source { path: "<grammar>".into(), text: text.into() }], None)
+        Loader::default().build(vec![Source { path: "<grammar>".into(), text: text.into() }])
     }
 
     /// A grammar from the text of one Bison file, whose literals and aliases match themselves.
     pub fn from_bison(text: &str) -> Result<Self, Error> {
-        Self::build(vec![Source { path: "<grammar>.y".into(), text: text.into() }], None)
-    }
-
-    pub(crate) fn build(sources: Vec<Source>, start: Option<&str>) -> Result<Self, Error> {
-        let grammar = umbel_grammar::read(sources, start).map_err(Error::of_grammar)?;
-        let image = umbel_tables::build(&grammar, start, Purpose::OneTree)
-            .map_err(|problem| Error::of_grammar([problem]))?;
-        Ok(Self::from_image(image.into(), Recipe::Loaded(grammar.into(), start.map(String::from))))
+        Loader::default().build(vec![Source { path: "<grammar>.y".into(), text: text.into() }])
     }
 
     /// The same grammar with tables that skip no step and no derivation.
     pub(crate) fn stepwise(&self) -> Result<&Self, Error> {
-        let build = |grammar: &umbel_grammar::Grammar, start: Option<&str>| {
-            let image = umbel_tables::build(grammar, start, Purpose::EveryStep)
-                .map_err(|problem| vec![problem])?;
-            Ok(Self::from_image(image.into(), Recipe::Stepwise))
+        self.variant(&self.0.stepwise, Purpose::EveryStep)
+    }
+
+    pub(crate) fn for_prefixes(&self) -> Result<&Self, Error> {
+        self.variant(&self.0.for_prefixes, Purpose::Prefixes)
+    }
+
+    pub(crate) fn takes_prefix(&self) -> bool {
+        matches!(&self.0.recipe, Recipe::Loaded(_, loader) if loader.takes_prefix())
+    }
+
+    fn variant<'g>(&'g self, variant: &'g Variant, purpose: Purpose) -> Result<&'g Self, Error> {
+        let build = |model: &umbel_grammar::Grammar, loader: &Loader| {
+            let image = loader.image(model, purpose).map_err(|problem| vec![problem])?;
+            Ok(Self::new(image, Recipe::Variant))
         };
         let built = match &self.0.recipe {
-            Recipe::Stepwise => return Ok(self),
-            Recipe::Loaded(grammar, start) => {
-                self.0.stepwise.get_or_init(|| build(grammar, start.as_deref()))
-            }
-            Recipe::Bundled(language) => self
-                .0
-                .stepwise
-                .get_or_init(|| build(&umbel_grammar::read(vec![language.file()], None)?, None)),
+            Recipe::Variant => return Ok(self),
+            Recipe::Loaded(model, loader) => variant.get_or_init(|| build(model, loader)),
+            Recipe::Bundled(language) => variant.get_or_init(|| {
+                build(
+                    &umbel_grammar::read(language.files(), &Default::default())?,
+                    &Loader::default(),
+                )
+            }),
         };
         built.as_ref().map_err(|problems| Error::of_grammar(problems.clone()))
     }
 
-    pub(crate) fn from_image(image: Cow<'static, [ImageWord]>, recipe: Recipe) -> Self {
-        // SAFETY: the words are static or on the heap, and `Inner` keeps them unchanged.
-        let words = unsafe { std::slice::from_raw_parts(image.as_ptr(), image.len()) };
-        let tables = Tables::from_image(words).expect("the table builder writes sound images");
+    pub(crate) fn new(image: Image, recipe: Recipe) -> Self {
         let split = |line: &str| match line.split_once('\t') {
             Some((name, literal)) => (name.to_owned(), Some(literal.to_owned())),
             None => (line.to_owned(), None),
         };
-        let names = String::from_utf8_lossy(&tables.names).lines().map(split).collect();
-        Self(Arc::new(Inner { tables, image, names, recipe, stepwise: OnceLock::new() }))
+        let names = String::from_utf8_lossy(&image.tables.names).lines().map(split).collect();
+        Self(Arc::new(Inner {
+            image,
+            names,
+            recipe,
+            stepwise: Variant::new(),
+            for_prefixes: Variant::new(),
+        }))
     }
 
     /// Whether the grammar can parse, or only lex.
@@ -117,6 +153,13 @@ impl Grammar {
     pub fn conflicts(&self) -> Option<(u32, u32)> {
         let shape = &self.tables().shape;
         (shape.is_bison != 0).then_some(shape.conflicts.into())
+    }
+
+    pub(crate) fn describe(&self, action: &Action) -> String {
+        match action.kind {
+            Action::SHIFT => "shift".into(),
+            _ => format!("reduce {}", self.production(action.node.code())),
+        }
     }
 
     /// The production with this code, as `lhs: rhs`. Hidden helpers are numbered, and a set of
@@ -141,17 +184,21 @@ impl Grammar {
 
     #[inline]
     pub(crate) fn tables(&self) -> &Tables<'_> {
-        &self.0.tables
+        &self.0.image.tables
     }
 
     pub(crate) fn image(&self) -> &[ImageWord] {
-        &self.0.image
+        self.0.image.words
     }
 
     /// The name of a terminal or a visible nonterminal.
     #[inline]
     pub(crate) fn name(&self, symbol: Symbol) -> &str {
         &self.0.names[self.tables().symbols[usize::from(symbol)].name as usize].0
+    }
+
+    pub(crate) fn label(&self, line: u32) -> Option<&str> {
+        self.0.names.get(line as usize).map(|(name, _)| &**name)
     }
 
     /// A terminal as messages name it.

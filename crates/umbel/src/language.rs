@@ -1,7 +1,7 @@
 //! The bundled languages, whose tables are built with the crate.
 
-use crate::grammar::Recipe;
-use crate::{Error, Grammar};
+use crate::grammar::{Image, Recipe};
+use crate::{Error, Grammar, Loader};
 use std::path::Path;
 use umbel_grammar::Source;
 
@@ -56,16 +56,16 @@ impl Language {
 
     /// Its grammar.
     pub fn grammar(&'static self) -> Grammar {
-        Grammar::from_image(bytemuck::cast_slice(&self.image.0).into(), Recipe::Bundled(self))
+        Grammar::new(Image::of_static(bytemuck::cast_slice(&self.image.0)), Recipe::Bundled(self))
     }
 
     /// Its grammar, starting from another rule than the first.
     pub fn grammar_from(&self, start: &str) -> Result<Grammar, Error> {
-        Grammar::build(vec![self.file()], Some(start))
+        Loader::default().start(start).build(self.files())
     }
 
-    pub(crate) fn file(&self) -> Source {
-        Source { path: self.file.into(), text: self.source.into() }
+    pub(crate) fn files(&self) -> Vec<Source> {
+        vec![Source { path: self.file.into(), text: self.source.into() }]
     }
 
     /// The text of its grammar file.

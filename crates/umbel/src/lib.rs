@@ -27,6 +27,7 @@
 //! ambiguous input.
 
 mod ambiguity;
+mod cache;
 mod columns;
 mod diagnostic;
 mod error;
@@ -35,6 +36,7 @@ mod gpu;
 mod grammar;
 mod input;
 mod language;
+mod loader;
 mod memory;
 mod options;
 mod parser;
@@ -45,13 +47,14 @@ mod threads;
 mod tokens;
 mod tree;
 
-pub use ambiguity::{Count, Derivation, Forest, ForestNode, Trees};
+pub use ambiguity::{Count, Derivation, Forest, ForestNode, Fork, Trees};
 pub use diagnostic::Diagnostic;
 pub use error::{Error, SyntaxError};
 pub use given::TokenKind;
 pub use grammar::Grammar;
 pub use input::{Input, MAX_INPUT_BYTES};
 pub use language::Language;
+pub use loader::Loader;
 pub use num_bigint::BigUint;
 pub use options::{Device, Options};
 pub use parser::Parser;

@@ -9,6 +9,13 @@ const MAX_DEPTH: usize = 1024;
 /// After this many empty tokens in a row, the modes are taken to go round in a circle.
 const MAX_EMPTY_TOKENS: u16 = 256;
 
+/// What earlier matches have said of the token that they are the start of.
+#[derive(Default)]
+pub(super) struct More {
+    pub is_wanted: bool,
+    pub is_hidden: bool,
+}
+
 pub(super) struct Context {
     mode: u8,
     /// The offset of the latest empty token, and how many there have been at it.
@@ -52,12 +59,15 @@ impl Context {
         start: usize,
         mut len: usize,
         is_hidden: bool,
+        more: &mut More,
     ) -> Option<usize> {
         for &word in effects.iter().take_while(|&&word| word != 0) {
             let argument = usize::from(word as u16);
             match word & !0xffff {
                 effect::KEEP => len = len.min(argument),
                 effect::GIVE_BACK => len = len.saturating_sub(argument),
+                effect::MORE => more.is_wanted = true,
+                effect::SET_CHANNEL => more.is_hidden = argument != 0,
                 effect::SET_MODE => self.mode = argument as u8,
                 effect::PUSH_MODE => {
                     self.saved
@@ -75,7 +85,7 @@ impl Context {
         let n_before = if self.empty_tokens.0 == start { self.empty_tokens.1 } else { 0 };
         self.empty_tokens = (start, n_before + u16::from(len == 0));
         // A piece has a slot for each byte, so a token that is kept must have one.
-        let is_stuck = len == 0 && (!is_hidden || n_before >= MAX_EMPTY_TOKENS);
+        let is_stuck = len == 0 && (!(is_hidden || more.is_wanted) || n_before >= MAX_EMPTY_TOKENS);
         (!is_stuck).then_some(len)
     }
 }

@@ -3,13 +3,16 @@
 mod context;
 mod cut;
 mod lane;
+mod nested;
 mod scanner;
 mod stitch;
+mod threads;
 
 pub(crate) use cut::cut;
 pub(crate) use lane::lex_pieces;
 pub use scanner::Scanner;
 pub(crate) use stitch::{rejoin, repair, verify};
+pub use threads::{Spread, Thread};
 
 /// The byte order mark in UTF-8.
 pub const BOM: &[u8] = "\u{feff}".as_bytes();

@@ -1,8 +1,11 @@
 //! Finds one token at a time, with backtracking and Unicode.
 
-use super::context::Context;
-use crate::Tables;
-use crate::tables::{HIDDEN_TAG, LEX_EFFECTS, LEX_HIGH_BYTE, LEX_TAG, LEX_TAG_AT_EOF, NO_TAG};
+use super::context::{Context, More};
+use super::nested::{self, Unfinished};
+use crate::tables::{
+    HIDDEN_TAG, LEX_EFFECTS, LEX_HIGH_BYTE, LEX_TAG, LEX_TAG_AT_EOF, LEX_THREADS, NO_TAG,
+};
+use crate::{ON_GPU, Tables};
 
 /// A scan that overshoots its token by more than this is remembered.
 const CHEAP_OVERSHOOT: usize = 32;
@@ -20,6 +23,12 @@ struct DeadEnd {
     end: usize,
 }
 
+struct Match {
+    end: usize,
+    tag: u32,
+    effects: u32,
+}
+
 /// The exact lexer, which the inner loop falls back on.
 pub struct Scanner<'a> {
     tables: &'a Tables<'a>,
@@ -30,6 +39,8 @@ pub struct Scanner<'a> {
     /// The furthest end of a dead end.
     pub(super) dead_until: usize,
     pub(super) context: Context,
+    /// Whether a token has nested too deeply, which makes the rest of the text unmatched.
+    pub is_too_deep: bool,
 }
 
 impl<'a> Scanner<'a> {
@@ -43,6 +54,7 @@ impl<'a> Scanner<'a> {
             dead_ends: Default::default(),
             dead_until: 0,
             context: Context::new(),
+            is_too_deep: false,
         }
     }
 
@@ -74,6 +86,36 @@ impl<'a> Scanner<'a> {
     /// Calls must come in order of `start`.
     #[inline(never)]
     pub fn scan(&mut self, start: usize) -> Option<(usize, u32)> {
+        let (mut offset, mut more) = (start, More::default());
+        loop {
+            let Match { mut end, mut tag, effects } = self.longest_match(offset)?;
+            more.is_wanted = false;
+            if effects != 0 {
+                let effects = &self.tables.lex_effects[effects as usize..];
+                match self.context.apply(
+                    effects,
+                    offset,
+                    end - offset,
+                    Self::is_hidden(tag),
+                    &mut more,
+                ) {
+                    Some(len) => end = offset + len,
+                    None => tag = NO_TAG,
+                }
+            }
+            if tag == NO_TAG {
+                let is_at_end = offset == self.text.len() && offset > start;
+                let width = if is_at_end { 0 } else { self.column_at(offset)?.1 };
+                return Some((offset + width, self.tables.shape.unmatched_tag));
+            } else if !more.is_wanted {
+                return Some((end, if more.is_hidden { tag | HIDDEN_TAG } else { tag }));
+            }
+            offset = end;
+        }
+    }
+
+    #[inline(always)]
+    fn longest_match(&mut self, start: usize) -> Option<Match> {
         let (shape, cells) = (&self.tables.shape, self.tables.lex_cells.slice());
         let (text, columns, sink) = (self.text, self.tables.byte_columns.slice(), shape.lex_sink);
         let (mut state, mut offset) = (self.start_state(start), start);
@@ -91,11 +133,11 @@ impl<'a> Scanner<'a> {
                 }
                 break;
             };
-            state = cells[state as usize + column];
-            if state <= sink {
+            let next = cells[state as usize + column];
+            if next <= sink {
                 break;
             }
-            offset += width;
+            (state, offset) = (next, offset + width);
             let state_tag = cells[state as usize + LEX_TAG];
             if state_tag != NO_TAG {
                 (last_state, end, tag) = (state, offset, state_tag);
@@ -106,25 +148,31 @@ impl<'a> Scanner<'a> {
                 break;
             }
         }
-        if offset > end + CHEAP_OVERSHOOT {
+        let found = Match { end, tag, effects: cells[last_state as usize + LEX_EFFECTS] };
+        let threads = cells[state as usize + LEX_THREADS] as usize;
+        if threads != 0 {
+            return self.match_nested(threads, offset, found);
+        } else if offset > end + CHEAP_OVERSHOOT {
             self.remember(DeadEnd { state: last_state, offset: end, end: offset });
         }
-        let effects = cells[last_state as usize + LEX_EFFECTS] as usize;
-        if effects != 0 {
-            match self.context.apply(
-                &self.tables.lex_effects[effects..],
-                start,
-                end - start,
-                Self::is_hidden(tag),
-            ) {
-                Some(len) => end = start + len,
-                None => tag = NO_TAG,
+        Some(found)
+    }
+
+    /// Goes on from a state of the DFA with these threads, which had got as far as `found`.
+    #[cold]
+    fn match_nested(&mut self, threads: usize, offset: usize, found: Match) -> Option<Match> {
+        let (tables, len) = (self.tables, self.tables.lex_threads[threads - 1].node as usize);
+        let seeds = &tables.lex_threads[threads..][..len];
+        match nested::finish(tables, seeds, offset, self.is_whole, |offset| self.column_at(offset))
+        {
+            Ok(None) => Some(found),
+            Ok(Some((end, node))) => Some(Match { end, tag: node.argument, effects: node.next }),
+            Err(Unfinished::TooDeep) if self.is_whole && !ON_GPU => {
+                self.is_too_deep = true;
+                Some(Match { end: self.text.len(), tag: tables.shape.unmatched_tag, effects: 0 })
             }
+            Err(_) => None,
         }
-        if tag == NO_TAG {
-            return Some((start + self.column_at(start)?.1, shape.unmatched_tag));
-        }
-        Some((end, tag))
     }
 
     /// The column and the width of the character at `offset`. As in Java, each maximal stretch of

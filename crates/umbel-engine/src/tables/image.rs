@@ -4,10 +4,10 @@
 //! [`ImageWord`]s. It is in the byte order of the machine that built it.
 
 use super::{
-    Action, CharRange, ChartPart, ChartSymbol, ChartTerm, CodeInfo, CutMasks, Guess, Mode,
-    Production, Shape, SymbolInfo,
+    Action, CharRange, ChartPart, ChartSymbol, ChartTerm, CodeInfo, CutMasks, Guess, LabelNode,
+    LexNode, Mode, Production, Shape, SymbolInfo,
 };
-use crate::View;
+use crate::{Thread, View};
 use bytemuck::{Pod, Zeroable};
 
 /// The unit of an image, aligned for every section.
@@ -73,6 +73,12 @@ tables! {
     lex_effects: u32,
     /// The lexer's rows: tags, then next states.
     lex_cells: u32,
+    /// The lexer's NFA; empty unless it has calls.
+    lex_nodes: LexNode,
+    /// Its sets of columns, as bits.
+    lex_sets: u32,
+    /// Lists of its threads, each after an item whose node is their number.
+    lex_threads: Thread,
     /// The parser's rows: action ids under terminals, and states under nonterminals.
     cells: u32,
     /// Actions by id.
@@ -105,6 +111,12 @@ tables! {
     chart_sets: u32,
     /// One item for each of `right_sides`.
     chart_parts: ChartPart,
+    /// For each rule, its first label node, if it has labels.
+    label_starts: u32,
+    /// The automata of the rules that have labels.
+    label_nodes: LabelNode,
+    /// Their sets of children.
+    label_kinds: u16,
     /// UTF-8 lines, each a name, then a tab and a literal if the symbol has one.
     names: u8,
 }

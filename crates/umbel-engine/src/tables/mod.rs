@@ -35,11 +35,14 @@ pub const LEX_TAG: usize = 0;
 pub const LEX_TAG_AT_EOF: usize = 1;
 /// The lexer column with the start of that token's list in `lex_effects`; zero if it has none.
 pub const LEX_EFFECTS: usize = 2;
+/// The lexer column with one more than the start of the state's threads in `lex_threads`, if some of
+/// them are at a call. The DFA ends in such a state, and the NFA goes on. Otherwise zero.
+pub const LEX_THREADS: usize = 3;
 /// The lexer column for any byte above ASCII. It leads to the sink unless all such characters,
 /// and any number of them, lead to one state.
-pub const LEX_HIGH_BYTE: usize = 3;
+pub const LEX_HIGH_BYTE: usize = 4;
 /// The first lexer column that stands for a class of characters.
-pub const LEX_FIRST_CLASS: usize = 4;
+pub const LEX_FIRST_CLASS: usize = 5;
 
 /// What a token does to the lexer: a kind, with its argument in the low 16 bits.
 pub mod effect {
@@ -53,6 +56,64 @@ pub mod effect {
     pub const KEEP: u32 = 4 << 16;
     /// Gives so many bytes at the end of the match back.
     pub const GIVE_BACK: u32 = 5 << 16;
+    /// Makes no token, so that the next match adds to this one.
+    pub const MORE: u32 = 6 << 16;
+    /// Hides the token that comes of that, if the argument is one.
+    pub const SET_CHANNEL: u32 = 7 << 16;
+}
+
+/// A node of the lexer's NFA.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub struct LexNode {
+    /// One of the kinds below.
+    pub kind: u32,
+    /// The token rule that it belongs to.
+    pub rule: u32,
+    /// As its kind says.
+    pub argument: u32,
+    /// The node after it.
+    pub next: u32,
+}
+
+impl LexNode {
+    /// Reads a character whose column is among the bits at `argument` in `lex_sets`.
+    pub const CHARS: u32 = 0;
+    /// Reads the end of the input.
+    pub const EOF: u32 = 1;
+    /// Tries the node `argument`, and then `next`.
+    pub const BRANCH: u32 = 2;
+    /// The same, for a non-greedy loop.
+    pub const LAZY_BRANCH: u32 = 3;
+    /// Matches the rule that starts at the node `argument`.
+    pub const CALL: u32 = 4;
+    /// Ends a rule that was called.
+    pub const RETURN: u32 = 5;
+    /// Ends a token, whose tag is `argument`. Its effects start at `next`.
+    pub const ACCEPT: u32 = 6;
+}
+
+/// A node of the automaton that matches a labelled rule's children. It is a choice if it has an
+/// `other`, the end of an alternative if it has no `next`, and else a child.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub struct LabelNode {
+    /// Where the sorted names that the child may have start and end in `label_kinds`.
+    pub kinds: [u32; 2],
+    /// The line of `names` with the label of the child or the alternative.
+    pub label: u32,
+    /// The node after it.
+    pub next: u32,
+    /// The node to try if that fails.
+    pub other: u32,
+}
+
+impl LabelNode {
+    /// In place of a node or a label.
+    pub const NONE: u32 = u32::MAX;
+    /// The end of an alternative with no label.
+    pub const END: Self =
+        Self { kinds: [0; 2], label: Self::NONE, next: Self::NONE, other: Self::NONE };
 }
 
 /// A mode of the lexer, which Flex calls a start condition.

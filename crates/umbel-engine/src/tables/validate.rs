@@ -1,7 +1,8 @@
 //! Checks everything that the inner loops read without a bounds check.
 
 use super::{
-    Action, ChartTerm, HIDDEN_TAG, LEX_EFFECTS, LEX_HIGH_BYTE, N_RESERVED_TERMINALS, NO_TAG, Tables,
+    Action, ChartTerm, HIDDEN_TAG, LEX_EFFECTS, LEX_HIGH_BYTE, LexNode, N_RESERVED_TERMINALS,
+    NO_TAG, Tables,
 };
 
 pub(super) fn is_sound(tables: &Tables) -> bool {
@@ -44,6 +45,7 @@ fn lexer_is_sound(tables: &Tables) -> bool {
             .all(|&column| (LEX_HIGH_BYTE..width).contains(&(column as usize)))
         && !tables.modes.is_empty()
  && tables.modes.iter().all(|mode| mode.starts.iter().all(|&start| is_state(start) && start.is_multiple_of(shape.lex_width)) && (mode.eof_tag == NO_TAG || is_tag(mode.eof_tag)))
+        && tables.lex_nodes.iter().all(|node| node.kind != LexNode::ACCEPT || is_tag(node.argument))
         && is_tag(shape.unmatched_tag)
         && is_tag(shape.eof_tag)
         && cells.chunks_exact(width).all(row_is_sound)

@@ -1,8 +1,9 @@
 //! Decodes literals and `[…]` sets into characters.
 
+use super::properties;
 use crate::Span;
 use crate::scanner::Result;
-use regex_syntax::hir::{Class, ClassUnicode, ClassUnicodeRange, HirKind};
+use regex_syntax::hir::{ClassUnicode, ClassUnicodeRange};
 use std::str::Chars;
 
 /// The code points of a quoted literal. An escaped surrogate pair counts as one.
@@ -32,16 +33,14 @@ pub(super) fn single(span: &Span) -> Result<u32> {
     }
 }
 
-/// The characters from `first` to `last`. Surrogates never occur in text, so they are left out.
+/// The characters from `first` to `last`.
 pub(super) fn range(first: u32, last: u32, ignore_case: bool, span: &Span) -> Result<ClassUnicode> {
     if first > last {
         return Err(span.problem("this range ends before it starts"));
     }
-    let low = char::from_u32(first).unwrap_or('\u{E000}');
-    let high = char::from_u32(last).unwrap_or('\u{D7FF}');
-    let mut class = ClassUnicode::new((low <= high).then(|| ClassUnicodeRange::new(low, high)));
-    if ignore_case {
-        class.union(&other_cases(low, high));
+    let mut class = properties::of_ranges([first..=last]);
+    if ignore_case && let Some(&range) = class.ranges().first() {
+        class.union(&other_cases(range.start(), range.end()));
     }
     Ok(class)
 }
@@ -96,14 +95,13 @@ pub(super) fn set(span: &Span, ignore_case: bool) -> Result<ClassUnicode> {
 }
 
 fn property(escape: &str, span: &Span) -> Result<ClassUnicode> {
-    match regex_syntax::parse(escape).map(|hir| hir.into_kind()) {
-        Ok(HirKind::Class(Class::Unicode(class))) => Ok(class),
-        Ok(HirKind::Literal(literal)) => {
-            let text = String::from_utf8_lossy(&literal.0);
-            Ok(ClassUnicode::new(text.chars().map(|c| ClassUnicodeRange::new(c, c))))
-        }
-        _ => Err(span.problem(format!("the Unicode property `{escape}` is not supported"))),
+    let name = escape[2..].strip_prefix('{').and_then(|rest| rest.strip_suffix('}'));
+    let unknown = || span.problem(format!("the Unicode property `{escape}` is not known"));
+    let mut class = name.and_then(properties::find).ok_or_else(unknown)?;
+    if escape.starts_with("\\P") {
+        class.negate();
     }
+    Ok(class)
 }
 
 /// Decodes what follows a backslash.

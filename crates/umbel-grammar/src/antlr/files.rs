@@ -13,6 +13,7 @@ pub(super) struct Merged {
     /// Whether a literal in a parser rule may define a token of its own.
     pub is_combined: bool,
     pub is_case_insensitive: bool,
+    pub sources: Vec<Arc<Source>>,
     pub declarations: Declarations,
     pub lexer_rules: Vec<Rule>,
     pub parser_rules: Vec<Rule>,
@@ -100,6 +101,7 @@ impl Merger<'_> {
             return Ok(());
         }
         let merged = &mut self.merged;
+        merged.sources.push(file.name.source.clone());
         let earlier = merged.lexer_rules.iter().chain(&merged.parser_rules);
         let mut is_local: HashMap<_, _> =
             earlier.map(|rule| (rule.name.text().to_owned(), false)).collect();

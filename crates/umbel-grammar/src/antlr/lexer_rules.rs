@@ -1,7 +1,7 @@
 //! Resolves lexer rules: characters, references and commands.
 
 use super::files::{Merged, case_option};
-use super::syntax::{Element, ElementKind, Rule, Setting};
+use super::syntax::{Element, ElementKind, Setting};
 use super::vocabulary::Vocabulary;
 use super::{chars, patterns};
 use crate::scanner::Result;
@@ -42,7 +42,6 @@ pub(super) fn resolve(
         .enumerate()
         .map(|(index, rule)| (rule.name.text(), index))
         .collect();
-    report_recursion(&merged.lexer_rules, &indices, problems);
 
     for rule in &merged.lexer_rules {
         let ignore_case = case_option(&rule.options).unwrap_or(merged.is_case_insensitive);
@@ -128,13 +127,14 @@ fn apply(
     merged: &Merged,
     vocabulary: &Vocabulary,
 ) -> Result<()> {
-    let (mut is_skipped, mut is_off_channel) = (false, false);
+    // ANTLR keeps `skip` and `more` in the token's type, so the last of these three counts.
+    let (mut last_type, mut channel_effect) = ("type", None);
     for Setting { name, value } in commands {
         match (name.text(), value) {
-            ("skip", None) => is_skipped = true,
+            (command @ ("skip" | "more"), None) => last_type = command,
             ("channel", Some(channel)) => {
                 let declared = &merged.declarations.channels;
-                is_off_channel = match channel.text() {
+                let is_off_channel = match channel.text() {
                     "DEFAULT_TOKEN_CHANNEL" => false,
                     "HIDDEN" => true,
                     text if declared.iter().any(|name| name.text() == text) => true,
@@ -143,17 +143,14 @@ fn apply(
                         .map(|number| number != 0)
                         .map_err(|_| channel.problem(format!("there is no channel `{text}`")))?,
                 };
+                channel_effect = Some(Effect::SetChannel { is_hidden: is_off_channel });
             }
             ("type", Some(token)) => {
-                // ANTLR keeps "skip" in the token's type, so a later type replaces it.
-                is_skipped = false;
-                let id = vocabulary.find(token.text()).filter(|&id| id != TokenId::EOF);
-                alternative.token = id.ok_or_else(|| {
-                    token.problem(format!(
-                        "`{}` is not the name of a token; numbers are not supported",
-                        token.text()
-                    ))
-                })?;
+                last_type = "type";
+                let id =
+                    vocabulary.find(token.text()).or_else(|| vocabulary.numbered(token.text()));
+                let unknown = || token.problem(format!("there is no token `{}`", token.text()));
+                alternative.token = id.filter(|&id| id != TokenId::EOF).ok_or_else(unknown)?;
             }
             ("mode", Some(mode)) => {
                 alternative.effects.push(Effect::SetMode(find_mode(mode, merged)?))
@@ -162,9 +159,6 @@ fn apply(
                 alternative.effects.push(Effect::PushMode(find_mode(mode, merged)?))
             }
             ("popMode", None) => alternative.effects.push(Effect::PopMode),
-            ("more", None) => {
-                return Err(name.problem("the lexer command `more` is not supported yet"));
-            }
             ("skip" | "more" | "popMode", _) => {
                 return Err(name.problem("this command takes no argument"));
             }
@@ -174,41 +168,10 @@ fn apply(
             (other, _) => return Err(name.problem(format!("`{other}` is not a lexer command"))),
         }
     }
-    alternative.is_hidden = is_skipped || is_off_channel;
+    alternative.is_hidden =
+        last_type == "skip" || channel_effect == Some(Effect::SetChannel { is_hidden: true });
+    if last_type == "more" {
+        alternative.effects.extend(channel_effect.into_iter().chain([Effect::More]));
+    }
     Ok(())
-}
-
-/// Reports each reference that closes a cycle of rules.
-fn report_recursion(rules: &[Rule], indices: &HashMap<&str, usize>, problems: &mut Vec<Problem>) {
-    #[derive(Clone, Copy, PartialEq)]
-    enum Visit {
-        Pending,
-        Open,
-        Done,
-    }
-    let mut references: Vec<Vec<(&Span, usize)>> = vec![Vec::new(); rules.len()];
-    for (rule, references) in rules.iter().zip(&mut references) {
-        rule.for_each_element(&mut |element| {
-            let target = indices.get(element.span.text());
-            references.extend(target.map(|&target| (&element.span, target)));
-        });
-    }
-    let mut visits = vec![Visit::Pending; rules.len()];
-    for root in 0..rules.len() {
-        let mut path = vec![root];
-        while let Some(&rule) = path.last() {
-            visits[rule] = Visit::Open;
-            match references[rule].pop() {
-                Some((span, target)) if visits[target] == Visit::Open => {
-                    problems.push(span.problem("recursive lexer rules are not supported yet"));
-                }
-                Some((_, target)) if visits[target] == Visit::Pending => path.push(target),
-                Some(_) => {}
-                None => {
-                    visits[rule] = Visit::Done;
-                    path.pop();
-                }
-            }
-        }
-    }
 }

@@ -6,20 +6,19 @@ mod lexer_rules;
 mod parser;
 mod parser_rules;
 mod patterns;
+mod properties;
 mod syntax;
 mod unsupported;
 mod vocabulary;
 
-use crate::{Grammar, Problem, Source};
+use crate::{Grammar, Options, Problem, Source};
 use std::sync::Arc;
 use vocabulary::Vocabulary;
 
-pub(crate) fn read(
-    sources: Vec<Arc<Source>>,
-    start: Option<&str>,
-) -> Result<Grammar, Vec<Problem>> {
-    let merged = files::merge(sources, start).map_err(|problem| vec![problem])?;
-    let mut problems = unsupported::find(&merged);
+pub(crate) fn read(sources: Vec<Arc<Source>>, options: &Options) -> Result<Grammar, Vec<Problem>> {
+    let merged =
+        files::merge(sources, options.start.as_deref()).map_err(|problem| vec![problem])?;
+    let mut problems = if options.ignores_code { Vec::new() } else { unsupported::find(&merged) };
     let vocabulary = Vocabulary::new(&merged, &mut problems);
     let lexer_rules = lexer_rules::resolve(&merged, &vocabulary, &mut problems);
     let rules = parser_rules::resolve(&merged, &vocabulary, &mut problems);
@@ -32,6 +31,7 @@ pub(crate) fn read(
             rules,
             start,
             bison: None,
+            sources: merged.sources,
         });
     }
     problems.sort_by_key(|problem| {

@@ -203,7 +203,7 @@ impl Parser {
         while !["|", ";", ")", "#", "->"].iter().any(|end| self.input.at(end)) {
             elements.extend(self.element()?);
         }
-        let mut commands = Vec::new();
+        let (mut commands, mut label) = (Vec::new(), None);
         if self.input.at("->") && (self.nesting > 0 || !self.in_lexer_rule) {
             return Err(self
                 .input
@@ -211,9 +211,9 @@ impl Parser {
         } else if self.input.eat("->") {
             commands = self.separated(",", Self::command)?;
         } else if self.input.eat("#") {
-            self.input.word("a label")?;
+            label = Some(self.input.word("a label")?);
         }
-        Ok(Alternative { options, elements, commands })
+        Ok(Alternative { options, elements, commands, label })
     }
 
     fn command(&mut self) -> Result<Setting> {
@@ -242,19 +242,24 @@ impl Parser {
             let is_predicate = self.input.eat("?");
             self.element_options()?;
             let kind = if is_predicate { ElementKind::Predicate } else { ElementKind::Action };
-            return Ok((is_predicate || !is_blank_code(&span)).then_some(Element { span, kind }));
+            return Ok((is_predicate || !is_blank_code(&span)).then_some(Element {
+                span,
+                kind,
+                label: None,
+            }));
         }
-        let mut ahead = self.input.clone();
+        let (mut ahead, mut label) = (self.input.clone(), None);
         if !ahead.peek_word().is_empty() {
             let name = ahead.word("a name")?;
             if ahead.eat("=") || ahead.eat("+=") {
-                self.input = ahead;
+                (self.input, label) = (ahead, Some(name));
             } else if ahead.at(":") {
                 return Err(name.problem("expected `;` to end the rule before this one"));
             }
         }
         let start = self.input.position();
-        let body = self.atom()?;
+        let mut body = self.atom()?;
+        label.inspect(|label| body.set_label(label));
         let suffixes =
             [("?", Quantifier::Optional), ("*", Quantifier::Star), ("+", Quantifier::Plus)];
         let Some((_, quantifier)) = suffixes.into_iter().find(|(text, _)| self.input.eat(text))
@@ -263,7 +268,7 @@ impl Parser {
         };
         let is_greedy = !self.input.eat("?");
         let kind = ElementKind::Repeat { body: Box::new(body), quantifier, is_greedy };
-        Ok(Some(Element { span: self.input.span_from(start), kind }))
+        Ok(Some(Element { span: self.input.span_from(start), kind, label: None }))
     }
 
     fn atom(&mut self) -> Result<Element> {
@@ -300,7 +305,7 @@ impl Parser {
             self.input.code('[', ']')?;
         }
         self.element_options()?;
-        Ok(Element { span, kind })
+        Ok(Element { span, kind, label: None })
     }
 
     fn nested<T>(&mut self, parse: impl Fn(&mut Self) -> Result<T>) -> Result<T> {

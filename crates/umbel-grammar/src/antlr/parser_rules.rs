@@ -5,7 +5,7 @@ use super::patterns;
 use super::syntax::{Element, ElementKind, Setting, is_token_name};
 use super::vocabulary::Vocabulary;
 use crate::scanner::Result;
-use crate::{Alternative, Pattern, Problem, Rule, RuleAtom, RuleId, TokenId};
+use crate::{Alternative, Pattern, Problem, Rule, RuleAtom, RuleId, Span, TokenId};
 use std::collections::HashMap;
 
 pub(super) fn resolve(
@@ -34,11 +34,12 @@ pub(super) fn resolve(
             }
             _ => RuleAtom::Tokens(vec![token(element, vocabulary)?]),
         };
-        Ok(Pattern::Atom(atom))
+        Ok(Pattern::Atom(crate::Element { atom, label: text_of(&element.label) }))
     };
     let resolved = rules.iter().map(|rule| {
         let alternatives = rule.alternatives.iter().map(|alternative| Alternative {
             elements: patterns::convert(&alternative.elements, &mut leaf, problems),
+            label: text_of(&alternative.label),
             ranking: crate::Ranking::default(),
             is_right_associative: Setting::find(&alternative.options, "assoc")
                 .is_some_and(|value| value.text() == "right"),
@@ -50,6 +51,10 @@ pub(super) fn resolve(
         }
     });
     resolved.collect()
+}
+
+fn text_of(label: &Option<Span>) -> Option<String> {
+    label.as_ref().map(|label| label.text().to_owned())
 }
 
 fn token(element: &Element, vocabulary: &Vocabulary) -> Result<TokenId> {

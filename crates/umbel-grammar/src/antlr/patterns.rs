@@ -19,14 +19,13 @@ pub(super) fn convert<Atom>(
             let body = convert(std::slice::from_ref(body), leaf, problems).remove(0);
             Pattern::Repeat { body: Box::new(body), quantifier, is_greedy }
         }
-        // Already reported as unsupported.
-        ElementKind::Action | ElementKind::Predicate => Pattern::Sequence(Vec::new()),
         _ => leaf(element).unwrap_or_else(|problem| {
             problems.push(problem);
             Pattern::Sequence(Vec::new())
         }),
     };
-    elements.iter().map(convert_one).collect()
+    // Code has been refused, or is to be ignored.
+    elements.iter().filter(|element| !element.is_code()).map(convert_one).collect()
 }
 
 /// The members of the set that follows `~`.

@@ -70,15 +70,32 @@ pub(super) struct Alternative {
     pub options: Vec<Setting>,
     pub elements: Vec<Element>,
     pub commands: Vec<Setting>,
+    pub label: Option<Span>,
 }
 
 #[derive(Clone)]
 pub(super) struct Element {
     pub span: Span,
     pub kind: ElementKind,
+    pub label: Option<Span>,
 }
 
 impl Element {
+    /// A label on a block belongs to whichever token the block matches.
+    pub fn set_label(&mut self, label: &Span) {
+        self.label = Some(label.clone());
+        if let ElementKind::Block(alternatives) = &mut self.kind {
+            alternatives
+                .iter_mut()
+                .flat_map(|it| &mut it.elements)
+                .for_each(|it| it.set_label(label));
+        }
+    }
+
+    pub fn is_code(&self) -> bool {
+        matches!(self.kind, ElementKind::Action | ElementKind::Predicate)
+    }
+
     fn for_each<'a>(&'a self, visit: &mut impl FnMut(&'a Element)) {
         visit(self);
         match &self.kind {

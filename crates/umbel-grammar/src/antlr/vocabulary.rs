@@ -9,23 +9,35 @@ pub(super) struct Vocabulary {
     tokens: Vec<TokenKind>,
     /// Names, and literals with their quotes.
     ids: HashMap<String, TokenId>,
+    /// The declared tokens, in the order that ANTLR numbers them.
+    declared: Vec<TokenId>,
     /// The literals of parser rules that no lexer rule spells, in order of first use.
     pub implicit_literals: Vec<(Span, TokenId)>,
 }
 
 impl Vocabulary {
     pub fn new(merged: &Merged, problems: &mut Vec<Problem>) -> Self {
-        let mut this =
-            Self { tokens: Vec::new(), ids: HashMap::new(), implicit_literals: Vec::new() };
+        let mut this = Self {
+            tokens: Vec::new(),
+            ids: HashMap::new(),
+            declared: Vec::new(),
+            implicit_literals: Vec::new(),
+        };
         this.define("EOF");
         for name in &merged.declarations.tokens {
-            this.define(name.text());
+            let id = this.define(name.text());
+            this.declared.extend((!merged.is_combined).then_some(id));
         }
         for rule in merged.lexer_rules.iter().filter(|rule| !rule.is_fragment) {
             if rule.name.text() == "EOF" {
                 problems.push(rule.name.problem("`EOF` is reserved for the end of the input"));
             }
+            let is_new = merged.is_combined || this.find(rule.name.text()).is_none();
             let id = this.define(rule.name.text());
+            let mut commands = rule.alternatives.iter().flat_map(|it| &it.commands);
+            if is_new && !commands.any(|it| matches!(it.name.text(), "type" | "more")) {
+                this.declared.push(id);
+            }
             if let Some(literal) =
                 sole_literal(rule).filter(|&literal| this.find(literal).is_none())
             {
@@ -66,6 +78,14 @@ impl Vocabulary {
         self.ids.get(name_or_literal).copied()
     }
 
+    /// The token that ANTLR gives this number.
+    pub fn numbered(&self, number: &str) -> Option<TokenId> {
+        let implicit = self.implicit_literals.iter().map(|&(_, id)| id);
+        implicit
+            .chain(self.declared.iter().copied())
+            .nth(number.parse::<usize>().ok()?.checked_sub(1)?)
+    }
+
     /// The tokens that a wildcard matches.
     pub fn all_but_eof(&self) -> impl Iterator<Item = TokenId> {
         (1..self.tokens.len()).map(TokenId)
@@ -79,8 +99,6 @@ impl Vocabulary {
 fn sole_literal(rule: &Rule) -> Option<&str> {
     let [alternative] = &rule.alternatives[..] else { return None };
     let (first, rest) = alternative.elements.split_first()?;
-    let rest_is_code = rest
-        .iter()
-        .all(|element| matches!(element.kind, ElementKind::Action | ElementKind::Predicate));
+    let rest_is_code = rest.iter().all(|element| element.is_code());
     (matches!(first.kind, ElementKind::Literal) && rest_is_code).then(|| first.span.text())
 }

@@ -6,7 +6,7 @@ mod symbols;
 mod tokens;
 
 use crate::scanner::{Result, Scanner};
-use crate::{Bison, Grammar, Source};
+use crate::{Bison, Grammar, Options, Source};
 use std::sync::Arc;
 use symbols::Symbols;
 
@@ -21,9 +21,11 @@ pub(crate) enum Lexer {
 pub(crate) fn read(
     source: Arc<Source>,
     lexer: Lexer,
+    options: &Options,
 ) -> std::result::Result<Grammar, Vec<crate::Problem>> {
     let mut reader = Reader {
-        input: Scanner::new(source, "_.-"),
+        input: Scanner::new(source.clone(), "_.-"),
+        ignores_code: options.ignores_code,
         symbols: Symbols::new(),
         settings: Bison::default(),
         start: None,
@@ -34,6 +36,7 @@ pub(crate) fn read(
     };
     reader.file().map_err(|problem| vec![problem])?;
     let mut grammar = reader.resolve()?;
+    grammar.sources.push(source);
     match lexer {
         Lexer::Flex(source) => tokens::read_flex(&mut grammar, &reader.symbols, source)?,
         Lexer::Antlr(lexer) => tokens::take_lexer(&mut grammar, &reader.symbols, lexer),
@@ -44,6 +47,7 @@ pub(crate) fn read(
 
 struct Reader {
     input: Scanner,
+    ignores_code: bool,
     symbols: Symbols,
     settings: Bison,
     start: Option<crate::Span>,

@@ -3,9 +3,7 @@
 use super::Reader;
 use super::symbols::is_literal;
 use crate::scanner::Result;
-use crate::{
-    Alternative, Grammar, Pattern, Problem, Ranking, Rule, RuleAtom, RuleId, Span, TokenKind,
-};
+use crate::{Alternative, Grammar, Problem, Ranking, Rule, RuleAtom, RuleId, Span, TokenKind};
 use std::collections::HashMap;
 
 /// The longest right side, which an action of the tables can still pop.
@@ -59,11 +57,13 @@ impl Reader {
         while !self.is_at_rule() {
             if self.annotation(&mut production)? {
                 continue;
-            } else if self.input.at("%?") {
+            } else if self.input.at("%?") && !self.ignores_code {
                 return Err(self
                     .input
                     .problem("a semantic predicate is target code, which Umbel cannot run"));
             }
+            // To the tables, a predicate is an action.
+            self.input.eat("%?");
             let is_action = self.tag()? || self.input.at("{");
             let next = if is_action { Some(self.input.code('{', '}')?) } else { self.symbol()? };
             let Some(next) = next else { break };
@@ -135,9 +135,10 @@ impl Reader {
                     self.symbols.find(name).ok_or_else(undefined)
                 };
                 match (ids.get(name), token) {
-                    (Some(&rule), _) => elements.push(Pattern::Atom(RuleAtom::Rule(rule))),
-                    (None, Ok(token)) => elements
-                        .push(Pattern::Atom(RuleAtom::Tokens(vec![*last_token.insert(token)]))),
+                    (Some(&rule), _) => elements.push(RuleAtom::Rule(rule).into()),
+                    (None, Ok(token)) => {
+                        elements.push(RuleAtom::Tokens(vec![*last_token.insert(token)]).into())
+                    }
                     (None, Err(problem)) => problems.push(problem),
                 }
             }
@@ -150,6 +151,7 @@ impl Reader {
             let ranking = Ranking { order, level, ..production.ranking };
             rules[ids[&production.lhs.0].0].alternatives.push(Alternative {
                 elements,
+                label: None,
                 is_right_associative: false,
                 ranking,
             });
@@ -174,6 +176,7 @@ impl Reader {
             rules,
             start,
             bison,
+            sources: Vec::new(),
         };
         if problems.is_empty() { Ok(grammar) } else { Err(problems) }
     }

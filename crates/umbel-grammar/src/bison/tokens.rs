@@ -62,6 +62,7 @@ pub(super) fn take_lexer(grammar: &mut Grammar, symbols: &Symbols, mut lexer: Gr
     for alternative in lexer.lexer_rules.iter_mut().flat_map(|rule| &mut rule.alternatives) {
         alternative.token = ids[alternative.token.0];
     }
+    grammar.sources.extend(lexer.sources);
     (grammar.lexer_rules, grammar.modes) = (lexer.lexer_rules, lexer.modes);
 }
 
@@ -70,6 +71,7 @@ pub(super) fn read_flex(
     symbols: &Symbols,
     source: Arc<Source>,
 ) -> Result<(), Vec<Problem>> {
+    grammar.sources.push(source.clone());
     let skipped = add_token(grammar, "<skipped>");
     (grammar.lexer_rules, grammar.modes) = flex::read(source, &FlexNames { symbols, skipped })?;
     Ok(())

@@ -1,13 +1,12 @@
 //! The subset construction, over ordered lists of threads.
-//!
-//! Order is what makes non-greedy loops work beside longest match: once a rule accepts, its later
-//! threads that have crossed a non-greedy branch die.
 
 use super::classes::Classes;
-use super::nfa::{Match, Nfa, Node};
+use super::nfa::{Match, Nfa};
 use crate::{IndexSet, too_large};
 use rustc_hash::FxHashMap;
-use umbel_grammar::{Effect, Grammar, Problem};
+use umbel_engine::tables::LexNode;
+use umbel_engine::{Spread, Thread};
+use umbel_grammar::{Grammar, Problem};
 
 const MAX_STATES: usize = 200_000;
 
@@ -19,28 +18,25 @@ pub(super) struct State {
     pub accepts: Option<Match>,
     /// What it accepts if the input ends here.
     pub accepts_at_eof: Option<Match>,
+    /// Its threads, if any of them is at a call. It then has no targets.
+    pub calling: Vec<Thread>,
 }
 
-pub(crate) struct Dfa {
+pub(crate) struct Dfa<'a> {
     pub(super) classes: Classes,
     pub(super) states: Vec<State>,
     /// For each mode, its start within a line and its start at the beginning of one.
     pub(super) starts: Vec<[usize; 2]>,
-    pub(super) effects: IndexSet<Vec<Effect>>,
+    pub(super) nfa: Nfa<'a>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct Thread {
-    node: u32,
-    is_non_greedy: bool,
-}
-
-impl Dfa {
-    pub fn new(grammar: &Grammar) -> Result<Self, Problem> {
+impl<'a> Dfa<'a> {
+    pub fn new(grammar: &'a Grammar) -> Result<Self, Problem> {
         let nfa = Nfa::new(grammar)?;
         let classes = Classes::new(&nfa.sets);
         let mut stepper = Stepper {
-            nfa: &nfa,
+            nodes: &nfa.nodes,
+            threads: Vec::new(),
             visits: vec![[0; 2]; nfa.nodes.len()],
             visit: 0,
             pending: Vec::new(),
@@ -54,7 +50,7 @@ impl Dfa {
             lists
                 .insert_full((
                     mode,
-                    stepper.spread(tried.map(|(_, &node)| Thread { node, is_non_greedy: false })),
+                    stepper.step(tried.map(|(_, &node)| Thread { node, ..Thread::default() })),
                 ))
                 .0
         };
@@ -68,20 +64,24 @@ impl Dfa {
                 return Err(too_large(&format!("more than {MAX_STATES} lexer states")));
             }
             let mut at_eof = Vec::new();
-            for thread in &threads {
-                match nfa.nodes[thread.node as usize] {
-                    Node::Chars { set, next } => classes.of_set[set]
+            let has_call =
+                threads.iter().any(|it| nfa.nodes[it.node as usize].kind == LexNode::CALL);
+            for thread in threads.iter().filter(|_| !has_call) {
+                let node = nfa.nodes[thread.node as usize];
+                let moved = Thread { node: node.next, ..*thread };
+                match node.kind {
+                    LexNode::CHARS => classes.of_set[node.argument as usize]
                         .ones()
-                        .for_each(|class| seeds[class].push(Thread { node: next, ..*thread })),
-                    Node::Eof { next } => at_eof.push(Thread { node: next, ..*thread }),
+                        .for_each(|class| seeds[class].push(moved)),
+                    LexNode::EOF => at_eof.push(moved),
                     _ => {}
                 }
             }
-            let at_eof = stepper.spread(at_eof.into_iter());
+            let at_eof = stepper.step(at_eof.into_iter());
             // Many moves have the same seeds, and spreading them is the costly part.
             let targets = seeds.iter_mut().map(|seeds| {
                 let target = targets_by_seeds[mode].get(seeds).copied().unwrap_or_else(|| {
-                    let next = stepper.spread(seeds.iter().copied());
+                    let next = stepper.step(seeds.iter().copied());
                     let target =
                         (!next.is_empty()).then(|| lists.insert_full((mode, next)).0 as u32);
                     *targets_by_seeds[mode].entry(seeds.clone()).or_insert(target)
@@ -95,60 +95,56 @@ impl Dfa {
                 targets: targets.collect(),
                 accepts,
                 accepts_at_eof: first_match(&nfa, &at_eof).or(accepts),
+                calling: if has_call { threads } else { Vec::new() },
             });
         }
-        Ok(Self { classes, states, starts, effects: nfa.effects })
+        Ok(Self { classes, states, starts, nfa })
     }
 }
 
 fn first_match(nfa: &Nfa, threads: &[Thread]) -> Option<Match> {
-    threads.iter().find_map(|thread| match nfa.nodes[thread.node as usize] {
-        Node::Accept(found) => Some(found),
-        _ => None,
-    })
+    let mut nodes = threads.iter().map(|thread| nfa.nodes[thread.node as usize]);
+    nodes.find(|node| node.kind == LexNode::ACCEPT).map(|node| nfa.matches[node.argument as usize])
 }
 
 struct Stepper<'a> {
-    nfa: &'a Nfa<'a>,
+    nodes: &'a [LexNode],
     /// When each thread was last seen.
     visits: Vec<[usize; 2]>,
     visit: usize,
     pending: Vec<Thread>,
+    threads: Vec<Thread>,
 }
 
 impl Stepper<'_> {
-    /// Follows every branch from `seeds`, in order, up to the nodes that read or accept.
-    fn spread(&mut self, seeds: impl Iterator<Item = Thread>) -> Vec<Thread> {
+    fn step(&mut self, seeds: impl Iterator<Item = Thread>) -> Vec<Thread> {
         self.visit += 1;
-        let (mut threads, mut accepting_rule) = (Vec::new(), None);
-        for seed in seeds {
-            let rule = Some(self.nfa.rules[seed.node as usize]);
-            if seed.is_non_greedy && rule == accepting_rule {
-                continue;
-            }
-            self.pending.push(seed);
-            while let Some(thread) = self.pending.pop() {
-                let visit =
-                    &mut self.visits[thread.node as usize][usize::from(thread.is_non_greedy)];
-                if std::mem::replace(visit, self.visit) == self.visit {
-                    continue;
-                }
-                match &self.nfa.nodes[thread.node as usize] {
-                    Node::Branch { targets, is_greedy } => {
-                        let is_non_greedy = thread.is_non_greedy || !is_greedy;
-                        self.pending.extend(
-                            targets.iter().rev().map(|&node| Thread { node, is_non_greedy }),
-                        );
-                    }
-                    Node::Accept(_) => {
-                        accepting_rule = rule;
-                        threads.push(thread);
-                    }
-                    _ if thread.is_non_greedy && rule == accepting_rule => {}
-                    _ => threads.push(thread),
-                }
-            }
-        }
-        threads
+        self.spread(self.nodes, seeds);
+        std::mem::take(&mut self.threads)
+    }
+}
+
+impl Spread for Stepper<'_> {
+    fn push(&mut self, thread: Thread) -> Option<()> {
+        self.pending.push(thread);
+        Some(())
+    }
+
+    fn pop(&mut self) -> Option<Thread> {
+        self.pending.pop()
+    }
+
+    fn is_new(&mut self, thread: Thread) -> Option<bool> {
+        let visit = &mut self.visits[thread.node as usize][usize::from(thread.is_lazy)];
+        Some(std::mem::replace(visit, self.visit) != self.visit)
+    }
+
+    fn keep(&mut self, thread: Thread) -> Option<()> {
+        self.threads.push(thread);
+        Some(())
+    }
+
+    fn follow(&mut self, _: Thread, _: LexNode) -> Option<bool> {
+        Some(false)
     }
 }

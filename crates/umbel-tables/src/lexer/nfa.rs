@@ -1,7 +1,11 @@
-//! An NFA whose branches are ordered as ANTLR orders them, with references inlined.
+//! An NFA whose branches are ordered as ANTLR orders them.
+//!
+//! References are written out, and so is the first recursion, which lets the DFA take a comment that
+//! has no other inside it. A recursion at the end of a rule is a loop. Any other is a call.
 
 use crate::{IndexSet, terminal_of};
-use umbel_engine::tables::Symbol;
+use rustc_hash::{FxHashMap, FxHashSet};
+use umbel_engine::tables::{LexNode, Symbol};
 use umbel_grammar::{CharAtom, Effect, Grammar, Pattern, Problem, Quantifier};
 
 const MAX_NODES: usize = 4_000_000;
@@ -17,102 +21,177 @@ pub(super) struct Match {
     pub effects: usize,
 }
 
-pub(super) enum Node {
-    Chars { set: usize, next: u32 },
-    Eof { next: u32 },
-    Branch { targets: Vec<u32>, is_greedy: bool },
-    Accept(Match),
-}
-
+/// Here the argument of a node that reads is an index into `sets`, and that of one that accepts is
+/// an index into `matches`.
 pub(super) struct Nfa<'a> {
-    grammar: &'a Grammar,
-    pub nodes: Vec<Node>,
-    /// For each node, the token rule that it belongs to.
-    pub rules: Vec<u32>,
+    pub nodes: Vec<LexNode>,
     /// The first node of each token rule.
     pub starts: Vec<u32>,
     pub sets: IndexSet<&'a [(char, char)]>,
+    pub matches: Vec<Match>,
     pub effects: IndexSet<Vec<Effect>>,
+}
+
+/// A rule that is being written out.
+struct Expansion {
+    rule: usize,
+    next: u32,
+    /// The nodes that are to lead back to its start.
+    loops: Vec<u32>,
+}
+
+struct Builder<'a> {
+    grammar: &'a Grammar,
+    nfa: Nfa<'a>,
+    open: Vec<Expansion>,
+    is_within_recursion: bool,
+    /// The calls of the current token rule that have no target yet, each with its rule.
+    calls: Vec<(u32, usize)>,
 }
 
 impl<'a> Nfa<'a> {
     pub fn new(grammar: &'a Grammar) -> Result<Self, Problem> {
-        let mut nfa = Self {
-            grammar,
+        let nfa = Self {
             nodes: Vec::new(),
-            rules: Vec::new(),
             starts: Vec::new(),
             // Anchors need the line break in a class of its own.
             sets: IndexSet::from_iter([&[('\n', '\n')][..]]),
+            matches: Vec::new(),
             effects: IndexSet::from_iter([Vec::new()]),
         };
-        for rule in grammar.lexer_rules.iter().filter(|rule| !rule.is_fragment) {
-            let targets = rule.alternatives.iter().map(|alternative| {
-                let terminal = terminal_of(alternative.token) as Symbol;
-                let effects = nfa.effects.insert_full(alternative.effects.clone()).0;
-                let accept = nfa.add(Node::Accept(Match {
-                    terminal,
-                    is_hidden: alternative.is_hidden,
-                    effects,
-                }));
-                nfa.build(&alternative.pattern, accept, 0)
-            });
-            let targets = targets.collect::<Option<_>>().ok_or_else(|| {
+        let mut builder = Builder {
+            grammar,
+            nfa,
+            open: Vec::new(),
+            is_within_recursion: false,
+            calls: Vec::new(),
+        };
+        for (index, rule) in grammar.lexer_rules.iter().enumerate().filter(|it| !it.1.is_fragment) {
+            let too_large = || {
                 rule.span.problem(format!(
                     "with its references written out, this rule nests more than {MAX_DEPTH} deep or \
                      takes the lexer past {MAX_NODES} steps"
                 ))
-            })?;
-            let start = nfa.add(Node::Branch { targets, is_greedy: true });
-            nfa.starts.push(start);
+            };
+            let start = builder.token_rule(index).ok_or_else(too_large)?;
+            let entries = builder.resolve_calls().ok_or_else(too_large)?;
+            if entries.into_iter().any(|entry| builder.nfa.calls_itself_first(entry)) {
+                return Err(rule.span.problem("a lexer rule cannot be left-recursive"));
+            }
+            builder.nfa.starts.push(start);
         }
-        Ok(nfa)
+        Ok(builder.nfa)
     }
 
-    fn add(&mut self, node: Node) -> u32 {
-        self.nodes.push(node);
-        self.rules.push(self.starts.len() as u32);
-        self.nodes.len() as u32 - 1
+    fn calls_itself_first(&self, entry: u32) -> bool {
+        let (mut pending, mut seen) = (vec![entry], FxHashSet::default());
+        while let Some(index) = pending.pop() {
+            let node = self.nodes[index as usize];
+            match node.kind {
+                _ if !seen.insert(index) => {}
+                LexNode::CALL if node.argument == entry => return true,
+                LexNode::CALL => pending.push(node.argument),
+                LexNode::BRANCH | LexNode::LAZY_BRANCH => {
+                    pending.extend([node.argument, node.next])
+                }
+                _ => {}
+            }
+        }
+        false
+    }
+}
+
+/// Each method that returns a node returns `None` past a limit.
+impl<'a> Builder<'a> {
+    fn add(&mut self, kind: u32, argument: u32, next: u32) -> u32 {
+        self.nfa.nodes.push(LexNode { kind, rule: self.nfa.starts.len() as u32, argument, next });
+        self.nfa.nodes.len() as u32 - 1
     }
 
-    /// The node that matches `pattern` and goes on to `next`; `None` past a limit.
+    fn token_rule(&mut self, rule: usize) -> Option<u32> {
+        // A reference ignores commands, so one to this rule must not loop back to these accepts.
+        self.open = vec![Expansion { rule, next: u32::MAX, loops: Vec::new() }];
+        self.is_within_recursion = false;
+        let alternatives = self.grammar.lexer_rules[rule].alternatives.iter().map(|alternative| {
+            let accept = self.add(LexNode::ACCEPT, self.nfa.matches.len() as u32, 0);
+            self.nfa.matches.push(Match {
+                terminal: terminal_of(alternative.token) as Symbol,
+                is_hidden: alternative.is_hidden,
+                effects: self.nfa.effects.insert_full(alternative.effects.clone()).0,
+            });
+            self.build(&alternative.pattern, accept, 0)
+        });
+        let targets = alternatives.collect::<Option<_>>()?;
+        self.branches(targets)
+    }
+
+    /// Builds each rule that is called, and returns their first nodes.
+    fn resolve_calls(&mut self) -> Option<Vec<u32>> {
+        let mut entries = FxHashMap::default();
+        self.open.clear();
+        self.is_within_recursion = true;
+        while let Some((call, rule)) = self.calls.pop() {
+            let entry = entries.get(&rule).copied().or_else(|| {
+                let end = self.add(LexNode::RETURN, 0, 0);
+                self.reference(rule, end, 0)
+            })?;
+            entries.insert(rule, entry);
+            self.nfa.nodes[call as usize].argument = entry;
+        }
+        Some(entries.into_values().collect())
+    }
+
+    fn reference(&mut self, rule: usize, next: u32, depth: usize) -> Option<u32> {
+        if let Some(index) = self.open.iter().position(|it| (it.rule, it.next) == (rule, next)) {
+            let node = self.add(LexNode::BRANCH, 0, 0);
+            self.open[index].loops.push(node);
+            return Some(node);
+        }
+        let (is_recursive, was_within) =
+            (self.open.iter().any(|it| it.rule == rule), self.is_within_recursion);
+        if is_recursive && was_within {
+            let call = self.add(LexNode::CALL, 0, next);
+            self.calls.push((call, rule));
+            return Some(call);
+        }
+        self.is_within_recursion |= is_recursive;
+        self.open.push(Expansion { rule, next, loops: Vec::new() });
+        let alternatives = self.grammar.lexer_rules[rule].alternatives.iter();
+        let start = self.choice(alternatives.map(|it| &it.pattern), next, depth)?;
+        self.is_within_recursion = was_within;
+        for node in self.open.pop()?.loops {
+            let node = &mut self.nfa.nodes[node as usize];
+            (node.argument, node.next) = (start, start);
+        }
+        Some(start)
+    }
+
+    /// The node that matches `pattern` and goes on to `next`.
     fn build(&mut self, pattern: &'a Pattern<CharAtom>, next: u32, depth: usize) -> Option<u32> {
-        if depth > MAX_DEPTH || self.nodes.len() > MAX_NODES {
+        if depth > MAX_DEPTH || self.nfa.nodes.len() > MAX_NODES {
             return None;
         }
-        let node = match pattern {
+        match pattern {
             Pattern::Atom(CharAtom::Chars(ranges)) => {
-                Node::Chars { set: self.sets.insert_full(ranges).0, next }
+                let set = self.nfa.sets.insert_full(ranges).0;
+                Some(self.add(LexNode::CHARS, set as u32, next))
             }
-            Pattern::Atom(CharAtom::Eof) => Node::Eof { next },
-            Pattern::Atom(CharAtom::Rule(rule)) => {
-                let alternatives = &self.grammar.lexer_rules[*rule].alternatives;
-                self.choice(
-                    alternatives.iter().map(|alternative| &alternative.pattern),
-                    next,
-                    depth,
-                )?
-            }
-            Pattern::Choice(parts) => self.choice(parts.iter(), next, depth)?,
+            Pattern::Atom(CharAtom::Eof) => Some(self.add(LexNode::EOF, 0, next)),
+            Pattern::Atom(CharAtom::Rule(rule)) => self.reference(*rule, next, depth),
+            Pattern::Choice(parts) => self.choice(parts.iter(), next, depth),
             Pattern::Sequence(parts) => {
-                return parts
-                    .iter()
-                    .rev()
-                    .try_fold(next, |next, part| self.build(part, next, depth + 1));
+                parts.iter().rev().try_fold(next, |next, part| self.build(part, next, depth + 1))
             }
             &Pattern::Repeat { ref body, quantifier, is_greedy } => {
-                let branch = self.add(Node::Branch { targets: Vec::new(), is_greedy });
-                let body = self.build(
-                    body,
-                    if quantifier == Quantifier::Optional { next } else { branch },
-                    depth + 1,
-                )?;
-                let targets = if is_greedy { vec![body, next] } else { vec![next, body] };
-                self.nodes[branch as usize] = Node::Branch { targets, is_greedy };
-                return Some(if quantifier == Quantifier::Plus { body } else { branch });
+                let kind = if is_greedy { LexNode::BRANCH } else { LexNode::LAZY_BRANCH };
+                let branch = self.add(kind, 0, 0);
+                let after = if quantifier == Quantifier::Optional { next } else { branch };
+                let body = self.build(body, after, depth + 1)?;
+                let node = &mut self.nfa.nodes[branch as usize];
+                (node.argument, node.next) = if is_greedy { (body, next) } else { (next, body) };
+                Some(if quantifier == Quantifier::Plus { body } else { branch })
             }
-        };
-        Some(self.add(node))
+        }
     }
 
     fn choice(
@@ -120,8 +199,12 @@ impl<'a> Nfa<'a> {
         parts: impl Iterator<Item = &'a Pattern<CharAtom>>,
         next: u32,
         depth: usize,
-    ) -> Option<Node> {
+    ) -> Option<u32> {
         let targets = parts.map(|part| self.build(part, next, depth + 1)).collect::<Option<_>>()?;
-        Some(Node::Branch { targets, is_greedy: true })
+        self.branches(targets)
+    }
+
+    fn branches(&mut self, targets: Vec<u32>) -> Option<u32> {
+        targets.into_iter().rev().reduce(|later, first| self.add(LexNode::BRANCH, first, later))
     }
 }

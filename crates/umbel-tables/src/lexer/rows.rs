@@ -10,8 +10,10 @@ use super::dfa::{Dfa, State};
 use super::nfa::Match;
 use crate::codes::Codes;
 use crate::{IndexSet, terminal_of, too_large};
+use rustc_hash::FxHashMap;
+use umbel_engine::Thread;
 use umbel_engine::tables::{
-    CharRange, HIDDEN_TAG, LEX_FIRST_CLASS, LEX_HIGH_BYTE, Mode, NO_TAG, effect,
+    CharRange, HIDDEN_TAG, LEX_FIRST_CLASS, LEX_HIGH_BYTE, LexNode, Mode, NO_TAG, effect,
 };
 use umbel_grammar::{Effect, Grammar, Problem};
 
@@ -25,6 +27,9 @@ pub(crate) struct Rows {
     pub modes: Vec<Mode>,
     pub effects: Vec<u32>,
     pub sink: u32,
+    pub nodes: Vec<LexNode>,
+    pub sets: Vec<u32>,
+    pub threads: Vec<Thread>,
 }
 
 #[derive(Clone, Copy)]
@@ -73,7 +78,13 @@ impl Rows {
             .filter(has_anchors)
             .filter_map(|it| it.targets[ascii_class(10)])
             .collect();
-        let (effects, effect_starts) = encode(&dfa.effects);
+        let (effects, effect_starts) = encode(&dfa.nfa.effects);
+        let (mut threads, mut thread_starts) = (Vec::new(), FxHashMap::default());
+        for State { calling, .. } in dfa.states.iter().filter(|it| !it.calling.is_empty()) {
+            threads.push(Thread { node: calling.len() as u32, ..Thread::default() });
+            thread_starts.insert(calling, threads.len() as u32);
+            threads.extend(calling);
+        }
 
         let width = LEX_FIRST_CLASS + dfa.classes.len;
         if (first_row + dfa.states.len()) * width > MAX_CELLS {
@@ -87,7 +98,9 @@ impl Rows {
             })
         };
         let row = |state: &State, is_after_break: bool| -> Vec<u32> {
-            let goes_on = state.accepts.is_some_and(|found| found.effects == 0) && !is_after_break;
+            let goes_on = state.accepts.is_some_and(|found| found.effects == 0)
+                && !is_after_break
+                && state.calling.is_empty();
             let targets =
                 moves(state).into_iter().zip(&first_moves[state.mode]).map(|pair| match pair {
                     (Move::To(next), _) => row_at(first_row + next as usize),
@@ -97,10 +110,15 @@ impl Rows {
                     _ => sink,
                 });
             let effects = effect_starts[state.accepts.map_or(0, |found| found.effects)];
-            [tag(state.accepts), tag(state.accepts_at_eof), effects]
-                .into_iter()
-                .chain(targets)
-                .collect()
+            [
+                tag(state.accepts),
+                tag(state.accepts_at_eof),
+                effects,
+                thread_starts.get(&state.calling).copied().unwrap_or(0),
+            ]
+            .into_iter()
+            .chain(targets)
+            .collect()
         };
         let row_of = |index: u32| row(&dfa.states[index as usize], after_break.contains(&index));
         // A rule that matches the empty text makes no token of it.
@@ -109,13 +127,34 @@ impl Rows {
         };
 
         let mut cells: Vec<u32> = fresh.iter().copied().flat_map(row_of).collect();
-        cells.extend([NO_TAG, NO_TAG, 0].into_iter().chain(std::iter::repeat(sink)).take(width));
+        cells.extend([NO_TAG, NO_TAG, 0, 0].into_iter().chain(std::iter::repeat(sink)).take(width));
         cells.extend(dfa.starts.iter().flatten().flat_map(start_row));
         cells.extend((0..dfa.states.len() as u32).flat_map(row_of));
         let modes = grammar.modes.iter().enumerate().map(|(mode, at_eof)| Mode {
             starts: [0, 1].map(|side| row_at(fresh.len() + 1 + 2 * mode + side)),
             eof_tag: at_eof.map_or(NO_TAG, |token| codes.tag(terminal_of(token) as u16)),
         });
+
+        let (mut nodes, mut sets, set_words) = (Vec::new(), Vec::new(), width.div_ceil(32));
+        if !threads.is_empty() {
+            sets.resize(dfa.classes.of_set.len() * set_words, 0);
+            for (words, classes) in sets.chunks_mut(set_words).zip(&dfa.classes.of_set) {
+                let columns = classes.ones().map(|class| LEX_FIRST_CLASS + class);
+                columns.for_each(|column| words[column / 32] |= 1 << (column % 32));
+            }
+            nodes.extend(dfa.nfa.nodes.iter().map(|&node| match node.kind {
+                LexNode::CHARS => LexNode { argument: node.argument * set_words as u32, ..node },
+                LexNode::ACCEPT => {
+                    let found = dfa.nfa.matches[node.argument as usize];
+                    LexNode {
+                        argument: tag(Some(found)),
+                        next: effect_starts[found.effects],
+                        ..node
+                    }
+                }
+                _ => node,
+            }));
+        }
 
         let ascii_column = |byte| LEX_FIRST_CLASS + ascii_class(byte);
         let byte_column =
@@ -134,6 +173,9 @@ impl Rows {
             modes: modes.collect(),
             effects,
             sink,
+            nodes,
+            sets,
+            threads,
         })
     }
 }
@@ -147,6 +189,8 @@ fn encode(lists: &IndexSet<Vec<Effect>>) -> (Vec<u32>, Vec<u32>) {
             Effect::SetMode(mode) => effect::SET_MODE | mode as u32,
             Effect::PushMode(mode) => effect::PUSH_MODE | mode as u32,
             Effect::PopMode => effect::POP_MODE,
+            Effect::More => effect::MORE,
+            Effect::SetChannel { is_hidden } => effect::SET_CHANNEL | u32::from(is_hidden),
             Effect::Keep(len) => effect::KEEP | u32::from(len),
             Effect::GiveBack(len) => effect::GIVE_BACK | u32::from(len),
         }));

@@ -7,6 +7,8 @@ mod counter;
 mod dense;
 mod dot;
 mod forest;
+mod prefix;
+mod profile;
 mod trace;
 mod trees;
 mod wavefront;
@@ -14,6 +16,8 @@ mod wavefront;
 pub use count::Count;
 pub(crate) use dense::Dense;
 pub use forest::{Derivation, Forest, ForestNode};
+pub(crate) use prefix::parse_prefix;
+pub use profile::Fork;
 pub use trees::Trees;
 
 use crate::pipeline::Job;
@@ -125,13 +129,23 @@ impl Parser {
     }
 }
 
-/// Runs GLR under an observer. `start` is called again if the engine needs a larger arena.
+/// Runs GLR under an observer, over a whole sentence.
 fn observe<O: Observer>(
     job: Job,
     tokens: &Tokens,
     list: &TokenList,
-    mut start: impl FnMut() -> O,
+    start: impl FnMut() -> O,
 ) -> Result<O, Error> {
+    let (ending, offset, observer) = explore(job, list, start)?;
+    job.judge(&tokens.text, ending, offset).map(|()| observer)
+}
+
+/// Returns how GLR ended, and where. `start` is called again if the engine needs a larger arena.
+fn explore<O: Observer>(
+    job: Job,
+    list: &TokenList,
+    mut start: impl FnMut() -> O,
+) -> Result<(Ending, u32, O), Error> {
     let mut entries = list.entries.clone();
     let (ending, index, observer) = job.with_arena(|arena| {
         let mut observer = start();
@@ -140,5 +154,5 @@ fn observe<O: Observer>(
             unsafe { explore_all(job.grammar.tables(), &mut entries, arena, &mut observer) };
         (ending != Ending::Full).then_some((ending, index, observer))
     })?;
-    job.judge(&tokens.text, ending, entries[index].value()).map(|()| observer)
+    Ok((ending, entries[index].value(), observer))
 }

@@ -61,13 +61,6 @@ impl Tracer<'_, '_> {
         state / (self.grammar.tables().shape.n_symbols + 2) - 1
     }
 
-    fn describe(&self, action: &Action) -> String {
-        match action.kind {
-            Action::SHIFT => "shift".into(),
-            _ => format!("reduce {}", self.grammar.production(action.node.code())),
-        }
-    }
-
     fn write(&self, out: &mut dyn Write, level: &Level, token: u32) -> io::Result<()> {
         let (tables, place) = (self.grammar.tables(), self.place(token));
         let action_of = |state| &tables.actions[tables.action_id(state, level.terminal) as usize];
@@ -79,7 +72,7 @@ impl Tracer<'_, '_> {
         };
         for state in level.heads().filter(|&state| branches(state).len() > 1) {
             let choices: Vec<_> =
-                branches(state).into_iter().map(|action| self.describe(action)).collect();
+                branches(state).into_iter().map(|action| self.grammar.describe(action)).collect();
             writeln!(out, "{place}\tfork\tstate {}: {}", self.state(state), choices.join(" | "))?;
         }
         for item in level.items() {

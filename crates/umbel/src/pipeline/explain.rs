@@ -6,7 +6,8 @@
 use super::cpu::Cpu;
 use super::session::Session;
 use super::{Buffer, Executor, Goal, Job};
-use crate::{Error, SyntaxError};
+use crate::position::Locator;
+use crate::{Error, Position, SyntaxError};
 use umbel_engine::tables::{EOF, N_RESERVED_TERMINALS, Symbol, UNMATCHED};
 use umbel_engine::{ArenaWord, Ending, Entry, Frame, Scanner, View, parse_given};
 
@@ -30,6 +31,11 @@ pub(super) fn explain(job: Job, text: &[u8], offset: usize) -> Result<SyntaxErro
     }
     let found = std::iter::from_fn(|| (offset < text.len()).then(|| scanner.scan(offset))?)
         .find(|&(end, _)| end > offset);
+
+    if scanner.is_too_deep {
+        let Position { line, column } = Locator::new(text).advance(text, offset);
+        return Err(Error::Limit(format!("the token at {line}:{column} nests too deeply")));
+    }
 
     let expected = if paused.ending == Ending::Paused {
         job.expected_after(&stack, tokens)?

@@ -4,7 +4,7 @@ use super::cpu::{self, Cpu};
 use super::explain::explain;
 use super::session::{Results, Session};
 use super::{Executor, Failure, Goal, Job, Parsed, Runtime};
-use crate::ambiguity::Dense;
+use crate::ambiguity::{Dense, parse_prefix};
 use crate::columns::{Lease, Stretch};
 use crate::gpu::Gpu;
 use crate::input::Text;
@@ -197,6 +197,12 @@ impl<'j> Job<'j> {
             }
         };
         let Outcome { tally, ending, offset, first_entry, n_entries } = outcome;
+        if ending == Ending::Error
+            && self.grammar.takes_prefix()
+            && let Some((stretch, tally)) = parse_prefix(*self, &text)?
+        {
+            return Ok(Parsed { text, stretch: Some(stretch), tally });
+        }
         self.judge(&text, ending, offset)?;
         stats.lane_tokens += u64::from(tally.tokens - tally.stitched);
         stats.stitched_tokens += u64::from(tally.stitched);

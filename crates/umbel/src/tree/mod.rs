@@ -1,6 +1,7 @@
 //! Parse trees: the stored columns, read as the tree that ANTLR or Bison would build.
 
 mod index;
+mod labels;
 mod node;
 mod print;
 mod walk;

@@ -1,6 +1,7 @@
 //! Writes a subtree as an outline, as ANTLR's s-expression, or as JSON.
 
 use super::Node;
+use super::labels::Matcher;
 use crate::position::Locator;
 use std::io::{self, Write};
 
@@ -86,22 +87,36 @@ impl Node<'_> {
     }
 
     /// Writes the subtree as one JSON object, with no line end. A node has `kind`, `start`, `end`,
-    /// `line` and `column`, and then `text` if it is a token or `children` if it is a rule.
+    /// `line` and `column`, and then `text` if it is a token or `children` if it is a rule. Where the
+    /// grammar has labels, `label` is that of its alternative and `field` that of its element.
     pub fn write_json(&self, out: &mut impl Write) -> io::Result<()> {
         let (text, mut walk, mut number) = (self.tree.source(), self.walk(), itoa::Buffer::new());
-        let mut locator = Locator::new(text);
+        let (mut locator, grammar) = (Locator::new(text), self.tree.stretch.grammar());
+        // The labels of the children still to come, next last, each with its depth.
+        let (mut matcher, mut fields) = (Matcher::default(), Vec::new());
         while let Some(node) = walk.next() {
+            let field = fields.pop_if(|(_, depth)| *depth == walk.depth()).map(|(name, _)| name);
+            let label = matcher.find(node);
+            if label.is_some() {
+                fields.extend(matcher.fields.iter().rev().map(|&name| (name, walk.depth() + 1)));
+            }
             let span = node.span();
             let position = locator.advance(text, span.start);
             out.write_all(b"{\"kind\":")?;
             serde_json::to_writer(&mut *out, node.kind())?;
-            let fields = [
+            for (key, name) in [(",\"label\":", label), (",\"field\":", field)] {
+                if let Some(name) = name.and_then(|name| grammar.label(name)) {
+                    out.write_all(key.as_bytes())?;
+                    serde_json::to_writer(&mut *out, name)?;
+                }
+            }
+            let numbers = [
                 (",\"start\":", span.start as u32),
                 (",\"end\":", span.end as u32),
                 (",\"line\":", position.line),
                 (",\"column\":", position.column),
             ];
-            for (key, value) in fields {
+            for (key, value) in numbers {
                 out.write_all(key.as_bytes())?;
                 out.write_all(number.format(value).as_bytes())?;
             }

@@ -50,10 +50,10 @@ fn bad_grammars_get_every_problem_with_its_place() {
             "2:11: the option `superClass` needs target code, which Umbel cannot run\n3:1: `@members` is target code, which Umbel cannot run",
         ),
         (
-            "lexer grammar G;\nA : 'a' -> pushMode(M) ;\nB : 'b' -> more ;",
-            "2:21: there is no mode `M`\n3:12: the lexer command `more` is not supported yet",
+            "lexer grammar G;\nA : 'a' -> pushMode(M) ;\nB : 'b' -> more(1) ;",
+            "2:21: there is no mode `M`\n3:12: this command takes no argument",
         ),
-        ("grammar G;\nA : '(' A* ')' ;", "2:9: recursive lexer rules are not supported yet"),
+        ("grammar G;\nA : A? 'a' ;", "2:1: a lexer rule cannot be left-recursive"),
         (
             "parser grammar G;\ns : A ;",
             "1:16: this parser needs a lexer: name one with `tokenVocab`",
