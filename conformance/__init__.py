@@ -1,0 +1,1 @@
+"""Runners that compare Umbel with the tools whose grammars it runs."""
