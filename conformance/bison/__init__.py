@@ -1,0 +1,1 @@
+"""Compares Umbel with the parsers and scanners that Bison and Flex generate."""
