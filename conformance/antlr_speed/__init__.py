@@ -1,0 +1,1 @@
+"""Times Umbel against warm, tuned ANTLR Java on any grammar and inputs."""
