@@ -10,6 +10,8 @@ pub enum Work {
     Lex,
     Check,
     Tree,
+    /// The same, counting tokens, since most large grammars count their nodes only on demand.
+    Parse,
     /// Build the tree, and then read every node's kind.
     Visit,
 }
@@ -19,7 +21,7 @@ impl Work {
         match self {
             Self::Lex => "lex",
             Self::Check => "check",
-            Self::Tree => "tree",
+            Self::Tree | Self::Parse => "tree",
             Self::Visit => "visit",
         }
     }
@@ -72,6 +74,9 @@ pub fn pass(parser: &Parser, texts: &[&[u8]], work: Work) -> Result<u64, Error> 
         Work::Check => parser.check_each(inputs, |(), verdict| verdict.map(|()| 0), sink),
         Work::Tree => {
             parser.parse_each(inputs, |(), tree| tree.map(|tree| tree.node_count()), sink)
+        }
+        Work::Parse => {
+            parser.parse_each(inputs, |(), tree| tree.map(|tree| tree.token_count()), sink)
         }
         Work::Visit => parser.parse_each(inputs, |(), tree| tree.map(|tree| visit(&tree)), sink),
     }?;

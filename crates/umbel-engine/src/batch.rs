@@ -81,8 +81,9 @@ impl Plan {
     }
 
     /// The number of token slots for a part of `len` bytes.
-    pub fn n_slots(&self, len: u32) -> u64 {
-        u64::from(len) + u64::from(self.n_pieces(len)) * u64::from(Self::SPARE_SLOTS)
+    pub fn n_slots(&self, tables: &Tables, len: u32) -> u64 {
+        u64::from(len) * tables.shape.slots_per_byte
+            + u64::from(self.n_pieces(len)) * u64::from(Self::SPARE_SLOTS)
     }
 
     /// A number that looks random, and is the same for the same seed and place.

@@ -136,7 +136,7 @@ pub enum CharAtom {
 }
 
 /// A lexer rule or fragment.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct LexerRule {
     /// Where the rule is named.
     pub span: Span,
@@ -151,7 +151,7 @@ pub struct LexerRule {
 }
 
 /// An outer alternative of a lexer rule, with the effect of its commands.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct LexerAlternative {
     /// The text that it matches.
     pub pattern: Pattern<CharAtom>,

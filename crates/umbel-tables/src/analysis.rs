@@ -70,7 +70,7 @@ fn edge_terminals(cfg: &Cfg, nullable: &FixedBitSet, from_end: bool) -> Vec<Fixe
     sets
 }
 
-fn cyclic(cfg: &Cfg) -> FixedBitSet {
+pub(crate) fn cyclic(cfg: &Cfg) -> FixedBitSet {
     let has_eof = |set: &FixedBitSet| set[umbel_engine::tables::EOF.into()];
     let weightless = cfg.deriving(has_eof);
     let is_weightless = |part: &Part| match *part {

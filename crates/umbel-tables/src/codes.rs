@@ -4,9 +4,10 @@
 //! lengths. Most kinds have just one.
 
 use crate::cfg::Cfg;
+use crate::lexer::Lexer;
 use crate::{Purpose, terminal_of, too_large};
 use umbel_engine::tables::{CodeInfo, EOF, Symbol, UNMATCHED};
-use umbel_grammar::{CharAtom, Effect, Grammar, Pattern, Problem, Quantifier};
+use umbel_grammar::{CharAtom, Effect, Pattern, Problem, Quantifier};
 
 /// Leaves room for the lexer to add any length to any code.
 const MAX_CODES: usize = (1 << 16) - 258;
@@ -28,24 +29,24 @@ pub(crate) struct Codes {
 type Lengths = (usize, usize);
 
 impl Codes {
-    pub fn new(grammar: &Grammar, cfg: &Cfg, purpose: Purpose) -> Result<Self, Problem> {
+    pub fn new(lexer: &Lexer, cfg: &Cfg, purpose: Purpose) -> Result<Self, Problem> {
         let mut lengths: Vec<Option<Lengths>> = vec![None; cfg.n_terminals];
         lengths[usize::from(EOF)] = Some((0, 0));
         // The first kind takes every length, so that no later kind's base is negative.
         lengths[usize::from(UNMATCHED)] = Some((0, usize::MAX));
-        let continued = modes_after_more(grammar);
-        let mut of_rules = vec![None; grammar.lexer_rules.len()];
-        for rule in grammar.lexer_rules.iter().filter(|rule| !rule.is_fragment) {
+        let continued = modes_after_more(lexer);
+        let mut of_rules = vec![None; lexer.rules.len()];
+        for rule in lexer.rules.iter().filter(|rule| !rule.is_fragment) {
             let is_continued = rule.modes.iter().any(|&mode| continued[mode]);
             for alternative in &rule.alternatives {
-                let (least, greatest) = lengths_of(&alternative.pattern, grammar, &mut of_rules);
+                let (least, greatest) = lengths_of(&alternative.pattern, lexer, &mut of_rules);
                 let greatest = if is_continued { usize::MAX } else { greatest };
                 let least = if alternative.effects.is_empty() { least } else { 0 };
                 let known = &mut lengths[terminal_of(alternative.token)];
                 *known = known.iter().copied().chain([(least, greatest)]).reduce(either);
             }
         }
-        for &token in grammar.modes.iter().flatten() {
+        for &token in lexer.modes.iter().flatten() {
             let known = &mut lengths[terminal_of(token)];
             *known = Some((0, known.map_or(0, |(_, greatest)| greatest)));
         }
@@ -100,9 +101,9 @@ impl Codes {
 }
 
 /// For each mode, whether a match there can be the end of a longer token.
-fn modes_after_more(grammar: &Grammar) -> Vec<bool> {
-    let mut continued = vec![false; grammar.modes.len()];
-    for rule in &grammar.lexer_rules {
+fn modes_after_more(lexer: &Lexer) -> Vec<bool> {
+    let mut continued = vec![false; lexer.modes.len()];
+    for rule in &lexer.rules {
         for alternative in rule.alternatives.iter().filter(|it| it.effects.contains(&Effect::More))
         {
             let modes =
@@ -110,7 +111,7 @@ fn modes_after_more(grammar: &Grammar) -> Vec<bool> {
                     rule.modes.clone(),
                     |modes, effect| match *effect {
                         Effect::SetMode(mode) | Effect::PushMode(mode) => vec![mode],
-                        Effect::PopMode => (0..grammar.modes.len()).collect(),
+                        Effect::PopMode => (0..lexer.modes.len()).collect(),
                         _ => modes,
                     },
                 );
@@ -127,7 +128,7 @@ fn either(left: Lengths, right: Lengths) -> Lengths {
 /// The lexer's automaton has been built by now, which bounds this recursion.
 fn lengths_of(
     pattern: &Pattern<CharAtom>,
-    grammar: &Grammar,
+    lexer: &Lexer,
     of_rules: &mut [Option<Lengths>],
 ) -> Lengths {
     match pattern {
@@ -139,22 +140,22 @@ fn lengths_of(
         &Pattern::Atom(CharAtom::Rule(rule)) => of_rules[rule].unwrap_or_else(|| {
             // This is what a recursive reference finds.
             of_rules[rule] = Some((0, usize::MAX));
-            let alternatives = grammar.lexer_rules[rule].alternatives.iter();
+            let alternatives = lexer.rules[rule].alternatives.iter();
             let lengths =
-                alternatives.map(|it| lengths_of(&it.pattern, grammar, of_rules)).reduce(either);
+                alternatives.map(|it| lengths_of(&it.pattern, lexer, of_rules)).reduce(either);
             *of_rules[rule].insert(lengths.unwrap_or_default())
         }),
         Pattern::Choice(parts) => parts
             .iter()
-            .map(|part| lengths_of(part, grammar, of_rules))
+            .map(|part| lengths_of(part, lexer, of_rules))
             .reduce(either)
             .unwrap_or_default(),
         Pattern::Sequence(parts) => parts
             .iter()
-            .map(|part| lengths_of(part, grammar, of_rules))
+            .map(|part| lengths_of(part, lexer, of_rules))
             .fold((0, 0), |sum, part| (sum.0.saturating_add(part.0), sum.1.saturating_add(part.1))),
         Pattern::Repeat { body, quantifier, .. } => {
-            let (least, greatest) = lengths_of(body, grammar, of_rules);
+            let (least, greatest) = lengths_of(body, lexer, of_rules);
             match quantifier {
                 Quantifier::Optional => (0, greatest),
                 Quantifier::Star => (0, usize::MAX),

@@ -63,15 +63,15 @@ pub fn build(
             }
         };
     let mut cfg = lower::lower(grammar, start.map(RuleId), purpose)?;
-    let dfa = lexer::Dfa::new(grammar)?;
-    let codes = Codes::new(grammar, &cfg, purpose)?;
-    let lexer = lexer::Rows::new(grammar, &dfa, &codes)?;
-    let units = Units::new(&cfg);
+    let lexer_rules = lexer::Lexer::new(grammar);
+    let dfa = lexer::Dfa::new(&lexer_rules)?;
+    let codes = Codes::new(&lexer_rules, &cfg, purpose)?;
+    let lexer = lexer::Rows::new(&lexer_rules, &dfa, &codes)?;
+    // Bison resolves conflicts by lookahead, so its grammars must keep the ones that they have.
+    let is_antlr_tree = purpose == Purpose::OneTree && !cfg.is_bison;
+    let units = Units::new(&cfg, is_antlr_tree && analysis::cyclic(&cfg).is_clear());
     let chains = Chains::new(&cfg, &units);
-    // Bison resolves the conflicts that inlining would remove, which rules some sentences out.
-    if purpose == Purpose::OneTree && !cfg.is_bison {
-        inline::inline_token_rules(&mut cfg, &units);
-    }
+    let counts_nodes = !is_antlr_tree || inline::inline_token_rules(&mut cfg, &units);
     let analysis = Analysis::new(&cfg);
     let parser = parser::build(grammar, purpose, &cfg, &analysis, &units, &codes)?;
     let (productions, templates) = productions(&cfg, &units);
@@ -89,9 +89,12 @@ pub fn build(
             guess_tiers: parser.guesses.tiers,
             n_terminals: cfg.n_terminals as u32,
             n_symbols: cfg.n_symbols() as u32,
+            row_width: parser.layout.row_width,
+            counts_nodes: counts_nodes.into(),
             lex_width: lexer.width,
             has_context: has_context.into(),
             lex_sink: lexer.sink,
+            slots_per_byte: 1 + u64::from(lexer.has_empty_tokens),
             max_token_len: codes.max_token_len,
             unmatched_tag: codes.tag(umbel_engine::tables::UNMATCHED),
             eof_tag: codes.tag(umbel_engine::tables::EOF),
@@ -112,7 +115,10 @@ pub fn build(
         lex_nodes: lexer.nodes[..].into(),
         lex_sets: lexer.sets[..].into(),
         lex_threads: lexer.threads[..].into(),
-        cells: parser.cells[..].into(),
+        cells: parser.layout.cells[..].into(),
+        patterns: parser.layout.patterns[..].into(),
+        action_ids: parser.layout.action_ids[..].into(),
+        gotos: parser.layout.gotos[..].into(),
         actions: parser.actions[..].into(),
         forks: parser.forks[..].into(),
         productions: productions[..].into(),

@@ -11,7 +11,7 @@ use crate::cfg::{Cfg, Nonterminal, NonterminalId, Part, Production, Step, childr
 use crate::{IndexSet, Purpose, terminal_of, too_large};
 use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashMap;
-use umbel_engine::tables::UNMATCHED;
+use umbel_engine::tables::{LONG_TOKEN_END, UNMATCHED};
 use umbel_grammar::{
     Alternative, Element, Grammar, Pattern, Problem, Quantifier, Ranking, RuleAtom, RuleId, TokenId,
 };
@@ -267,7 +267,9 @@ impl<'a> Lowering<'a> {
         }
     }
 
-    fn tokens(&mut self, set: FixedBitSet) -> Vec<Path> {
+    fn tokens(&mut self, mut set: FixedBitSet) -> Vec<Path> {
+        // An empty set would take its rule out of the grammar. No token starts with this terminal.
+        set.extend(set.is_clear().then_some(LONG_TOKEN_END.into()));
         vec![vec![Step::Child(Part::Tokens(self.cfg.sets.insert_full(set).0))]]
     }
 

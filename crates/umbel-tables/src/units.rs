@@ -1,7 +1,8 @@
 //! Chooses the productions that trees do not store.
 //!
 //! A reader knows the symbol that a parent expects and the symbol that is stored there. So a unit
-//! production needs no entry as long as at most one chain of such productions joins any two symbols.
+//! production needs no entry as long as at most one chain of such productions joins any two symbols,
+//! or the preferred parse always takes the same one.
 //!
 //! A reader can also count a node's stored children. So a hidden list with one kind of item needs no
 //! entries either, as long as no production has two such *flat* lists.
@@ -18,7 +19,7 @@ pub(crate) struct Units {
 }
 
 impl Units {
-    pub fn new(cfg: &Cfg) -> Self {
+    pub fn new(cfg: &Cfg, has_preferred_chains: bool) -> Self {
         let flat_lists = flat_lists(cfg);
         let mut reaches = vec![FixedBitSet::with_capacity(cfg.n_symbols()); cfg.nonterminals.len()];
         for (index, reach) in reaches.iter_mut().enumerate() {
@@ -36,6 +37,10 @@ impl Units {
                 }
                 _ => None,
             };
+            if has_preferred_chains && added.is_some() {
+                in_chains.insert(index);
+                continue;
+            }
             let lhs = cfg.symbol(production.lhs).into();
             match added
                 .filter(|added| reaches.iter().all(|reach| !reach[lhs] || reach.is_disjoint(added)))

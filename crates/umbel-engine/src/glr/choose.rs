@@ -31,7 +31,7 @@ pub(super) struct Chooser<'a> {
     rivals: ArenaVec<'a, Rival>,
     visits: ArenaVec<'a, Visit>,
     descendants: ArenaVec<'a, u32>,
-    comparer: Comparer<'a>,
+    pub comparer: Comparer<'a>,
 }
 
 impl<'a> Chooser<'a> {

@@ -113,6 +113,41 @@ impl<'a> Comparer<'a> {
             stream.readings.clear();
             stream.readings.push(reading_of(tables, derivation, n_left), allocator)?;
         }
+        Ok(self.read(tables, graph, work_left, allocator)?.0)
+    }
+
+    /// Whether the first of two trees with one start and symbol is preferred, if they differ in a
+    /// decision that both have.
+    pub fn rank_trees(
+        &mut self,
+        tables: &Tables,
+        graph: &mut Graph,
+        trees: [u32; 2],
+        work_left: &mut u64,
+        allocator: &mut Allocator<'a>,
+    ) -> Result<Option<bool>, Ending> {
+        let items = trees.map(|tree| graph.items[tree as usize]);
+        if items[0].is_leaf() || items[1].is_leaf() || items[0].symbol() != items[1].symbol() {
+            return Ok(None);
+        }
+        for (stream, item) in self.streams.iter_mut().zip(items) {
+            stream.readings.clear();
+            stream.readings.push(reading_of(tables, item.derivation, 0), allocator)?;
+        }
+        let (verdict, is_decision) = self.read(tables, graph, work_left, allocator)?;
+        Ok(is_decision.then_some(verdict))
+    }
+
+    /// Whether the first stream is the smaller, and whether two decisions showed that.
+    #[inline(always)]
+    fn read(
+        &mut self,
+        tables: &Tables,
+        graph: &mut Graph,
+        work_left: &mut u64,
+        allocator: &mut Allocator<'a>,
+    ) -> Result<(bool, bool), Ending> {
+        let mut is_decision = true;
         // In dense ambiguity the same two children decide at every later token, and reading them
         // again each time would make the work quartic. So a verdict reached within two is kept.
         let mut within: Option<([u32; 2], [Place; 2])> = None;
@@ -133,7 +168,7 @@ impl<'a> Comparer<'a> {
                 && expected == also
             {
                 if tables.shape.is_bison != 0 {
-                    return Ok(item.end > rival.end);
+                    return Ok((item.end > rival.end, false));
                 } else if let Some(&(_, verdict)) =
                     item.verdicts.iter().find(|&&(known, _)| known == other)
                 {
@@ -144,7 +179,11 @@ impl<'a> Comparer<'a> {
             }
             let (side, reading) =
                 match (opening(tables, graph, first), opening(tables, graph, second)) {
-                    (None, None) => break first < second,
+                    (None, None) => {
+                        is_decision =
+                            matches!((first, second), (Next::Decision(_), Next::Decision(_)));
+                        break first < second;
+                    }
                     (Some((urgency, reading)), Some((other, _))) if urgency >= other => {
                         (0, reading)
                     }
@@ -154,7 +193,7 @@ impl<'a> Comparer<'a> {
             self.streams[side].skip(tables, graph);
             self.streams[side].readings.push(reading, allocator)?;
         };
-        if let Some(([tree, other], places)) = within
+        if let Some(([tree, other], places)) = within.filter(|_| is_decision)
             && self
                 .streams
                 .iter()
@@ -166,6 +205,6 @@ impl<'a> Comparer<'a> {
                 item.verdicts = [(other, verdict.into()), item.verdicts[0]];
             }
         }
-        Ok(verdict)
+        Ok((verdict, is_decision))
     }
 }

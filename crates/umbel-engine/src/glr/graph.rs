@@ -17,7 +17,7 @@ pub(super) struct Node {
     pub state: u32,
     /// The number of tokens shifted between the conflict and this node.
     pub level: u32,
-    first_edge: u32,
+    pub first_edge: u32,
     /// For a frame of the parser's stack, its depth; otherwise `NONE`.
     pub depth: u32,
     /// The latest item that has reached this node, if `items_level` is the current level.
@@ -129,7 +129,7 @@ impl<'a> Graph<'a> {
     ) -> Result<u32, Ending> {
         let index = self.add_head(stack[depth].state, allocator)?;
         let node = &mut self.nodes[index as usize];
-        (node.level, node.depth) = (0, depth as u32);
+        (node.level, node.depth, node.has_one_path) = (0, depth as u32, 1);
         Ok(index)
     }
 
@@ -141,7 +141,7 @@ impl<'a> Graph<'a> {
             depth: NONE,
             last_item: NONE,
             items_level: self.level,
-            has_one_path: 1,
+            has_one_path: 0,
         };
         self.nodes.add(node, allocator)
     }
@@ -220,7 +220,8 @@ impl<'a> Graph<'a> {
         })
     }
 
-    /// Ends the current token. A head's first edge leads to an older node, so one pass will do.
+    /// Ends the current token. A head is taken to have several paths until this has
+    /// come to it, so one pass is safe.
     pub fn close_level(&mut self, heads: &[u32]) {
         for &head in heads {
             self.nodes[head as usize].has_one_path = self.has_one_path(head).into();

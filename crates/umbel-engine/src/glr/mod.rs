@@ -12,6 +12,7 @@ mod choose;
 mod compare;
 mod graph;
 mod observe;
+mod prune;
 
 use crate::arena::{Allocator, ArenaVec};
 use crate::parse::{Cursor, Frame};
@@ -118,6 +119,9 @@ impl<'a> Glr<'a> {
             }
             if !observer.level(&Level { glr: self, first_item, terminal }) {
                 return Err(Ending::Spent);
+            }
+            if O::PRUNES && self.tables.shape.is_bison == 0 && self.tables.shape.is_cyclic == 0 {
+                self.prune(work_left, allocator)?;
             }
             self.graph.close_level(&self.heads);
             if let Some(head) = accepting {

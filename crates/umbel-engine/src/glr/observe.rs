@@ -15,6 +15,8 @@ use crate::{ArenaWord, Ending, Entry, Tables};
 pub trait Observer {
     /// Whether the preferred derivation of each item must come first.
     const CHOOSES: bool;
+    /// Whether stacks may be dropped that are no part of the preferred parse. That needs `CHOOSES`.
+    const PRUNES: bool = false;
 
     /// Everything before the next token has been reduced. Returns false to give up.
     fn level(&mut self, level: &Level) -> bool;
@@ -29,6 +31,7 @@ pub(super) struct KeepPreferred;
 
 impl Observer for KeepPreferred {
     const CHOOSES: bool = true;
+    const PRUNES: bool = true;
 
     #[inline(always)]
     fn level(&mut self, _: &Level) -> bool {

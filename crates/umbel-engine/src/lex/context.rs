@@ -17,9 +17,11 @@ pub(super) struct More {
 }
 
 pub(super) struct Context {
-    mode: u8,
+    pub mode: u8,
     /// The offset of the latest empty token, and how many there have been at it.
     empty_tokens: (usize, u16),
+    /// The offset of the latest empty token that is not hidden.
+    shown_empty_token: Option<usize>,
     depth: usize,
     /// Left unset, since most lexers never save a mode and a lane is set up for every piece.
     saved: [MaybeUninit<u8>; MAX_DEPTH],
@@ -31,6 +33,7 @@ impl Context {
         Self {
             mode: 0,
             empty_tokens: (0, 0),
+            shown_empty_token: None,
             depth: 0,
             saved: [const { MaybeUninit::uninit() }; MAX_DEPTH],
         }
@@ -38,6 +41,12 @@ impl Context {
 
     pub fn reset(&mut self) {
         (self.mode, self.empty_tokens, self.depth) = (0, (0, 0), 0);
+        self.shown_empty_token = None;
+    }
+
+    /// A piece has slots for at most one empty token at each offset.
+    pub fn admits_empty_token(&mut self, tables: &Tables, offset: usize) -> bool {
+        tables.shape.slots_per_byte > 1 && self.shown_empty_token.replace(offset) != Some(offset)
     }
 
     /// Whether this is the context that a file starts in, which is the one that lanes guess.
@@ -58,7 +67,6 @@ impl Context {
         effects: &[u32],
         start: usize,
         mut len: usize,
-        is_hidden: bool,
         more: &mut More,
     ) -> Option<usize> {
         for &word in effects.iter().take_while(|&&word| word != 0) {
@@ -84,8 +92,6 @@ impl Context {
         }
         let n_before = if self.empty_tokens.0 == start { self.empty_tokens.1 } else { 0 };
         self.empty_tokens = (start, n_before + u16::from(len == 0));
-        // A piece has a slot for each byte, so a token that is kept must have one.
-        let is_stuck = len == 0 && (!(is_hidden || more.is_wanted) || n_before >= MAX_EMPTY_TOKENS);
-        (!is_stuck).then_some(len)
+        (len > 0 || n_before < MAX_EMPTY_TOKENS).then_some(len)
     }
 }

@@ -23,7 +23,8 @@ pub(crate) fn cut<'a>(batch: &'a Batch<'a>, index: u32) {
     let piece = batch.piece(index);
     piece.part.set(part_index as u32);
     piece.start.set(start as u32);
-    piece.first_slot.set(part.first_slot + start as u32 + rank * Plan::SPARE_SLOTS);
+    let n_slots = start as u32 * batch.tables.shape.slots_per_byte as u32;
+    piece.first_slot.set(part.first_slot + n_slots + rank * Plan::SPARE_SLOTS);
 }
 
 fn guess_boundary<'a>(batch: &'a Batch<'a>, text: &'a [u8]) -> usize {
@@ -31,13 +32,14 @@ fn guess_boundary<'a>(batch: &'a Batch<'a>, text: &'a [u8]) -> usize {
     let mut first = line_end.unwrap_or(0);
     let (mut previous, mut offset, mut n_tokens) = (first, first, 0);
     let (mut budget, mut scanner) = (2 * text.len(), Scanner::new(&batch.tables, text, false));
-    while offset < first + TRUSTED_BYTES || n_tokens < TRUSTED_TOKENS {
+    while offset < first + TRUSTED_BYTES || n_tokens < TRUSTED_TOKENS || !scanner.context.is_plain()
+    {
         scanner.read(text, false);
-        scanner.context.reset();
         let Some((end, tag)) = scanner.scan(offset) else { break };
-        if tag == batch.tables.shape.unmatched_tag || end == offset {
+        if tag == batch.tables.shape.unmatched_tag {
             // The token before an error may be the gap between two strings, read as a string.
             first = previous + 1;
+            scanner.context.reset();
             budget = budget.saturating_sub((end - previous).max(8));
             (previous, offset, n_tokens) = (first, first, 0);
         } else {

@@ -2,7 +2,7 @@
 
 use super::{BOM, LexEnd, Scanner};
 use crate::interleave::{Interleaved, interleave};
-use crate::tables::{HIDDEN_TAG, LEX_TAG, LONG_TOKEN_END, NO_TAG};
+use crate::tables::{HIDDEN_TAG, LEX_MODE, LEX_TAG, LONG_TOKEN_END, NO_TAG};
 use crate::{Batch, Entry, ON_GPU, Piece, Tables};
 use core::mem::MaybeUninit;
 
@@ -164,8 +164,9 @@ impl<'a> Lane<'a> {
                 && self.scanner.text.iter().take(BOM.len()).eq(BOM)
             {
                 self.writer.start = end as u32;
-            } else if end > start {
-                // SAFETY: the token starts before `stop`, and is not empty.
+            } else if end > start || !Scanner::is_hidden(tag) {
+                // SAFETY: the token starts before `stop`, and the scanner admits an empty one only if
+                // it has a slot.
                 unsafe { self.writer.write(tag, self.origin + end as u32) };
             }
             (start, self.offset, self.state) = (end, end, self.scanner.start_state(end));
@@ -174,7 +175,12 @@ impl<'a> Lane<'a> {
             (self.writer.next_slot.addr() - self.slots().addr()) / size_of::<Entry>();
         let is_last = index == self.batch.part_of(index).last_piece();
         if is_last && self.batch.plan.is_final && lex_end == LexEnd::Reached {
-            for tag in self.scanner.tag_before_eof().into_iter().chain([shape.eof_tag]) {
+            for tag in self
+                .scanner
+                .tag_before_eof(self.writer.start == 0)
+                .into_iter()
+                .chain([shape.eof_tag])
+            {
                 self.batch.slots[end_slot].set(Entry::new(self.writer.start, tag));
                 end_slot += 1;
             }
@@ -254,6 +260,12 @@ impl Automaton {
         // SAFETY: as above.
         unsafe { *self.cells.add(state as usize + LEX_TAG) }
     }
+
+    #[inline(always)]
+    fn mode_after(self, state: u32) -> u8 {
+        // SAFETY: as above.
+        unsafe { *self.cells.add(state as usize + LEX_MODE) as u8 }
+    }
 }
 
 /// For each token that ends in a burst, the offset after it above its last state.
@@ -310,6 +322,8 @@ impl Lane<'_> {
                 start = end;
             }
             (self.writer.next_slot, self.writer.start) = (slots.add(n_kept), base + start);
+            self.scanner.context.mode =
+                automaton.mode_after(rest.last().unwrap_or(&first) & 0xff_ffff);
         }
     }
 
@@ -319,11 +333,13 @@ impl Lane<'_> {
     fn write_as_found(&mut self, automaton: Automaton, text: &[u8]) {
         let (mut writer, mut state, mut offset) =
             (self.writer, self.state, self.origin + self.offset as u32);
+        let mut last_end = None;
         let mut step = |byte: u8| {
             let last_state = state;
             if automaton.step(&mut state, byte) {
                 // SAFETY: `text` ends before the lane's stop.
                 unsafe { writer.write(automaton.tag(last_state), offset) };
+                last_end = Some(last_state);
             }
             offset += 1;
         };
@@ -339,6 +355,9 @@ impl Lane<'_> {
         // The next burst then starts aligned.
         if words.is_empty() {
             tail.iter().for_each(|&byte| step(byte));
+        }
+        if let Some(state) = last_end {
+            self.scanner.context.mode = automaton.mode_after(state);
         }
         (self.writer, self.state, self.offset) = (writer, state, (offset - self.origin) as usize);
     }

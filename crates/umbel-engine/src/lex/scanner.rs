@@ -73,8 +73,16 @@ impl<'a> Scanner<'a> {
     }
 
     /// The tag of an empty token that the end of the input makes in the current mode.
-    pub fn tag_before_eof(&self) -> Option<u32> {
-        Some(self.context.mode(self.tables).eof_tag).filter(|&tag| tag != NO_TAG)
+    pub fn tag_before_eof(&self, is_file_empty: bool) -> Option<u32> {
+        // ANTLR tries its rules at the very end only if it has matched nothing before.
+        let is_tried = is_file_empty && self.tables.shape.is_bison == 0;
+        let mode = self.context.mode(self.tables);
+        let tag = if is_tried {
+            self.tables.lex_cells[mode.starts[0] as usize + LEX_TAG_AT_EOF]
+        } else {
+            mode.eof_tag
+        };
+        (tag < HIDDEN_TAG).then_some(tag)
     }
 
     /// Whether a token with this tag is kept from the parser.
@@ -92,16 +100,18 @@ impl<'a> Scanner<'a> {
             more.is_wanted = false;
             if effects != 0 {
                 let effects = &self.tables.lex_effects[effects as usize..];
-                match self.context.apply(
-                    effects,
-                    offset,
-                    end - offset,
-                    Self::is_hidden(tag),
-                    &mut more,
-                ) {
+                match self.context.apply(effects, offset, end - offset, &mut more) {
                     Some(len) => end = offset + len,
                     None => tag = NO_TAG,
                 }
+            }
+            if end == start
+                && tag < HIDDEN_TAG
+                && !more.is_wanted
+                && !more.is_hidden
+                && !self.context.admits_empty_token(self.tables, start)
+            {
+                tag = NO_TAG;
             }
             if tag == NO_TAG {
                 let is_at_end = offset == self.text.len() && offset > start;
@@ -119,7 +129,7 @@ impl<'a> Scanner<'a> {
         let (shape, cells) = (&self.tables.shape, self.tables.lex_cells.slice());
         let (text, columns, sink) = (self.text, self.tables.byte_columns.slice(), shape.lex_sink);
         let (mut state, mut offset) = (self.start_state(start), start);
-        let (mut last_state, mut end, mut tag) = (state, start, NO_TAG);
+        let (mut last_state, mut end, mut tag) = (state, start, cells[state as usize + LEX_TAG]);
         let has_dead_ends = start < self.dead_until;
         let mut dead_ends = if has_dead_ends { Some(self.dead_ends_at(start)) } else { None };
         loop {
@@ -128,7 +138,7 @@ impl<'a> Scanner<'a> {
                     return None;
                 }
                 let tag_at_eof = cells[state as usize + LEX_TAG_AT_EOF];
-                if tag_at_eof != NO_TAG && offset > start {
+                if tag_at_eof != NO_TAG {
                     (last_state, end, tag) = (state, offset, tag_at_eof);
                 }
                 break;

@@ -2,8 +2,8 @@
 
 use super::Frame;
 use super::parser::Parser;
-use crate::tables::Action;
-use crate::{Ending, Entry, ON_GPU};
+use crate::tables::{Action, COMPACT_ROW_WIDTH};
+use crate::{Ending, Entry, ON_GPU, Tables};
 
 /// The most steps in a burst. A short one lets the threads of a warp handle their conflicts
 /// together; the limit also keeps the packed tally from overflowing.
@@ -12,6 +12,43 @@ pub(super) const BURST_STEPS: usize = if ON_GPU { 48 } else { 1024 };
 const _: () = assert!(
     2 * BURST_STEPS as u32 * Action::MAX_NODES < 1 << (Action::TOKEN_BIT - Action::NODE_BIT)
 );
+
+/// The parser's tables, read with no bounds checks.
+#[derive(Clone, Copy)]
+struct Cells {
+    is_compact: bool,
+    cells: *const u32,
+    patterns: *const u16,
+    /// Under terminals, and under nonterminals.
+    values: [*const u32; 2],
+}
+
+impl Cells {
+    #[inline(always)]
+    fn of(tables: &Tables) -> Self {
+        Self {
+            is_compact: tables.shape.row_width == COMPACT_ROW_WIDTH,
+            cells: tables.cells.as_ptr(),
+            patterns: tables.patterns.as_ptr(),
+            values: [tables.action_ids.as_ptr(), tables.gotos.as_ptr()],
+        }
+    }
+
+    /// # Safety
+    /// The state and the column must come from these tables, and the column must be in that half.
+    #[inline(always)]
+    unsafe fn get(self, half: usize, state: u32, column: u32) -> u32 {
+        // SAFETY: validation keeps each of these reads inside its table.
+        unsafe {
+            if !self.is_compact {
+                return *self.cells.add((state + column) as usize);
+            }
+            let [pattern, start] = *self.cells.add(state as usize + 2 * half).cast::<[u32; 2]>();
+            let index = *self.patterns.add(pattern as usize + column as usize);
+            *self.values[half].add(start as usize + usize::from(index))
+        }
+    }
+}
 
 /// The part of a parser that a step touches.
 struct Registers {
@@ -67,12 +104,12 @@ impl Registers {
     /// # Safety
     /// There must be a token, and the tables must be the validated ones that the stack comes from.
     #[inline(always)]
-    unsafe fn action<'t>(&self, cells: *const u32, actions: *const Action) -> &'t Action {
+    unsafe fn action<'t>(&self, cells: Cells, actions: *const Action) -> &'t Action {
         // SAFETY: validation keeps every terminal, state and action id inside the tables.
         unsafe {
             let terminal =
                 if ON_GPU { (*self.token).terminal() } else { *self.token.cast::<u16>().add(3) };
-            &*actions.add(*cells.add((self.state + u32::from(terminal)) as usize) as usize)
+            &*actions.add(cells.get(0, self.state, terminal.into()) as usize)
         }
     }
 
@@ -82,7 +119,7 @@ impl Registers {
     /// # Safety
     /// As for `action`.
     #[inline(always)]
-    unsafe fn next(&self, cells: *const u32, action: &Action) -> Option<(*mut Frame, u32)> {
+    unsafe fn next(&self, cells: Cells, action: &Action) -> Option<(*mut Frame, u32)> {
         let exposed = self.top.wrapping_offset(action.rise.into());
         if exposed.cast_const() < self.floor {
             return None;
@@ -91,7 +128,7 @@ impl Registers {
         let mut goto = 0;
         if !ON_GPU || action.target == 0 {
             // SAFETY: `exposed` is on the stack, and validation covers the column.
-            goto = unsafe { *cells.add(((*exposed).state + action.column) as usize) };
+            goto = unsafe { cells.get(1, (*exposed).state, action.column) };
         }
         let state = action.target + goto;
         (state != 0).then_some((exposed, state))
@@ -102,7 +139,7 @@ impl Registers {
     /// # Safety
     /// As for `action`, and there must be room for a frame and two entries.
     #[inline(always)]
-    unsafe fn apply(&mut self, cells: *const u32, action: &Action) -> bool {
+    unsafe fn apply(&mut self, cells: Cells, action: &Action) -> bool {
         // SAFETY: the caller vouches for the token, the tables and the room.
         unsafe {
             let Some((exposed, state)) = self.next(cells, action) else { return false };
@@ -133,7 +170,7 @@ pub(super) fn apply(parser: &mut Parser, action_id: u32) -> Result<(), Ending> {
     let mut registers = Registers::load(parser, 0);
     // SAFETY: there is a token and room, as just checked.
     unsafe {
-        if !registers.apply(tables.cells.as_ptr(), &tables.actions[action_id as usize]) {
+        if !registers.apply(Cells::of(tables), &tables.actions[action_id as usize]) {
             return Err(Ending::Floor);
         }
         registers.store(parser);
@@ -142,11 +179,22 @@ pub(super) fn apply(parser: &mut Parser, action_id: u32) -> Result<(), Ending> {
 }
 
 /// Steps the parsers in turn, until one of them meets anything but a plain shift or reduction.
+#[inline(always)]
+pub(super) fn burst<const N: usize>(parsers: [&mut Parser; N]) {
+    // A core gets a loop of its own for each layout.
+    if !ON_GPU && Cells::of(&parsers[0].batch.tables).is_compact {
+        burst_in::<N, true>(parsers);
+    } else {
+        burst_in::<N, false>(parsers);
+    }
+}
+
 #[cfg_attr(target_arch = "nvptx64", inline(always))]
 #[cfg_attr(not(target_arch = "nvptx64"), inline(never))]
-pub(super) fn burst<const N: usize>(mut parsers: [&mut Parser; N]) {
+fn burst_in<const N: usize, const IS_COMPACT: bool>(mut parsers: [&mut Parser; N]) {
     let tables = &parsers[0].batch.tables;
-    let (cells, actions) = (tables.cells.as_ptr(), tables.actions.as_ptr());
+    let (cells, actions) = (Cells::of(tables), tables.actions.as_ptr());
+    let cells = if ON_GPU { cells } else { Cells { is_compact: IS_COMPACT, ..cells } };
     let n_steps = parsers.iter().fold(BURST_STEPS, |n_steps, parser| {
         n_steps.min(parser.stack.room()).min(parser.entries.room() / 2)
     });

@@ -81,6 +81,12 @@ tables! {
     lex_threads: Thread,
     /// The parser's rows: action ids under terminals, and states under nonterminals.
     cells: u32,
+    /// For compact rows: each column's index among the row's values.
+    patterns: u16,
+    /// Their values under terminals.
+    action_ids: u32,
+    /// Their values under nonterminals.
+    gotos: u32,
     /// Actions by id.
     actions: Action,
     /// Lists of action ids.

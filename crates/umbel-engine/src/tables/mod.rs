@@ -23,6 +23,10 @@ pub const UNMATCHED: Symbol = 2;
 /// The number of terminals that every grammar has.
 pub const N_RESERVED_TERMINALS: Symbol = 3;
 
+/// A compact parser row has the start of its pattern and of its values for terminals, the same for
+/// nonterminals, and its symbol. No full row is this short.
+pub const COMPACT_ROW_WIDTH: u32 = 5;
+
 /// Set in a token's tag when the parser must not see it.
 pub const HIDDEN_TAG: u32 = 1 << 31;
 /// In place of a tag, in a lexer state that accepts nothing.
@@ -38,11 +42,13 @@ pub const LEX_EFFECTS: usize = 2;
 /// The lexer column with one more than the start of the state's threads in `lex_threads`, if some of
 /// them are at a call. The DFA ends in such a state, and the NFA goes on. Otherwise zero.
 pub const LEX_THREADS: usize = 3;
+/// The lexer column with the mode after a token that the inner loop ends in this state.
+pub const LEX_MODE: usize = 4;
 /// The lexer column for any byte above ASCII. It leads to the sink unless all such characters,
 /// and any number of them, lead to one state.
-pub const LEX_HIGH_BYTE: usize = 4;
+pub const LEX_HIGH_BYTE: usize = 5;
 /// The first lexer column that stands for a class of characters.
-pub const LEX_FIRST_CLASS: usize = 5;
+pub const LEX_FIRST_CLASS: usize = 6;
 
 /// What a token does to the lexer: a kind, with its argument in the low 16 bits.
 pub mod effect {
@@ -134,9 +140,13 @@ pub struct Shape {
     pub guess_tiers: [u64; 3],
     /// The number of terminals.
     pub n_terminals: u32,
-    /// The number of terminals and nonterminals. A parser row has two more cells: a zero, which
-    /// shifts use as their goto, and the symbol that leads to the state.
+    /// The number of terminals and nonterminals.
     pub n_symbols: u32,
+    /// The number of cells in a parser row. A full one has a cell for each symbol, and then a zero,
+    /// which shifts use as their goto. Every row ends with the symbol that leads to its state.
+    pub row_width: u32,
+    /// Nonzero if the actions' counts of nodes are exact.
+    pub counts_nodes: u32,
     /// The number of cells in a lexer row.
     pub lex_width: u32,
     /// Nonzero if a token can depend on more than the text from its start: on a mode, on a line
@@ -168,6 +178,8 @@ pub struct Shape {
     pub conflicts: [u32; 2],
     /// How many of the chart's symbols are sets of terminals.
     pub n_chart_leaves: u64,
+    /// Two if an empty token can come before one that is not, and else one.
+    pub slots_per_byte: u64,
 }
 
 /// What the parser does in one state before one terminal.
@@ -365,10 +377,20 @@ impl ChartTerm {
 }
 
 impl<'a> Tables<'a> {
+    #[inline(always)]
+    fn cell(&self, state: u32, column: Symbol, half: usize, values: &[u32]) -> u32 {
+        let (state, column) = (state as usize, usize::from(column));
+        if self.shape.row_width != COMPACT_ROW_WIDTH {
+            return self.cells[state + column];
+        }
+        let [pattern, start] = [0, 1].map(|index| self.cells[state + half + index] as usize);
+        values[start + usize::from(self.patterns[pattern + column])]
+    }
+
     /// The id of the action in `state` before `terminal`.
     #[inline(always)]
     pub fn action_id(&self, state: u32, terminal: Symbol) -> u32 {
-        self.cells[state as usize + terminal as usize]
+        self.cell(state, terminal, 0, &self.action_ids)
     }
 
     /// The same, with a shift that is not joined to a reduction.
@@ -382,12 +404,12 @@ impl<'a> Tables<'a> {
     /// The state after `symbol` is pushed on `state`; zero beneath a lane's floor.
     #[inline(always)]
     pub fn goto(&self, state: u32, symbol: Symbol) -> u32 {
-        self.cells[state as usize + symbol as usize]
+        self.cell(state, symbol, 2, &self.gotos)
     }
 
     /// The symbol on top of the stack in `state`.
     pub fn symbol_of_state(&self, state: u32) -> Symbol {
-        self.cells[(state + self.shape.n_symbols) as usize + 1] as Symbol
+        self.cells[(state + self.shape.row_width) as usize - 1] as Symbol
     }
 
     /// The ids of the actions that `fork` stands for.

@@ -1,8 +1,8 @@
 //! Checks everything that the inner loops read without a bounds check.
 
 use super::{
-    Action, ChartTerm, HIDDEN_TAG, LEX_EFFECTS, LEX_HIGH_BYTE, LexNode, N_RESERVED_TERMINALS,
-    NO_TAG, Tables,
+    Action, COMPACT_ROW_WIDTH, ChartTerm, HIDDEN_TAG, LEX_EFFECTS, LEX_HIGH_BYTE, LexNode,
+    N_RESERVED_TERMINALS, NO_TAG, Tables,
 };
 
 pub(super) fn is_sound(tables: &Tables) -> bool {
@@ -36,6 +36,7 @@ fn lexer_is_sound(tables: &Tables) -> bool {
     };
     width > LEX_HIGH_BYTE
         && shape.max_token_len > 0
+&& (1..=2).contains(&shape.slots_per_byte)
         // The inner loop packs a state and an offset into 32 bits.
         && cells.len() <= 1 << 24
         && tables.byte_columns.len() == 256
@@ -54,12 +55,26 @@ fn lexer_is_sound(tables: &Tables) -> bool {
 fn parser_is_sound(tables: &Tables) -> bool {
     let shape = &tables.shape;
     let (n_terminals, n_symbols) = (shape.n_terminals as usize, shape.n_symbols as usize);
-    let width = shape.n_symbols + 2;
+    let (width, is_compact) = (shape.row_width, shape.row_width == COMPACT_ROW_WIDTH);
+    let greatest_index = usize::from(tables.patterns.iter().copied().fold(0, u16::max));
+    let is_action = |&id: &u32| (id as usize) < tables.actions.len();
     let is_state = |state: u32| {
         state == 0 || (state.is_multiple_of(width) && (state as usize) < tables.cells.len())
     };
+    let half_is_sound = |half: &[u32], values: &[u32]| {
+        half[0] as usize + n_symbols < tables.patterns.len()
+            && half[1] as usize + greatest_index < values.len()
+    };
     let row_is_sound = |row: &[u32]| {
-        row[..n_terminals].iter().all(|&id| (id as usize) < tables.actions.len())
+        if is_compact {
+            // The column that shifts use as their goto must give zero.
+            return half_is_sound(row, &tables.action_ids)
+                && half_is_sound(&row[2..], &tables.gotos)
+                && tables.gotos
+                    [row[3] as usize + usize::from(tables.patterns[row[2] as usize + n_symbols])]
+                    == 0;
+        }
+        row[..n_terminals].iter().all(is_action)
             && row[n_terminals..n_symbols].iter().all(|&state| is_state(state))
             && row[n_symbols] == 0
     };
@@ -72,7 +87,10 @@ fn parser_is_sound(tables: &Tables) -> bool {
             && action.counts as u32 <= 1 + u32::from(action.n_shifted)
             && action.n_shifted <= 1
     };
-    tables.cells.len().is_multiple_of(width as usize)
+    (is_compact || width == shape.n_symbols + 2)
+        && tables.action_ids.iter().all(is_action)
+        && tables.gotos.iter().all(|&state| is_state(state))
+        && tables.cells.len().is_multiple_of(width as usize)
         && tables.cells.chunks_exact(width as usize).all(row_is_sound)
         && tables.actions.iter().all(action_is_sound)
         && !tables.cells.is_empty()

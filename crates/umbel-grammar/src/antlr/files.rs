@@ -111,6 +111,12 @@ impl Merger<'_> {
                     let message = format!("rule `{}` is defined twice", rule.name.text());
                     return Err(rule.name.problem(message));
                 }
+                None if rule.is_lexer_rule()
+                    && file.kind == FileKind::Parser
+                    && !merged.is_combined =>
+                {
+                    return Err(rule.name.problem("a lexer rule in a parser grammar"));
+                }
                 Some(false) => {}
                 None if rule.is_lexer_rule() => merged.lexer_rules.push(rule),
                 None => merged.parser_rules.push(rule),

@@ -121,6 +121,12 @@ fn find_mode(name: &Span, merged: &Merged) -> Result<usize> {
     found.ok_or_else(|| name.problem(format!("there is no mode `{}`", name.text())))
 }
 
+/// ANTLR also takes a command with a capital first letter.
+fn command_of(name: &Span) -> String {
+    let mut chars = name.text().chars();
+    chars.next().map(|first| first.to_ascii_lowercase()).into_iter().chain(chars).collect()
+}
+
 fn apply(
     commands: &[Setting],
     alternative: &mut LexerAlternative,
@@ -130,8 +136,10 @@ fn apply(
     // ANTLR keeps `skip` and `more` in the token's type, so the last of these three counts.
     let (mut last_type, mut channel_effect) = ("type", None);
     for Setting { name, value } in commands {
-        match (name.text(), value) {
-            (command @ ("skip" | "more"), None) => last_type = command,
+        let command = command_of(name);
+        match (&*command, value) {
+            ("skip", None) => last_type = "skip",
+            ("more", None) => last_type = "more",
             ("channel", Some(channel)) => {
                 let declared = &merged.declarations.channels;
                 let is_off_channel = match channel.text() {
@@ -165,7 +173,7 @@ fn apply(
             ("channel" | "type" | "mode" | "pushMode", _) => {
                 return Err(name.problem("this command needs an argument"));
             }
-            (other, _) => return Err(name.problem(format!("`{other}` is not a lexer command"))),
+            _ => return Err(name.problem(format!("`{}` is not a lexer command", name.text()))),
         }
     }
     alternative.is_hidden =

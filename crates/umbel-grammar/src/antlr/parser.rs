@@ -149,9 +149,6 @@ impl Parser {
             (FileKind::Lexer, false) => {
                 return Err(name.problem("a parser rule in a lexer grammar"));
             }
-            (FileKind::Parser, true) => {
-                return Err(name.problem("a lexer rule in a parser grammar"));
-            }
             (_, false) if is_fragment => {
                 return Err(name.problem("only a lexer rule can be a fragment"));
             }

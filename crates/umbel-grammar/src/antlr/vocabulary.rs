@@ -1,7 +1,7 @@
 //! Gives every token an id, and finds tokens by name or literal.
 
 use super::files::Merged;
-use super::syntax::{ElementKind, Rule, is_token_name};
+use super::syntax::{ElementKind, Rule, Setting, is_token_name};
 use crate::{Problem, Span, TokenId, TokenKind};
 use std::collections::HashMap;
 
@@ -63,6 +63,17 @@ impl Vocabulary {
                     _ => {}
                 }
             });
+        }
+        // A number that no token has makes a token of its own.
+        let commands =
+            merged.lexer_rules.iter().flat_map(|it| &it.alternatives).flat_map(|it| &it.commands);
+        for Setting { name, value } in commands {
+            let number = value.as_ref().map(Span::text).filter(|it| it.parse::<u32>().is_ok());
+            if let Some(number) =
+                number.filter(|it| name.text() == "type" && this.numbered(it).is_none())
+            {
+                this.define(number);
+            }
         }
         this
     }

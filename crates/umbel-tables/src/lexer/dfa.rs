@@ -2,11 +2,12 @@
 
 use super::classes::Classes;
 use super::nfa::{Match, Nfa};
+use crate::lexer::Lexer;
 use crate::{IndexSet, too_large};
 use rustc_hash::FxHashMap;
 use umbel_engine::tables::LexNode;
 use umbel_engine::{Spread, Thread};
-use umbel_grammar::{Grammar, Problem};
+use umbel_grammar::Problem;
 
 const MAX_STATES: usize = 200_000;
 
@@ -31,8 +32,8 @@ pub(crate) struct Dfa<'a> {
 }
 
 impl<'a> Dfa<'a> {
-    pub fn new(grammar: &'a Grammar) -> Result<Self, Problem> {
-        let nfa = Nfa::new(grammar)?;
+    pub fn new(lexer: &'a Lexer) -> Result<Self, Problem> {
+        let nfa = Nfa::new(lexer)?;
         let classes = Classes::new(&nfa.sets);
         let mut stepper = Stepper {
             nodes: &nfa.nodes,
@@ -42,7 +43,7 @@ impl<'a> Dfa<'a> {
             pending: Vec::new(),
         };
         let mut lists = IndexSet::default();
-        let rules = || grammar.lexer_rules.iter().filter(|rule| !rule.is_fragment).zip(&nfa.starts);
+        let rules = || lexer.rules.iter().filter(|rule| !rule.is_fragment).zip(&nfa.starts);
         let mut start = |mode, is_line_start| {
             let tried = rules().filter(|(rule, _)| {
                 rule.modes.contains(&mode) && (is_line_start || !rule.is_anchored)
@@ -55,10 +56,10 @@ impl<'a> Dfa<'a> {
                 .0
         };
         let starts =
-            (0..grammar.modes.len()).map(|mode| [start(mode, false), start(mode, true)]).collect();
+            (0..lexer.modes.len()).map(|mode| [start(mode, false), start(mode, true)]).collect();
 
         let (mut states, mut seeds) = (Vec::new(), vec![Vec::new(); classes.len]);
-        let mut targets_by_seeds = vec![FxHashMap::default(); grammar.modes.len()];
+        let mut targets_by_seeds = vec![FxHashMap::default(); lexer.modes.len()];
         while let Some((mode, threads)) = lists.get_index(states.len()).cloned() {
             if lists.len() > MAX_STATES {
                 return Err(too_large(&format!("more than {MAX_STATES} lexer states")));

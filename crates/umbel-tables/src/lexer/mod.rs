@@ -2,8 +2,10 @@
 
 mod classes;
 mod dfa;
+mod modes;
 mod nfa;
 mod rows;
 
 pub(crate) use dfa::Dfa;
+pub(crate) use modes::Lexer;
 pub(crate) use rows::Rows;

@@ -3,10 +3,11 @@
 //! References are written out, and so is the first recursion, which lets the DFA take a comment that
 //! has no other inside it. A recursion at the end of a rule is a loop. Any other is a call.
 
+use crate::lexer::Lexer;
 use crate::{IndexSet, terminal_of};
 use rustc_hash::{FxHashMap, FxHashSet};
 use umbel_engine::tables::{LexNode, Symbol};
-use umbel_grammar::{CharAtom, Effect, Grammar, Pattern, Problem, Quantifier};
+use umbel_grammar::{CharAtom, Effect, Pattern, Problem, Quantifier};
 
 const MAX_NODES: usize = 4_000_000;
 /// Bounds the recursion through nested patterns and references.
@@ -41,7 +42,7 @@ struct Expansion {
 }
 
 struct Builder<'a> {
-    grammar: &'a Grammar,
+    lexer: &'a Lexer,
     nfa: Nfa<'a>,
     open: Vec<Expansion>,
     is_within_recursion: bool,
@@ -50,7 +51,7 @@ struct Builder<'a> {
 }
 
 impl<'a> Nfa<'a> {
-    pub fn new(grammar: &'a Grammar) -> Result<Self, Problem> {
+    pub fn new(lexer: &'a Lexer) -> Result<Self, Problem> {
         let nfa = Self {
             nodes: Vec::new(),
             starts: Vec::new(),
@@ -59,14 +60,9 @@ impl<'a> Nfa<'a> {
             matches: Vec::new(),
             effects: IndexSet::from_iter([Vec::new()]),
         };
-        let mut builder = Builder {
-            grammar,
-            nfa,
-            open: Vec::new(),
-            is_within_recursion: false,
-            calls: Vec::new(),
-        };
-        for (index, rule) in grammar.lexer_rules.iter().enumerate().filter(|it| !it.1.is_fragment) {
+        let mut builder =
+            Builder { lexer, nfa, open: Vec::new(), is_within_recursion: false, calls: Vec::new() };
+        for (index, rule) in lexer.rules.iter().enumerate().filter(|it| !it.1.is_fragment) {
             let too_large = || {
                 rule.span.problem(format!(
                     "with its references written out, this rule nests more than {MAX_DEPTH} deep or \
@@ -112,7 +108,7 @@ impl<'a> Builder<'a> {
         // A reference ignores commands, so one to this rule must not loop back to these accepts.
         self.open = vec![Expansion { rule, next: u32::MAX, loops: Vec::new() }];
         self.is_within_recursion = false;
-        let alternatives = self.grammar.lexer_rules[rule].alternatives.iter().map(|alternative| {
+        let alternatives = self.lexer.rules[rule].alternatives.iter().map(|alternative| {
             let accept = self.add(LexNode::ACCEPT, self.nfa.matches.len() as u32, 0);
             self.nfa.matches.push(Match {
                 terminal: terminal_of(alternative.token) as Symbol,
@@ -156,7 +152,7 @@ impl<'a> Builder<'a> {
         }
         self.is_within_recursion |= is_recursive;
         self.open.push(Expansion { rule, next, loops: Vec::new() });
-        let alternatives = self.grammar.lexer_rules[rule].alternatives.iter();
+        let alternatives = self.lexer.rules[rule].alternatives.iter();
         let start = self.choice(alternatives.map(|it| &it.pattern), next, depth)?;
         self.is_within_recursion = was_within;
         for node in self.open.pop()?.loops {

@@ -3,19 +3,20 @@
 //! Where an accepting state has no move, its row holds the start state's move instead, to a
 //! *fresh* copy of the target. The rows are: the fresh copies, the sink, the starts, the rest.
 //!
-//! A token that has effects, or after which the start depends on a line break, ends in the sink
+//! A token that does more than set the mode, or after which the start depends on a line break, ends in the sink
 //! instead, so that the scanner takes it.
 
 use super::dfa::{Dfa, State};
 use super::nfa::Match;
 use crate::codes::Codes;
+use crate::lexer::Lexer;
 use crate::{IndexSet, terminal_of, too_large};
 use rustc_hash::FxHashMap;
 use umbel_engine::Thread;
 use umbel_engine::tables::{
     CharRange, HIDDEN_TAG, LEX_FIRST_CLASS, LEX_HIGH_BYTE, LexNode, Mode, NO_TAG, effect,
 };
-use umbel_grammar::{Effect, Grammar, Problem};
+use umbel_grammar::{Effect, Problem};
 
 const MAX_CELLS: usize = 1 << 24;
 
@@ -27,6 +28,7 @@ pub(crate) struct Rows {
     pub modes: Vec<Mode>,
     pub effects: Vec<u32>,
     pub sink: u32,
+    pub has_empty_tokens: bool,
     pub nodes: Vec<LexNode>,
     pub sets: Vec<u32>,
     pub threads: Vec<Thread>,
@@ -41,8 +43,8 @@ enum Move {
 }
 
 impl Rows {
-    pub fn new(grammar: &Grammar, dfa: &Dfa, codes: &Codes) -> Result<Self, Problem> {
-        if grammar.modes.len() > 256 {
+    pub fn new(lexer: &Lexer, dfa: &Dfa, codes: &Codes) -> Result<Self, Problem> {
+        if lexer.modes.len() > 256 {
             return Err(too_large("more than 256 lexer modes"));
         }
         let stretches = &dfa.classes.stretches;
@@ -71,11 +73,11 @@ impl Rows {
         let fresh: IndexSet<u32> = first_moves.iter().flatten().filter_map(target_of).collect();
         let first_row = fresh.len() + 1 + 2 * dfa.starts.len();
         let ascii_class = |byte| ascii[ascii.partition_point(|&(first, _)| first <= byte) - 1].1;
-        let has_anchors = |state: &&State| dfa.starts[state.mode][0] != dfa.starts[state.mode][1];
+        let has_anchors = |mode: usize| dfa.starts[mode][0] != dfa.starts[mode][1];
         let after_break: IndexSet<u32> = dfa
             .states
             .iter()
-            .filter(has_anchors)
+            .filter(|state| has_anchors(state.mode))
             .filter_map(|it| it.targets[ascii_class(10)])
             .collect();
         let (effects, effect_starts) = encode(&dfa.nfa.effects);
@@ -97,12 +99,17 @@ impl Rows {
                 codes.tag(found.terminal) | if found.is_hidden { HIDDEN_TAG } else { 0 }
             })
         };
-        let row = |state: &State, is_after_break: bool| -> Vec<u32> {
-            let goes_on = state.accepts.is_some_and(|found| found.effects == 0)
-                && !is_after_break
-                && state.calling.is_empty();
+        let row = |state: &State, needs_scanner: bool| -> Vec<u32> {
+            let mode_after =
+                state.accepts.and_then(|found| match dfa.nfa.effects[found.effects][..] {
+                    [] => Some(state.mode),
+                    [Effect::SetMode(mode)] if !has_anchors(mode) => Some(mode),
+                    _ => None,
+                });
+            let goes_on = mode_after.is_some() && !needs_scanner && state.calling.is_empty();
+            let mode_after = mode_after.unwrap_or(state.mode);
             let targets =
-                moves(state).into_iter().zip(&first_moves[state.mode]).map(|pair| match pair {
+                moves(state).into_iter().zip(&first_moves[mode_after]).map(|pair| match pair {
                     (Move::To(next), _) => row_at(first_row + next as usize),
                     (Move::Dead, Move::To(next)) if goes_on => {
                         fresh.get_index_of(next).map_or(sink, row_at)
@@ -115,22 +122,34 @@ impl Rows {
                 tag(state.accepts_at_eof),
                 effects,
                 thread_starts.get(&state.calling).copied().unwrap_or(0),
+                mode_after as u32,
             ]
             .into_iter()
             .chain(targets)
             .collect()
         };
         let row_of = |index: u32| row(&dfa.states[index as usize], after_break.contains(&index));
-        // A rule that matches the empty text makes no token of it.
-        let start_row = |&index: &usize| {
-            row(&State { accepts: None, accepts_at_eof: None, ..dfa.states[index].clone() }, false)
+        // An empty match would get nowhere unless it changes the mode.
+        let changes_mode = |found: &Match| {
+            dfa.nfa.effects[found.effects]
+                .iter()
+                .any(|it| matches!(it, Effect::SetMode(_) | Effect::PushMode(_) | Effect::PopMode))
         };
+        let start_of = |&index: &usize| State {
+            accepts: dfa.states[index].accepts.filter(changes_mode),
+            ..dfa.states[index].clone()
+        };
+        let starts: Vec<State> = dfa.starts.iter().flatten().map(start_of).collect();
+        let has_empty_tokens =
+            starts.iter().any(|it| it.accepts.is_some_and(|found| !found.is_hidden));
 
         let mut cells: Vec<u32> = fresh.iter().copied().flat_map(row_of).collect();
-        cells.extend([NO_TAG, NO_TAG, 0, 0].into_iter().chain(std::iter::repeat(sink)).take(width));
-        cells.extend(dfa.starts.iter().flatten().flat_map(start_row));
+        cells.extend(
+            [NO_TAG, NO_TAG, 0, 0, 0].into_iter().chain(std::iter::repeat(sink)).take(width),
+        );
+        cells.extend(starts.iter().flat_map(|start| row(start, true)));
         cells.extend((0..dfa.states.len() as u32).flat_map(row_of));
-        let modes = grammar.modes.iter().enumerate().map(|(mode, at_eof)| Mode {
+        let modes = lexer.modes.iter().enumerate().map(|(mode, at_eof)| Mode {
             starts: [0, 1].map(|side| row_at(fresh.len() + 1 + 2 * mode + side)),
             eof_tag: at_eof.map_or(NO_TAG, |token| codes.tag(terminal_of(token) as u16)),
         });
@@ -173,6 +192,7 @@ impl Rows {
             modes: modes.collect(),
             effects,
             sink,
+            has_empty_tokens,
             nodes,
             sets,
             threads,

@@ -74,6 +74,24 @@ pub(super) fn prune(
     }
 }
 
+/// Two reductions of one state, with one nonterminal and one length, make it of the same children. If
+/// they first differ in a decision, the smaller always wins.
+pub(super) fn prune_twins(cfg: &Cfg, reductions: &mut [Reduction]) {
+    for pair in (0..reductions.len()).flat_map(|first| (0..first).map(move |other| [first, other]))
+    {
+        let Ok([first, other]) = reductions.get_disjoint_mut(pair) else { continue };
+        let [left, right] = [&first, &other].map(|it| &cfg.productions[it.production]);
+        match left.steps.iter().zip(&right.steps).find(|(left, right)| left != right) {
+            _ if (left.lhs, left.rhs.len()) != (right.lhs, right.rhs.len()) => {}
+            Some((Step::Decision(left), Step::Decision(right))) => {
+                let (winner, loser) = if left < right { (first, other) } else { (other, first) };
+                loser.terminals.difference_with(&winner.terminals);
+            }
+            _ => {}
+        }
+    }
+}
+
 /// Whether a production is one more turn of a loop: left-recursive, with no decision before that.
 fn is_turn(production: &Production) -> bool {
     matches!(production.steps[..], [Step::Child(Part::Nonterminal(first)), Step::Decision(_), ..] if first == production.lhs)

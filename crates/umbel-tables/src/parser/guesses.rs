@@ -4,7 +4,8 @@
 //! parse any number of items knowing nothing else.
 
 use super::automaton::Automaton;
-use super::rows::{row_offset, row_width};
+use super::layout::Row;
+use super::rows::Rows;
 use crate::analysis::Analysis;
 use crate::cfg::{Cfg, NonterminalId, Part};
 use fixedbitset::FixedBitSet;
@@ -28,13 +29,12 @@ struct Candidate {
 }
 
 impl Guesses {
-    /// Also adds each guess's floor row to `cells`.
+    /// Also adds each guess's floor row.
     pub(super) fn new(
         cfg: &Cfg,
         analysis: &Analysis,
         automaton: &Automaton,
-        cores: &[u32],
-        cells: &mut Vec<u32>,
+        rows: &mut Rows,
     ) -> Self {
         let candidate = |(row, &core): (usize, &u32)| {
             let kernel = automaton.kernels[core as usize].iter().filter(|item| item.dot == 1);
@@ -55,7 +55,7 @@ impl Guesses {
             found
         };
         let mut candidates: Vec<Candidate> =
-            cores.iter().enumerate().filter_map(candidate).collect();
+            rows.cores.iter().enumerate().filter_map(candidate).collect();
         candidates.sort_by_key(|candidate| candidate.tier);
 
         let mut this = Self {
@@ -76,10 +76,14 @@ impl Guesses {
                 .for_each(|terminal| this.masks[terminal].after |= bit);
 
             let guess =
-                Guess { state: row_offset(cfg, candidate.row), floor_state: cells.len() as u32 };
-            cells.resize(cells.len() + row_width(cfg), 0);
-            cells[guess.floor_state as usize + usize::from(cfg.symbol(candidate.list))] =
-                guess.state;
+                Guess { state: candidate.row as u32 + 1, floor_state: rows.rows.len() as u32 + 1 };
+            let goto = (cfg.symbol(candidate.list).into(), guess.state);
+            let gotos = rows.patterns.half(std::iter::once(goto));
+            rows.rows.push(Row {
+                actions: rows.patterns.half(std::iter::empty()),
+                gotos,
+                symbol: 0,
+            });
             this.guesses.push(guess);
         }
         this.masks[usize::from(LONG_TOKEN_END)].after = u64::MAX;

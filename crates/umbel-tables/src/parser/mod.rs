@@ -4,6 +4,7 @@ mod absorb;
 mod automaton;
 mod fuse;
 mod guesses;
+mod layout;
 mod lookahead;
 mod precedence;
 mod rows;
@@ -22,7 +23,7 @@ use umbel_engine::tables::Action;
 use umbel_grammar::{Grammar, Problem};
 
 pub(crate) struct ParserTables {
-    pub cells: Vec<u32>,
+    pub layout: layout::Layout,
     pub actions: Vec<Action>,
     pub forks: Vec<u32>,
     pub start_state: u32,
@@ -57,9 +58,15 @@ pub(crate) fn build(
             reductions = Lookaheads::new(cfg, analysis, &automaton).reductions(cfg, &automaton);
         }
         conflicts = precedence::resolve(grammar, bison, cfg, &mut automaton, &mut reductions)?;
+        if !bison.is_glr {
+            precedence::break_loops(cfg, &automaton, &mut reductions);
+        }
     } else if !analysis.is_cyclic() {
         // With a cycle there is always a smaller parse, so the argument for pruning fails.
         absorb::prune(cfg, analysis, &automaton, &lookaheads, &mut reductions, !is_fast);
+        if is_fast {
+            reductions.iter_mut().for_each(|it| absorb::prune_twins(cfg, it));
+        }
     }
     let is_plain = n_actions(&automaton, &reductions) == n_before
         && grammar.bison.as_ref().is_none_or(|bison| !bison.is_lr1)
@@ -67,26 +74,24 @@ pub(crate) fn build(
     // Collapsing delays a merge past the rule that is ambiguous, which Bison's GLR has to name.
     let collapses =
         is_fast && !grammar.bison.as_ref().is_some_and(|bison| bison.is_glr && conflicts != [0; 2]);
-    let mut rows = rows::build(
-        cfg,
-        analysis,
-        units,
-        &automaton,
-        &reductions,
-        codes.first_production,
-        collapses,
-    );
+    let mut rows = rows::build(cfg, analysis, units, &automaton, &reductions, codes, collapses);
     if is_fast {
-        fuse::fuse(cfg, codes, &mut rows);
+        fuse::fuse(&mut rows);
     }
-    let guesses = Guesses::new(cfg, analysis, &automaton, &rows.cores, &mut rows.cells);
-    let start_state = if cfg.productions.is_empty() { 0 } else { rows::row_offset(cfg, 0) };
+    let mut guesses = Guesses::new(cfg, analysis, &automaton, &mut rows);
+    let layout = rows.patterns.lay_out(cfg, &rows.rows);
+    // From here on a state is the offset of its row.
+    let states = guesses.guesses.iter_mut().flat_map(|it| [&mut it.state, &mut it.floor_state]);
+    states
+        .chain(rows.actions.iter_mut().map(|it| &mut it.target))
+        .for_each(|it| *it *= layout.row_width);
+    let start_state = if cfg.productions.is_empty() { 0 } else { layout.row_width };
     Ok(ParserTables {
         is_plainly_ambiguous: is_plain
             && !rows.forks.is_empty()
             && !analysis.is_cyclic()
             && rows::is_eof_last(cfg),
-        cells: rows.cells,
+        layout,
         actions: rows.actions,
         forks: rows.forks,
         start_state,

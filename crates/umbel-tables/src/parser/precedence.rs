@@ -6,7 +6,11 @@ use crate::cfg::Cfg;
 use crate::terminal_of;
 use fixedbitset::FixedBitSet;
 use std::cmp::Ordering;
+use umbel_engine::tables::Symbol;
 use umbel_grammar::{Associativity, Bison, Grammar, Problem, TokenId};
+
+/// Ends a trial where a rule derives itself, which GLR deals with.
+const MAX_TRIED_REDUCTIONS: usize = 10_000;
 
 /// The terminals that a state shifts. Accepting counts as shifting the end of the input.
 fn shifts(cfg: &Cfg, automaton: &Automaton, reductions: &[Reduction], state: usize) -> FixedBitSet {
@@ -88,6 +92,53 @@ pub(super) fn resolve(
         check_expected(bison, counts)?;
     }
     Ok(counts)
+}
+
+/// A resolved conflict can leave the parser pushing empty rules forever, until Bison's runs out of
+/// memory. No input gets past that, so the first of those reductions becomes an error.
+pub(super) fn break_loops(cfg: &Cfg, automaton: &Automaton, reductions: &mut [Vec<Reduction>]) {
+    let nullable = cfg.deriving(|_| false);
+    let is_nullable = |symbol: Symbol| {
+        usize::from(symbol).checked_sub(cfg.n_terminals).is_some_and(|it| nullable[it])
+    };
+    let successors: Vec<Vec<u32>> = (automaton.states.iter())
+        .map(|state| {
+            state.transitions.iter().filter(|it| is_nullable(it.0)).map(|it| it.1).collect()
+        })
+        .collect();
+    // Only a state with an endless path of such gotos can start a loop.
+    let mut suspects: Vec<u32> = (0..successors.len() as u32).collect();
+    loop {
+        let leads_on = |&state: &u32| {
+            successors[state as usize].iter().any(|it| suspects.binary_search(it).is_ok())
+        };
+        let kept: Vec<u32> = suspects.iter().copied().filter(leads_on).collect();
+        if std::mem::replace(&mut suspects, kept).len() == suspects.len() {
+            break;
+        }
+    }
+    let is_endless = |state: u32, terminal: usize| {
+        let mut stack = vec![state];
+        for _ in 0..MAX_TRIED_REDUCTIONS {
+            let top = &reductions[stack[stack.len() - 1] as usize];
+            let Some(reduction) = top.iter().find(|it| it.terminals[terminal]) else { break };
+            let production = &cfg.productions[reduction.production];
+            stack.truncate(stack.len().saturating_sub(production.rhs.len()));
+            let Some(&below) = stack.last().filter(|_| production.lhs != Cfg::ROOT) else { break };
+            let next = automaton.states[below as usize].target(cfg.symbol(production.lhs));
+            // The parser has come from that state to itself without looking beneath it.
+            if stack.contains(&next) {
+                return true;
+            }
+            stack.push(next);
+        }
+        false
+    };
+    let cells = suspects.iter().flat_map(|&state| (0..cfg.n_terminals).map(move |it| (state, it)));
+    for (state, terminal) in cells.filter(|&(state, it)| is_endless(state, it)).collect::<Vec<_>>()
+    {
+        reductions[state as usize].iter_mut().for_each(|it| it.terminals.remove(terminal));
+    }
 }
 
 fn reachable(automaton: &Automaton) -> FixedBitSet {

@@ -5,10 +5,12 @@
 //! state together with those gotos, so for each terminal it can hold the action at the chain's end.
 
 use super::automaton::Automaton;
+use super::layout::{Patterns, Row};
 use super::lookahead::Reduction;
 use crate::IndexSet;
 use crate::analysis::Analysis;
 use crate::cfg::{Cfg, NonterminalId, Part};
+use crate::codes::Codes;
 use crate::inline::MAX_INLINED_NODES;
 use crate::units::Units;
 use fixedbitset::FixedBitSet;
@@ -16,27 +18,23 @@ use std::rc::Rc;
 use umbel_engine::Entry;
 use umbel_engine::tables::{Action, EOF, LONG_TOKEN_END, Symbol};
 
-/// Chains are collapsed until the rows for them have this many cells.
-const MAX_COLLAPSED_CELLS: usize = 1 << 21;
+/// Chains are collapsed until the rows for them have this many cells under terminals.
+const MAX_COLLAPSED_CELLS: usize = 1 << 23;
+/// Where more words than this could come next, each with a state of its own, they are too rare to get
+/// rows of their own too.
+const MAX_COLLAPSED_WORDS: usize = 48;
 
 pub(super) struct Rows {
-    pub cells: Vec<u32>,
+    pub rows: Vec<Row>,
+    pub patterns: Patterns,
     pub actions: Vec<Action>,
     pub forks: Vec<u32>,
     /// For each row, its LR(0) state.
     pub cores: Vec<u32>,
-    /// For each row, whether `%nonassoc` has made errors in it.
-    pub has_errors: Vec<bool>,
-}
-
-/// The number of cells in a row.
-pub(super) fn row_width(cfg: &Cfg) -> usize {
-    cfg.n_symbols() + 2
-}
-
-/// The state of row `index`. A row of zeros comes before them all.
-pub(super) fn row_offset(cfg: &Cfg, index: usize) -> u32 {
-    ((index + 1) * row_width(cfg)) as u32
+    /// For each row, the reduction that is all it can do, if it may be taken before any terminal.
+    pub only_reductions: Vec<Option<Action>>,
+    /// For each action, whether it is a shift that can be joined with such a reduction.
+    pub may_fuse: Vec<bool>,
 }
 
 /// What a row stands for.
@@ -58,13 +56,25 @@ struct ChainEnd {
 /// The rows that an LR(0) state's transitions lead to.
 type Targets = Rc<[(Symbol, u32)]>;
 
+/// The row that is being written.
+struct Cells {
+    actions: Vec<u32>,
+    gotos: Vec<(usize, u32)>,
+}
+
+impl Cells {
+    fn new(cfg: &Cfg) -> Self {
+        Self { actions: vec![0; cfg.n_terminals], gotos: Vec::new() }
+    }
+}
+
 struct Builder<'a> {
     cfg: &'a Cfg,
     analysis: &'a Analysis<'a>,
     units: &'a Units,
     automaton: &'a Automaton,
     reductions: &'a [Vec<Reduction>],
-    first_production_code: u16,
+    codes: &'a Codes,
     collapsible: FixedBitSet,
     /// Whether `EOF` only ever ends the start rule, so that shifting it cannot go on forever.
     is_eof_last: bool,
@@ -72,7 +82,10 @@ struct Builder<'a> {
     n_collapsed: usize,
     /// By LR(0) state.
     targets: Vec<Option<Targets>>,
-    actions: IndexSet<Action>,
+    /// By LR(0) state, the terminals before which it has an action, and those where it has several.
+    occupancies: Vec<(FixedBitSet, FixedBitSet)>,
+    /// Each with whether it may be fused.
+    actions: IndexSet<(Action, bool)>,
     fork_lists: IndexSet<Vec<u32>>,
 }
 
@@ -82,7 +95,7 @@ pub(super) fn build(
     units: &Units,
     automaton: &Automaton,
     reductions: &[Vec<Reduction>],
-    first_production_code: u16,
+    codes: &Codes,
     collapses: bool,
 ) -> Rows {
     let mut builder = Builder {
@@ -91,28 +104,46 @@ pub(super) fn build(
         units,
         automaton,
         reductions,
-        first_production_code,
+        codes,
         collapsible: if collapses { collapsible(cfg, analysis, units) } else { FixedBitSet::new() },
         is_eof_last: is_eof_last(cfg),
         keys: IndexSet::from_iter([Key { core: Automaton::START, gotos: Vec::new() }]),
         n_collapsed: 0,
         targets: vec![None; automaton.states.len()],
+        occupancies: automaton
+            .states
+            .iter()
+            .zip(reductions)
+            .map(|(state, reductions)| super::occupancy(cfg, state, reductions))
+            .collect(),
         actions: IndexSet::default(),
         fork_lists: IndexSet::default(),
     };
     builder.add_action(Action::ERROR, Action::default());
-    let mut cells = vec![0; row_width(cfg)];
-    let (mut cores, mut has_errors) = (Vec::new(), Vec::new());
-    while let Some(key) = builder.keys.get_index(cores.len()).cloned() {
-        let state = row_offset(cfg, cores.len());
+    let (mut rows, mut patterns, mut cells) = (Vec::new(), Patterns::new(), Cells::new(cfg));
+    let (mut cores, mut only_reductions) = (Vec::new(), Vec::new());
+    while let Some(key) = builder.keys.get_index(rows.len()).cloned() {
+        let state = rows.len() as u32 + 1;
         // Two states of a chain may disagree on a goto. One row cannot serve both.
-        let row = builder
-            .row(&key, state)
-            .or_else(|| builder.row(&Key { gotos: Vec::new(), ..key }, state));
-        cells.extend(row.into_iter().flatten());
-        cores.push(key.core);
+        if builder.row(&mut cells, &key, state).is_none() {
+            builder.row(&mut cells, &Key { gotos: Vec::new(), ..key }, state);
+        }
+        let long_token_end = cells.actions[usize::from(LONG_TOKEN_END)];
+        let row = Row {
+            actions: patterns.half(cells.actions.iter().copied().enumerate()),
+            gotos: patterns.half(cells.gotos.iter().copied()),
+            symbol: automaton.states[key.core as usize].symbol,
+        };
+        // A reduction must not get round an error that `%nonassoc` has put there.
         let mut chain = key.gotos.iter().map(|&(_, state)| state).chain([key.core]);
-        has_errors.push(chain.any(|state| !automaton.states[state as usize].errors.is_empty()));
+        let has_errors = chain.any(|state| !automaton.states[state as usize].errors.is_empty());
+        let mut ids = row.actions.values[1..].iter().filter(|&&id| id != long_token_end);
+        let only = ids.next().filter(|_| ids.next().is_none() && !has_errors);
+        let only = only.map(|&id| builder.actions[id as usize].0);
+        only_reductions
+            .push(only.filter(|action| action.kind == Action::REDUCE && action.rise < 0));
+        cores.push(key.core);
+        rows.push(row);
     }
 
     let (mut forks, mut starts) = (Vec::new(), Vec::new());
@@ -120,11 +151,11 @@ pub(super) fn build(
         starts.push(forks.len() as u32);
         forks.extend(list.iter().chain(&[0]));
     }
-    let mut actions: Vec<Action> = builder.actions.into_iter().collect();
+    let (mut actions, may_fuse): (Vec<Action>, _) = builder.actions.into_iter().unzip();
     for fork in actions.iter_mut().filter(|action| action.kind == Action::FORK) {
         fork.branches = starts[fork.branches as usize];
     }
-    Rows { cells, actions, forks, cores, has_errors }
+    Rows { rows, patterns, actions, forks, cores, only_reductions, may_fuse }
 }
 
 /// The first item of a hidden list is still reduced by a step of its own, so that the state after
@@ -166,16 +197,14 @@ pub(super) fn is_eof_last(cfg: &Cfg) -> bool {
 
 impl Builder<'_> {
     fn add_action(&mut self, kind: u8, action: Action) -> u32 {
+        self.add_fusing(kind, action, false)
+    }
+
+    fn add_fusing(&mut self, kind: u8, action: Action, may_fuse: bool) -> u32 {
         let column =
             if kind == Action::REDUCE { action.column } else { self.cfg.n_symbols() as u32 };
-        self.actions
-            .insert_full(Action {
-                kind,
-                column,
-                n_shifted: (kind == Action::SHIFT).into(),
-                ..action
-            })
-            .0 as u32
+        let n_shifted = (kind == Action::SHIFT).into();
+        self.actions.insert_full((Action { kind, column, n_shifted, ..action }, may_fuse)).0 as u32
     }
 
     fn targets_of(&mut self, state: u32) -> Targets {
@@ -183,14 +212,22 @@ impl Builder<'_> {
             return known.clone();
         }
         let transitions = &self.automaton.states[state as usize].transitions;
-        let mut previous = None;
-        let targets = transitions.iter().map(|&(symbol, core)| {
-            let known = previous.filter(|&(known_core, _)| known_core == core);
-            (
-                symbol,
-                previous.insert(known.unwrap_or_else(|| (core, self.state_after(state, core)))).1,
-            )
-        });
+        let codes = self.codes;
+        let is_word = |symbol: Symbol| codes.can_be_long.get(usize::from(symbol)) == Some(&false);
+        let mut words =
+            transitions.iter().filter(|it| is_word(it.0)).map(|it| it.1).collect::<Vec<_>>();
+        words.sort_unstable();
+        words.dedup();
+        let mut rows = rustc_hash::FxHashMap::default();
+        for &(_, core) in
+            transitions.iter().filter(|it| words.len() <= MAX_COLLAPSED_WORDS || !is_word(it.0))
+        {
+            rows.entry(core).or_insert_with(|| self.state_after(state, core));
+        }
+        let mut plain = |core| self.keys.insert_full(Key { core, gotos: Vec::new() }).0 as u32 + 1;
+        let targets = transitions
+            .iter()
+            .map(|&(symbol, core)| (symbol, *rows.entry(core).or_insert_with(|| plain(core))));
         let targets: Rc<[_]> = targets.collect();
         self.targets[state as usize] = Some(targets.clone());
         targets
@@ -218,30 +255,26 @@ impl Builder<'_> {
         }
         if !key.gotos.is_empty() && !self.keys.contains(&key) {
             self.n_collapsed += 1;
-            if self.n_collapsed * row_width(self.cfg) > MAX_COLLAPSED_CELLS {
+            if self.n_collapsed * self.cfg.n_terminals > MAX_COLLAPSED_CELLS {
                 key.gotos.clear();
             }
         }
-        row_offset(self.cfg, self.keys.insert_full(key).0)
+        self.keys.insert_full(key).0 as u32 + 1
     }
 
-    fn occupancy(&self, state: u32) -> (FixedBitSet, FixedBitSet) {
-        super::occupancy(
-            self.cfg,
-            &self.automaton.states[state as usize],
-            &self.reductions[state as usize],
-        )
-    }
-
-    /// The cells of the row at `state`, unless its chains disagree on a goto.
-    fn row(&mut self, key: &Key, state: u32) -> Option<Vec<u32>> {
+    /// Writes the cells of the row at `state`, unless its chains disagree on a goto.
+    fn row(&mut self, row: &mut Cells, key: &Key, state: u32) -> Option<()> {
         let cfg = self.cfg;
         let symbol = self.automaton.states[key.core as usize].symbol;
-        let mut row = vec![0; row_width(cfg)];
-        let mut pending =
-            vec![ChainEnd { state: key.core, terminals: self.occupancy(key.core).0, n_nodes: 0 }];
+        row.actions.fill(0);
+        row.gotos.clear();
+        let mut pending = vec![ChainEnd {
+            state: key.core,
+            terminals: self.occupancies[key.core as usize].0.clone(),
+            n_nodes: 0,
+        }];
         while let Some(mut end) = pending.pop() {
-            let (taken, conflicts) = self.occupancy(end.state);
+            let (taken, conflicts) = self.occupancies[end.state as usize].clone();
             end.terminals.intersect_with(&taken);
             for reduction in self.reductions[end.state as usize]
                 .iter()
@@ -264,24 +297,26 @@ impl Builder<'_> {
                 }
             }
             if !end.terminals.is_clear() {
-                self.fill(&mut row, &end, &conflicts)?;
+                self.fill(row, &end, &conflicts);
             }
         }
 
         if key.core == Automaton::ACCEPTING {
-            row[usize::from(EOF)] = self.add_action(Action::ACCEPT, Action::default());
+            row.actions[usize::from(EOF)] = self.add_action(Action::ACCEPT, Action::default());
         } else if key.core != Automaton::START && usize::from(symbol) < cfg.n_terminals {
             // The end of a long token joins the frame that its token has just made.
             let action =
                 Action { target: state, rise: -1, advance: 1, counts: 1, ..Action::default() };
-            row[usize::from(LONG_TOKEN_END)] = self.add_action(Action::SHIFT, action);
+            row.actions[usize::from(LONG_TOKEN_END)] = self.add_action(Action::SHIFT, action);
         }
-        row[cfg.n_symbols() + 1] = symbol.into();
-        Some(row)
+        row.gotos.sort_unstable();
+        row.gotos.dedup();
+        row.gotos.is_sorted_by(|left, right| left.0 < right.0).then_some(())
     }
 
     /// Writes the actions and gotos of a chain's end.
-    fn fill(&mut self, row: &mut [u32], end: &ChainEnd, conflicts: &FixedBitSet) -> Option<()> {
+    fn fill(&mut self, cells: &mut Cells, end: &ChainEnd, conflicts: &FixedBitSet) {
+        let (row, mut previous) = (&mut cells.actions[..], None);
         let cfg = self.cfg;
         // An action that might repeat forever goes through GLR, which always ends.
         let mut forks: Vec<(usize, u32)> = Vec::new();
@@ -295,15 +330,22 @@ impl Builder<'_> {
         for &(symbol, target) in self.targets_of(end.state).iter() {
             let column = usize::from(symbol);
             if column >= cfg.n_terminals {
-                (row[column] == 0 || row[column] == target).then(|| row[column] = target)?;
+                cells.gotos.push((column, target));
             } else if end.terminals[column] {
                 let advance = u8::from(symbol != EOF);
                 let counts =
                     u64::from(advance) << Action::TOKEN_BIT | counts(true, end.n_nodes + 1);
-                let id = self.add_action(
-                    Action::SHIFT,
+                // The end of a long token has to be shifted before anything is reduced.
+                let shift = (
                     Action { target, counts, advance, ..Action::default() },
+                    symbol != EOF && !self.codes.can_be_long[column],
                 );
+                let known = previous.filter(|&(known, _)| known == shift);
+                let id = previous
+                    .insert(known.unwrap_or_else(|| {
+                        (shift, self.add_fusing(Action::SHIFT, shift.0, shift.1))
+                    }))
+                    .1;
                 put(row, column, id, symbol == EOF && !self.is_eof_last);
             }
         }
@@ -316,7 +358,7 @@ impl Builder<'_> {
                 ),
                 node: Entry::new(
                     1,
-                    u32::from(self.first_production_code) + reduction.production as u32,
+                    u32::from(self.codes.first_production) + reduction.production as u32,
                 ),
                 column: cfg.symbol(production.lhs).into(),
                 rise: -(production.rhs.len() as i8),
@@ -335,6 +377,5 @@ impl Builder<'_> {
             row[fork[0].0] =
                 self.add_action(Action::FORK, Action { branches, ..Action::default() });
         }
-        Some(())
     }
 }

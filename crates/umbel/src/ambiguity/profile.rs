@@ -31,6 +31,7 @@ struct Profiler<'t> {
 
 impl Observer for Profiler<'_> {
     const CHOOSES: bool = true;
+    const PRUNES: bool = true;
 
     fn level(&mut self, level: &Level) -> bool {
         let action_of =

@@ -58,7 +58,7 @@ impl Tracer<'_, '_> {
     }
 
     fn state(&self, state: u32) -> u32 {
-        state / (self.grammar.tables().shape.n_symbols + 2) - 1
+        state / self.grammar.tables().shape.row_width - 1
     }
 
     fn write(&self, out: &mut dyn Write, level: &Level, token: u32) -> io::Result<()> {

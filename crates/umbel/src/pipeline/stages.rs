@@ -114,7 +114,8 @@ impl<'s, X: Executor> Stages<'s, X> {
                 n_pieces: plan.n_pieces(len),
                 first_slot: n_slots as u32,
             };
-            (n_pieces, n_slots) = (n_pieces + part.n_pieces, n_slots + plan.n_slots(len));
+            (n_pieces, n_slots) =
+                (n_pieces + part.n_pieces, n_slots + plan.n_slots(&self.batch.tables, len));
             part
         });
         let parts: Vec<Part> = parts.collect();

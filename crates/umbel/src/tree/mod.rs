@@ -82,9 +82,15 @@ impl<'a> Tree<'a> {
         &self.text
     }
 
-    /// The number of nodes, tokens and `EOF` among them.
+    /// The number of nodes, tokens and `EOF` among them. For most large grammars this reads the
+    /// whole tree.
     pub fn node_count(&self) -> u64 {
-        self.tally.nodes
+        let entries = self.stretch.entries();
+        if entries.tables.shape.counts_nodes != 0 {
+            self.tally.nodes
+        } else {
+            walk::count_nodes(&entries, self.root().handle)
+        }
     }
 
     /// The number of tokens, without `EOF`.

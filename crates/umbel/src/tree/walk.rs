@@ -81,6 +81,19 @@ pub(super) fn for_each_child<'t>(
     }
 }
 
+/// The number of visible nodes from `root` down.
+pub(super) fn count_nodes(entries: &Entries, root: Handle) -> u64 {
+    let (mut pending, mut unfinished) = (vec![Chain::from(entries, root)], Vec::new());
+    let mut n_nodes = pending[0].symbols.len();
+    while let Some(Chain { entry, .. }) = pending.pop().filter(|it| !entries.is_token(it.entry)) {
+        for_each_child(entries, entry, &mut unfinished, |child| {
+            n_nodes += child.symbols.len();
+            pending.extend((!entries.is_token(child.entry)).then_some(child));
+        });
+    }
+    n_nodes as u64
+}
+
 /// The nodes of a subtree, each before its children. It uses no recursion, so any depth is safe.
 ///
 /// ```
