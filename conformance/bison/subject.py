@@ -46,7 +46,7 @@ class Subject:
     def time(self, corpus: Path) -> tuple[float, int]:
         """The seconds and the nodes of the best pass."""
         done = tools.run(*self._command("umbel-bench", "files"), "--corpus", corpus)
-        seconds, n_nodes, _ = done.stdout.split()
+        _, n_nodes, _, seconds = done.stdout.split()
         return float(seconds), int(n_nodes)
 
     def _command(self, binary: str, command: str) -> list[str]:

@@ -6,29 +6,35 @@ use anyhow::{Context, Result};
 use std::time::Instant;
 use umbel::{Device, Loader, Parser};
 
-/// Passes are repeated for about this long, and at least twice.
+/// Passes are repeated for about this long, and at least once.
 const SECONDS: f64 = 1.0;
 const MAX_PASSES: usize = 20;
+const N_FIRST_PASSES: usize = 3;
 
-/// Prints the seconds of the best one-core pass from text to trees, their nodes, and the seconds
-/// that loading the grammar took.
+/// Prints the seconds of the best one-core pass from text to trees, their nodes, the seconds that
+/// loading the grammar took, and those of the best first pass with a grammar that has just been loaded.
 pub fn run(args: &Args) -> Result<()> {
     let corpus = std::fs::read(args.corpus.as_ref().context("this section needs --corpus FILE")?)?;
     let (mut texts, mut start) = (Vec::new(), 0);
     for end in memchr::memmem::find_iter(&corpus, &[0, 0]) {
         texts.push(&corpus[std::mem::replace(&mut start, end + 2)..end]);
     }
+    let load = || Loader::default().start(args.start.as_deref()).load(&args.grammar);
     let started = Instant::now();
-    let grammar = Loader::default().start(args.start.as_deref()).load(&args.grammar)?;
+    let grammar = load()?;
     let loading = started.elapsed().as_secs_f64();
 
     let options = args.options().device(Device::Cpu).threads(1);
     let parser = Parser::with_options(&grammar, options)?;
     let n_nodes = pass(&parser, &texts, Work::Tree)?;
-    let first = best_of(1, || pass(&parser, &texts, Work::Parse))?;
-    let n_passes = ((SECONDS / first.seconds) as usize).clamp(1, MAX_PASSES);
+    let mut first = f64::INFINITY;
+    for _ in 0..N_FIRST_PASSES {
+        let fresh = parser.for_grammar(&load()?);
+        first = first.min(best_of(1, || pass(&fresh, &texts, Work::Parse))?.seconds);
+    }
+    let n_passes = ((SECONDS / first) as usize).clamp(1, MAX_PASSES);
     let best = best_of(n_passes, || pass(&parser, &texts, Work::Parse))?;
-    println!("{:.6} {n_nodes} {loading:.6}", best.seconds.min(first.seconds));
+    println!("{:.6} {n_nodes} {loading:.6} {first:.6}", best.seconds);
     if args.stages {
         let parser = Parser::with_options(&grammar, options.time_stages(true))?;
         print_stages(&parser, "Stages", || pass(&parser, &texts, Work::Parse))?;

@@ -5,7 +5,7 @@
 
 use crate::lex::LexEnd;
 use crate::parse::Run;
-use crate::{ArenaWord, Chart, Entry, Frame, Tables, Task, View};
+use crate::{ArenaWord, Chart, Entry, Frame, Memo, Tables, Task, View};
 use bytemuck::{Pod, Zeroable};
 use core::cell::Cell;
 use core::sync::atomic::{AtomicU32, AtomicU64};
@@ -19,6 +19,8 @@ const MAX_LEVELS: usize = 32;
 pub struct Batch<'a> {
     /// The grammar.
     pub tables: Tables<'a>,
+    /// What earlier parsing with these tables has found out.
+    pub memo: Memo<'a>,
     /// How to go about it.
     pub plan: Plan,
     /// The texts, in the order of their pieces.

@@ -31,7 +31,7 @@ pub use chart::{Chart, PRIME_LIMIT};
 pub use entry::Entry;
 pub use glr::{Boundary, Level, Observer, Step, Stretch, explore_all};
 pub use lex::{BOM, Scanner, Spread, Thread};
-pub use parse::{Frame, parse_given};
+pub use parse::{Frame, Memo, parse_given};
 pub use stage::{Share, Stage};
 pub use tables::Tables;
 pub use view::View;

@@ -1,12 +1,12 @@
 //! A grammar whose tables are built.
 
-use crate::memory::Block;
+use crate::memory::{Block, Pages};
 use crate::{Error, Language, Loader};
 use std::fmt;
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
-use umbel_engine::Tables;
 use umbel_engine::tables::{Action, ImageWord, Symbol, SymbolInfo};
+use umbel_engine::{Memo, Tables};
 use umbel_grammar::{Problem, Source};
 use umbel_tables::Purpose;
 
@@ -19,6 +19,8 @@ struct Inner {
     /// Names, each with its literal.
     names: Vec<(String, Option<String>)>,
     recipe: Recipe,
+    /// The memory of the CPU's memo, and its address.
+    memo: OnceLock<Option<(Block, usize)>>,
     stepwise: Variant,
     for_prefixes: Variant,
 }
@@ -139,6 +141,7 @@ impl Grammar {
             image,
             names,
             recipe,
+            memo: OnceLock::new(),
             stepwise: Variant::new(),
             for_prefixes: Variant::new(),
         }))
@@ -185,6 +188,26 @@ impl Grammar {
     #[inline]
     pub(crate) fn tables(&self) -> &Tables<'_> {
         &self.0.image.tables
+    }
+
+    pub(crate) fn has_forks(&self) -> bool {
+        !self.tables().forks.is_empty()
+    }
+
+    /// Without the memory for one, conflicts are only slower.
+    pub(crate) fn memo(&self) -> Memo<'_> {
+        let allocate = || {
+            let mut block =
+                self.has_forks().then(|| Block::new(Memo::BYTES, Pages::Small).ok())??;
+            let address = block.bytes_mut().as_mut_ptr().expose_provenance();
+            Some((block, address))
+        };
+        // SAFETY: the block starts as zeros, and is only reached through this address.
+        self.0
+            .memo
+            .get_or_init(allocate)
+            .as_ref()
+            .map_or(Memo::default(), |&(_, address)| unsafe { Memo::at(address) })
     }
 
     pub(crate) fn image(&self) -> &[ImageWord] {

@@ -153,7 +153,8 @@ impl<'a> Comparer<'a> {
         let mut within: Option<([u32; 2], [Place; 2])> = None;
         let verdict = loop {
             *work_left = work_left.checked_sub(1).ok_or(Ending::Spent)?;
-            let [first, second] = self.streams.each_mut().map(|stream| stream.peek(tables, graph));
+            let (first, second) =
+                (self.streams[0].peek(tables, graph), self.streams[1].peek(tables, graph));
             within = within.filter(|(_, places)| {
                 self.streams.iter().zip(places).all(|(stream, &place)| !stream.has_passed(place))
             });

@@ -100,6 +100,8 @@ pub(super) struct Graph<'a> {
     pub edges: ArenaVec<'a, Edge>,
     pub items: ArenaVec<'a, Item>,
     pub level: u32,
+    /// The depth of the lowest frame that has a node.
+    pub lowest: usize,
 }
 
 impl<'a> Graph<'a> {
@@ -128,6 +130,7 @@ impl<'a> Graph<'a> {
         allocator: &mut Allocator<'a>,
     ) -> Result<u32, Ending> {
         let index = self.add_head(stack[depth].state, allocator)?;
+        self.lowest = depth;
         let node = &mut self.nodes[index as usize];
         (node.level, node.depth, node.has_one_path) = (0, depth as u32, 1);
         Ok(index)

@@ -15,7 +15,7 @@ mod observe;
 mod prune;
 
 use crate::arena::{Allocator, ArenaVec};
-use crate::parse::{Cursor, Frame};
+use crate::parse::{Cursor, Frame, Reads};
 use crate::tables::{Action, Symbol};
 use crate::{Ending, Tables};
 use choose::Chooser;
@@ -33,7 +33,7 @@ pub(crate) struct Glr<'a> {
     /// The items before this one have been walked on.
     next_item: u32,
     /// The actions of the preferred parse, last first.
-    script: ArenaVec<'a, u32>,
+    pub script: ArenaVec<'a, u32>,
     pending: ArenaVec<'a, u32>,
     /// The first unsettled ambiguity of the script: how many actions follow the one that reduces
     /// it, and the codes of two of its productions.
@@ -77,7 +77,8 @@ impl<'a> Glr<'a> {
     }
 
     /// Follows every branch from the top of `stack` until one stack is left, and scripts the way
-    /// there. On an error, `cursor` is left at the token that no branch takes.
+    /// there. On an error, `cursor` is left at the token that no branch takes. Returns what the
+    /// script depends on, if it can be used again.
     #[inline(never)]
     pub fn explore(
         &mut self,
@@ -85,10 +86,20 @@ impl<'a> Glr<'a> {
         cursor: &mut Cursor<'a>,
         work_left: &mut u64,
         allocator: &mut Allocator<'a>,
-    ) -> Result<(), Ending> {
-        let (head, _) =
+    ) -> Result<Option<Reads>, Ending> {
+        let (head, accepts) =
             self.grow(stack, cursor, work_left, allocator, &mut observe::KeepPreferred)?;
-        self.write_script(head, allocator)
+        self.write_script(head, allocator)?;
+        let reads = Reads {
+            n_tokens: self.graph.level as usize - 1,
+            n_frames: stack.len() - 1 - self.graph.lowest,
+        };
+        Ok((!accepts && !self.has_tie()).then_some(reads))
+    }
+
+    #[inline(always)]
+    pub fn has_tie(&self) -> bool {
+        self.tie.is_some()
     }
 
     /// Grows the graph until one path is left. Returns its head, and whether that accepts.

@@ -4,6 +4,7 @@ mod cursor;
 mod given;
 mod guess;
 mod lane;
+mod memo;
 mod parser;
 mod probe;
 mod run;
@@ -13,6 +14,8 @@ pub(crate) use cursor::Cursor;
 pub use given::parse_given;
 pub(crate) use given::with_batch;
 pub(crate) use lane::parse_groups;
+pub use memo::Memo;
+pub(crate) use memo::Reads;
 pub(crate) use run::{Content, Position, Progress, Rope, Run, Segment};
 
 /// One symbol on the parser's stack.

@@ -1,12 +1,14 @@
 //! The LR parser around the inner loop: conflicts, full buffers, and taking runs whole.
 
+use super::memo::Surroundings;
 use super::probe::Probe;
 use super::step::{self, BURST_STEPS};
 use super::{Content, Cursor, Frame, Position, Progress, Rope, Run};
 use crate::arena::{Allocator, ArenaVec};
 use crate::glr::Glr;
-use crate::tables::{Action, LONG_TOKEN_END};
+use crate::tables::{Action, LONG_TOKEN_END, Symbol};
 use crate::{Batch, Ending, Entry, ON_GPU, Tally, Tie};
+use core::sync::atomic::Ordering::Relaxed;
 
 /// Leaves room for a burst to count its entries in 32 bits.
 const MAX_ENTRIES: u32 = u32::MAX - 4 * BURST_STEPS as u32;
@@ -37,7 +39,24 @@ pub(super) struct Parser<'a> {
     runs_piece: Option<u32>,
     work_left: u64,
     probe: Probe<'a>,
-    glr: Glr<'a>,
+    pub glr: Glr<'a>,
+}
+
+/// What lies ahead of a parser, and on its stack.
+struct Around<'p, 'a>(Cursor<'a>, &'p [Frame]);
+
+impl Surroundings for Around<'_, '_> {
+    #[inline(always)]
+    fn next_terminal(&mut self) -> Option<Symbol> {
+        let terminal = self.0.peek().ok()?.terminal();
+        self.0.skip_token();
+        Some(terminal)
+    }
+
+    #[inline(always)]
+    fn next_state(&mut self) -> Option<u32> {
+        self.1.split_off_last().map(|frame| frame.state)
+    }
 }
 
 impl<'a> Parser<'a> {
@@ -163,6 +182,13 @@ impl<'a> Parser<'a> {
                 continue;
             }
             let is_scripted = self.glr.has_actions();
+            if is_scripted && !self.glr.has_tie() {
+                step::follow_script(self)?;
+                if self.glr.has_actions() {
+                    continue;
+                }
+                return Ok(());
+            }
             let mut action_id = tables.action_id(self.top().state, token.terminal());
             if token.terminal() != LONG_TOKEN_END {
                 action_id = self.glr.next_action().unwrap_or(action_id);
@@ -192,24 +218,37 @@ impl<'a> Parser<'a> {
         }
     }
 
-    /// The one branch of a fork that survives. Otherwise GLR scripts the steps up to the point
+    /// The one branch of a fork that survives. Otherwise the memo or GLR scripts the steps up to the point
     /// where the branches rejoin.
     #[inline(always)]
     fn resolve(&mut self, fork: &Action) -> Result<Option<u32>, Ending> {
         let tables = &self.batch.tables;
+        let memo = &self.batch.memo;
+        for action in memo.recall(Around(self.cursor, &self.stack)).unwrap_or_default().iter().rev()
+        {
+            self.glr.script.push(action.load(Relaxed), &mut self.allocator)?;
+        }
+        if self.glr.has_actions() && !self.glr.script.contains(&0) {
+            return Ok(None);
+        }
+        self.glr.script.clear();
         if let Some(action_id) =
             self.probe.choose(tables, fork, &self.stack, self.cursor, &mut self.allocator)?
         {
+            memo.learn(Around(self.cursor, &self.stack), self.probe.reads, &[action_id]);
             return Ok(Some(action_id));
         }
         let mut ahead = self.cursor;
         let result =
             self.glr.explore(&self.stack, &mut ahead, &mut self.work_left, &mut self.allocator);
         // Whoever takes a guessed run finds its error again; the part's own run must report it.
-        if result == Err(Ending::Error) && self.stack[0].state == tables.shape.start_state {
+        if matches!(result, Err(Ending::Error)) && self.stack[0].state == tables.shape.start_state {
             self.cursor = ahead;
         }
-        result.map(|()| None)
+        if let Some(reads) = result? {
+            memo.learn(Around(self.cursor, &self.stack), reads, &self.glr.script);
+        }
+        Ok(None)
     }
 
     #[inline(always)]

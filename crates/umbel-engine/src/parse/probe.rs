@@ -3,7 +3,7 @@
 //! Most conflicts of real grammars need only a little more lookahead, and this is far cheaper than
 //! a graph-structured stack.
 
-use super::{Cursor, Frame};
+use super::{Cursor, Frame, Reads};
 use crate::arena::{Allocator, ArenaVec};
 use crate::tables::{Action, Symbol};
 use crate::{Ending, Tables};
@@ -33,6 +33,8 @@ struct DeadEnd {
 pub(super) struct Probe<'a> {
     /// Indexed by depth, so that a nested chain leaves the outer one's record alone.
     dead_ends: ArenaVec<'a, DeadEnd>,
+    /// What the latest choice depends on.
+    pub reads: Reads,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -56,6 +58,7 @@ impl<'a> Probe<'a> {
         cursor: Cursor<'a>,
         allocator: &mut Allocator<'a>,
     ) -> Result<Option<u32>, Ending> {
+        self.reads = Reads::default();
         for horizon in HORIZONS {
             let (mut best, mut n_alive, mut n_unfinished) = (None, 0, 0);
             for action_id in tables.branches(fork) {
@@ -104,6 +107,7 @@ impl<'a> Probe<'a> {
                         break true;
                     }
                     cursor.skip_token();
+                    self.reads.n_tokens = self.reads.n_tokens.max(n_shifted as usize);
                     terminal = cursor.peek()?.terminal();
                     action.target
                 }
@@ -141,6 +145,7 @@ impl<'a> Probe<'a> {
             n_pushed += 1;
             action_id = tables.plain_action_id(state, terminal);
         };
+        self.reads.n_frames = self.reads.n_frames.max(stack.len() - n_kept);
         let is_costly = n_kept + COSTLY_POPS <= stack.len();
         if let Some(landing) = first_landing.filter(|_| !is_alive && n_shifted == 0 && is_costly) {
             while self.dead_ends.len() < N_DEAD_ENDS {

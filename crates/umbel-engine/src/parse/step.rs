@@ -1,9 +1,11 @@
 //! The inner loop of LR parsing: one step, with no branch on whether it shifts or reduces.
 
 use super::Frame;
+use super::memo::{Memo, Surroundings};
 use super::parser::Parser;
-use crate::tables::{Action, COMPACT_ROW_WIDTH};
+use crate::tables::{Action, COMPACT_ROW_WIDTH, LONG_TOKEN_END, Symbol};
 use crate::{Ending, Entry, ON_GPU, Tables};
+use core::sync::atomic::Ordering::Relaxed;
 
 /// The most steps in a burst. A short one lets the threads of a warp handle their conflicts
 /// together; the limit also keeps the packed tally from overflowing.
@@ -51,6 +53,7 @@ impl Cells {
 }
 
 /// The part of a parser that a step touches.
+#[derive(Clone, Copy)]
 struct Registers {
     token: *const Entry,
     /// The first token that a burst may not take.
@@ -161,6 +164,82 @@ impl Registers {
     }
 }
 
+/// Reads no further than a burst may step, and stops at a long token.
+impl Surroundings for Registers {
+    #[inline(always)]
+    fn next_terminal(&mut self) -> Option<Symbol> {
+        // SAFETY: the tokens before the stop exist.
+        let terminal = (self.token != self.stop).then(|| unsafe { (*self.token).terminal() })?;
+        self.token = self.token.wrapping_add(1);
+        (terminal != LONG_TOKEN_END).then_some(terminal)
+    }
+
+    #[inline(always)]
+    fn next_state(&mut self) -> Option<u32> {
+        // SAFETY: the frames from the floor to the top exist.
+        let state = (self.top.cast_const() >= self.floor).then(|| unsafe { (*self.top).state })?;
+        self.top = self.top.wrapping_sub(1);
+        Some(state)
+    }
+}
+
+/// Passes a conflict that the memo knows, within a burst. Returns the number of steps taken.
+///
+/// # Safety
+/// As for [`Registers::apply`], with room for `max_steps` steps.
+#[inline(never)]
+unsafe fn pass_fork<const IS_COMPACT: bool>(
+    lane: &mut Registers,
+    tables: &Tables,
+    memo: &Memo,
+    max_steps: usize,
+) -> Option<usize> {
+    let script = memo.recall(*lane).filter(|script| script.len() <= max_steps)?;
+    let (cells, mut own) = (Cells { is_compact: IS_COMPACT, ..Cells::of(tables) }, *lane);
+    // A step writes over frames, so none is taken unless all are there.
+    script.iter().all(|action| action.load(Relaxed) != 0).then_some(())?;
+    for action in script {
+        // SAFETY: the script takes only tokens that the memo has just read, and the caller vouches
+        // for the room.
+        let is_taken = unsafe { own.apply(cells, &tables.actions[action.load(Relaxed) as usize]) };
+        debug_assert!(is_taken);
+    }
+    *lane = own;
+    Some(script.len())
+}
+
+/// Takes the steps of GLR's script, as far as the piece and the room allow.
+#[inline(always)]
+pub(super) fn follow_script(parser: &mut Parser) -> Result<(), Ending> {
+    let tables = &parser.batch.tables;
+    parser.make_room()?;
+    let (cells, stop) = (Cells::of(tables), parser.cursor.tokens.as_ptr_range().end);
+    let (n_steps, mut lane) = (n_free_steps(parser), Registers::load(parser, 0));
+    // SAFETY: there is a token and room for each step.
+    unsafe {
+        for _ in 0..n_steps {
+            if lane.token == stop || !parser.glr.has_actions() {
+                break;
+            }
+            let action = match (*lane.token).terminal() {
+                LONG_TOKEN_END => lane.action(cells, tables.actions.as_ptr()),
+                _ => &tables.actions[parser.glr.next_action().unwrap_or(0) as usize],
+            };
+            if !lane.apply(cells, action) {
+                return Err(Ending::Floor);
+            }
+        }
+        lane.store(parser);
+    }
+    Ok(())
+}
+
+/// A step takes at most one frame and two entries.
+#[inline(always)]
+fn n_free_steps(parser: &Parser) -> usize {
+    BURST_STEPS.min(parser.stack.room()).min(parser.entries.room() / 2)
+}
+
 /// Takes one given step.
 #[inline(always)]
 pub(super) fn apply(parser: &mut Parser, action_id: u32) -> Result<(), Ending> {
@@ -181,23 +260,27 @@ pub(super) fn apply(parser: &mut Parser, action_id: u32) -> Result<(), Ending> {
 /// Steps the parsers in turn, until one of them meets anything but a plain shift or reduction.
 #[inline(always)]
 pub(super) fn burst<const N: usize>(parsers: [&mut Parser; N]) {
-    // A core gets a loop of its own for each layout.
-    if !ON_GPU && Cells::of(&parsers[0].batch.tables).is_compact {
-        burst_in::<N, true>(parsers);
-    } else {
-        burst_in::<N, false>(parsers);
+    // A core gets a loop of its own for each kind of table. A warp leaves its forks until it can take
+    // them together.
+    let tables = &parsers[0].batch.tables;
+    match (!ON_GPU && Cells::of(tables).is_compact, !ON_GPU && !tables.forks.is_empty()) {
+        (true, _) => burst_in::<N, true, true>(parsers),
+        (false, true) => burst_in::<N, false, true>(parsers),
+        (false, false) => burst_in::<N, false, false>(parsers),
     }
 }
 
 #[cfg_attr(target_arch = "nvptx64", inline(always))]
 #[cfg_attr(not(target_arch = "nvptx64"), inline(never))]
-fn burst_in<const N: usize, const IS_COMPACT: bool>(mut parsers: [&mut Parser; N]) {
+fn burst_in<const N: usize, const IS_COMPACT: bool, const PASSES_FORKS: bool>(
+    mut parsers: [&mut Parser; N],
+) {
     let tables = &parsers[0].batch.tables;
     let (cells, actions) = (Cells::of(tables), tables.actions.as_ptr());
     let cells = if ON_GPU { cells } else { Cells { is_compact: IS_COMPACT, ..cells } };
-    let n_steps = parsers.iter().fold(BURST_STEPS, |n_steps, parser| {
-        n_steps.min(parser.stack.room()).min(parser.entries.room() / 2)
-    });
+    let memo = &parsers[0].batch.memo;
+    let mut n_steps =
+        parsers.iter().fold(BURST_STEPS, |n_steps, parser| n_steps.min(n_free_steps(parser)));
     let mut lanes = parsers.each_mut().map(|parser| {
         let floor = usize::from(parser.awaits_first_item);
         Registers {
@@ -205,9 +288,10 @@ fn burst_in<const N: usize, const IS_COMPACT: bool>(mut parsers: [&mut Parser; N
             ..Registers::load(parser, floor)
         }
     });
-    // SAFETY: a step takes at most one frame and two entries, and reads a token only before its stop.
+    // SAFETY: there is room for so many steps, and each reads a token only before its stop.
     unsafe {
-        'burst: for _ in 0..n_steps {
+        'burst: while n_steps > 0 {
+            n_steps -= 1;
             for lane in &mut lanes {
                 if lane.token == lane.stop {
                     break 'burst;
@@ -215,9 +299,18 @@ fn burst_in<const N: usize, const IS_COMPACT: bool>(mut parsers: [&mut Parser; N
                 let action = lane.action(cells, actions);
                 // Wide loads suit a GPU, and narrow ones a core.
                 let copy = *action;
-                if !lane.apply(cells, if ON_GPU { &copy } else { action }) {
+                if lane.apply(cells, if ON_GPU { &copy } else { action }) {
+                    continue;
+                } else if !PASSES_FORKS || action.kind != Action::FORK {
                     break 'burst;
                 }
+                // The copy lets the lanes stay in registers.
+                let mut own = *lane;
+                let Some(n_taken) = pass_fork::<IS_COMPACT>(&mut own, tables, memo, n_steps + 1)
+                else {
+                    break 'burst;
+                };
+                (*lane, n_steps) = (own, n_steps + 1 - n_taken);
             }
         }
         for (lane, parser) in lanes.iter().zip(parsers) {

@@ -383,7 +383,8 @@ impl<'a> Tables<'a> {
         if self.shape.row_width != COMPACT_ROW_WIDTH {
             return self.cells[state + column];
         }
-        let [pattern, start] = [0, 1].map(|index| self.cells[state + half + index] as usize);
+        let (pattern, start) =
+            (self.cells[state + half] as usize, self.cells[state + half + 1] as usize);
         values[start + usize::from(self.patterns[pattern + column])]
     }
 

@@ -9,7 +9,7 @@ use crate::pipeline::{Buffer, Executor, Failure, Sizes};
 use crate::threads::Threads;
 use std::ops::Range;
 use std::sync::Arc;
-use umbel_engine::{Stage, Tables};
+use umbel_engine::{Memo, Stage, Tables};
 
 const BLOCK_THREADS: usize = 64;
 const WARP_THREADS: usize = 32;
@@ -88,7 +88,7 @@ impl Executor for GpuExecutor<'_> {
         self.gpu.sizes
     }
 
-    fn tables<'a>(&mut self, grammar: &'a Grammar) -> Result<Tables<'a>, Failure> {
+    fn tables<'a>(&mut self, grammar: &'a Grammar) -> Result<(Tables<'a>, Memo<'a>), Failure> {
         self.gpu.tables(grammar)
     }
 

@@ -14,7 +14,7 @@ use driver::{Context, DeviceBuffer, Stream};
 use executor::{GpuExecutor, Workspace};
 use parking_lot::Mutex;
 use std::sync::{Arc, Weak};
-use umbel_engine::Tables;
+use umbel_engine::{Memo, Tables};
 
 /// How many batches are under way at once, so that copies in both directions overlap kernels.
 pub(crate) const N_STREAMS: usize = 6;
@@ -39,7 +39,7 @@ pub(crate) struct Gpu {
     /// Pinned blocks for trees.
     pool: Arc<Pool>,
     workspaces: Mutex<Vec<Workspace>>,
-    /// The grammars whose tables are on the device.
+    /// The grammars whose tables are on the device, each followed by its memo.
     images: Mutex<Vec<(Grammar, DeviceBuffer)>>,
     mirror: Mutex<Weak<Mirror>>,
 }
@@ -117,17 +117,24 @@ impl Gpu {
         Ok(buffer)
     }
 
-    fn tables<'a>(&self, grammar: &'a Grammar) -> Result<Tables<'a>, Failure> {
+    fn tables<'a>(&self, grammar: &'a Grammar) -> Result<(Tables<'a>, Memo<'a>), Failure> {
         let (mut images, image) = (self.images.lock(), grammar.image());
         let known = images.iter().find(|(known, _)| std::ptr::eq(known.image(), image));
+        let memo_bytes = if grammar.has_forks() { Memo::BYTES } else { 0 };
+        let upload =
+            || self.upload(&[bytemuck::cast_slice(image), &vec![0; memo_bytes][..]].concat());
         let address = match known {
             Some((_, buffer)) => buffer.address(),
-            None => images
-                .push_mut((grammar.clone(), self.upload(bytemuck::cast_slice(image))?))
-                .1
-                .address(),
+            None => images.push_mut((grammar.clone(), upload()?)).1.address(),
         };
         // SAFETY: the copy stays until the GPU is closed, after every batch.
-        Ok(unsafe { grammar.tables().relocate(image, address) })
+        unsafe {
+            let memo = if memo_bytes > 0 {
+                Memo::at(address + size_of_val(image))
+            } else {
+                Memo::default()
+            };
+            Ok((grammar.tables().relocate(image, address), memo))
+        }
     }
 }

@@ -45,7 +45,7 @@ impl Job<'_> {
         wanted: Range<usize>,
     ) -> Result<Vec<u32>, Failure> {
         assert!(terminals.len() * primes.len() == shape.len * shape.n_lanes);
-        let tables = executor.tables(self.grammar)?;
+        let (tables, _) = executor.tables(self.grammar)?;
         let n_cells = shape.cell(tables.chart_symbols.count(), 1);
         assert!(wanted.end <= n_cells);
         let chart = Chart {

@@ -5,7 +5,7 @@ use crate::Grammar;
 use crate::memory::{Block, Pages, Pool};
 use rayon::prelude::*;
 use std::sync::Arc;
-use umbel_engine::{Batch, Share, Stage, Tables};
+use umbel_engine::{Batch, Memo, Share, Stage, Tables};
 
 /// A batch of this size keeps its text, tokens and entries near one core's cache.
 pub(super) const BATCH_BYTES: usize = 256 << 10;
@@ -74,8 +74,8 @@ impl Executor for Cpu<'_> {
         self.sizes
     }
 
-    fn tables<'a>(&mut self, grammar: &'a Grammar) -> Result<Tables<'a>, Failure> {
-        Ok(*grammar.tables())
+    fn tables<'a>(&mut self, grammar: &'a Grammar) -> Result<(Tables<'a>, Memo<'a>), Failure> {
+        Ok((*grammar.tables(), grammar.memo()))
     }
 
     fn place_texts(&mut self, texts: &[&[u8]], addresses: &mut Vec<usize>) -> Result<(), Failure> {

@@ -4,7 +4,7 @@ use crate::memory::{Block, Pool};
 use crate::unstable::Tuning;
 use crate::{Error, Grammar};
 use std::sync::Arc;
-use umbel_engine::{Stage, Tables, View};
+use umbel_engine::{Memo, Stage, Tables, View};
 
 /// The scratch buffers of a batch.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -87,8 +87,8 @@ impl Sizes {
 pub(crate) trait Executor {
     fn sizes(&self) -> Sizes;
 
-    /// The grammar's tables, by address.
-    fn tables<'a>(&mut self, grammar: &'a Grammar) -> Result<Tables<'a>, Failure>;
+    /// The grammar's tables and memo, by address.
+    fn tables<'a>(&mut self, grammar: &'a Grammar) -> Result<(Tables<'a>, Memo<'a>), Failure>;
 
     /// Puts the texts in reach of the stages, and lists their addresses.
     fn place_texts(&mut self, texts: &[&[u8]], addresses: &mut Vec<usize>) -> Result<(), Failure>;

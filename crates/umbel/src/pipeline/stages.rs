@@ -55,7 +55,8 @@ impl<'s, X: Executor> Stages<'s, X> {
             is_final: window.is_final,
             keeps_hidden: job.goal == Goal::Tokens { keep_hidden: true },
         };
-        let batch = Batch { tables: executor.tables(job.grammar)?, plan, ..Batch::default() };
+        let (tables, memo) = executor.tables(job.grammar)?;
+        let batch = Batch { tables, memo, plan, ..Batch::default() };
         let mut this = Self {
             job,
             executor,

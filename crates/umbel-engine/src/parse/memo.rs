@@ -1,0 +1,173 @@
+//! Remembers how conflicts were settled, for all lanes and later batches.
+//!
+//! The way past a conflict depends only on the next few terminals and the top few states. The memo is
+//! a trie over those, whose leaves are scripts. Every leaf's path holds all that was read to find its
+//! script, so a hit gives what GLR would, and no result depends on what the memo holds.
+//!
+//! Nothing is ever changed or removed, and a word that another thread has yet to write reads as zero.
+//! So the words need no order among them, and no lock.
+
+use crate::View;
+use crate::tables::Symbol;
+use core::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
+
+const SLOT_BITS: u32 = 19;
+const N_SLOTS: usize = 1 << SLOT_BITS;
+const N_SCRIPT_WORDS: usize = 1 << 20;
+/// A node is its parent, then the terminal or state that leads to it, then what it holds. A root's
+/// parent is its terminal, counted on from the slots.
+const READ_BITS: u32 = 23;
+const CONTENT_BITS: u32 = 21;
+/// Any greater content is the start of a script.
+const READS_TOKEN: u32 = 1;
+const READS_FRAME: u32 = 2;
+/// The words before the scripts count the nodes and the words in use.
+const FIRST_SCRIPT: u32 = 4;
+
+const MAX_TRIED_SLOTS: usize = 8;
+const MAX_READS: usize = 64;
+const MAX_SCRIPT_LEN: usize = 192;
+/// A miss adds only so many nodes, so that what is long and never comes again takes little room.
+const MAX_NEW_NODES: usize = 8;
+
+/// Zeroed memory at first, which must only ever serve one set of tables. It may be empty.
+#[derive(Clone, Copy, Default)]
+#[repr(C)]
+pub struct Memo<'a> {
+    slots: View<'a, AtomicU64>,
+    /// Each script is its length, and then its actions.
+    scripts: View<'a, AtomicU32>,
+}
+
+/// How much of the input and of the stack a script depends on, besides the first token and the top.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Reads {
+    pub n_tokens: usize,
+    pub n_frames: usize,
+}
+
+/// The terminals and the states around a conflict, each from the nearest on.
+pub(super) trait Surroundings {
+    fn next_terminal(&mut self) -> Option<Symbol>;
+    fn next_state(&mut self) -> Option<u32>;
+
+    #[inline(always)]
+    fn root(&mut self) -> Option<u64> {
+        key(N_SLOTS + usize::from(self.next_terminal()?), self.next_state()?)
+    }
+
+    #[inline(always)]
+    fn child(&mut self, slot: usize, content: u32) -> Option<u64> {
+        key(
+            slot,
+            if content == READS_TOKEN { self.next_terminal()?.into() } else { self.next_state()? },
+        )
+    }
+}
+
+#[inline(always)]
+fn key(parent: usize, read: u32) -> Option<u64> {
+    (read < 1 << READ_BITS).then_some((parent as u64) << READ_BITS | u64::from(read))
+}
+
+impl<'a> Memo<'a> {
+    /// The size of a memo.
+    pub const BYTES: usize = 8 * N_SLOTS + 4 * N_SCRIPT_WORDS;
+
+    /// The memo at `address`.
+    ///
+    /// # Safety
+    /// As for [`View::at`], with [`Memo::BYTES`] bytes that only memos of the same tables have written.
+    pub unsafe fn at(address: usize) -> Self {
+        // SAFETY: the caller vouches for both stretches.
+        unsafe {
+            Self {
+                slots: View::at(address, N_SLOTS),
+                scripts: View::at(address + 8 * N_SLOTS, N_SCRIPT_WORDS),
+            }
+        }
+    }
+
+    /// The slot with `key` and its content, or else a free slot for it and zero.
+    #[inline(always)]
+    fn find(&self, key: u64) -> Option<(usize, u32)> {
+        let first = (key.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - SLOT_BITS)) as usize;
+        for slot in first..first + MAX_TRIED_SLOTS {
+            let node = self.slots.get(slot)?.load(Relaxed);
+            if node >> CONTENT_BITS == key || node == 0 {
+                return Some((slot, node as u32 % (1 << CONTENT_BITS)));
+            }
+        }
+        None
+    }
+
+    /// The script for a conflict, if one is known. An action in it may still be zero.
+    #[inline(always)]
+    pub(super) fn recall(&self, mut around: impl Surroundings) -> Option<&'a [AtomicU32]> {
+        let mut key = around.root()?;
+        loop {
+            match self.find(key)? {
+                (_, 0) => return None,
+                (slot, content @ (READS_TOKEN | READS_FRAME)) => {
+                    key = around.child(slot, content)?
+                }
+                (_, start) => {
+                    let (len, actions) = self.scripts.slice()[start as usize..].split_first()?;
+                    return actions.get(..len.load(Relaxed) as usize).filter(|it| !it.is_empty());
+                }
+            }
+        }
+    }
+
+    /// Moves the trie towards having `script`, which is last action first.
+    #[inline(never)]
+    pub(super) fn learn(
+        &self,
+        mut around: impl Surroundings,
+        mut left: Reads,
+        script: &[u32],
+    ) -> Option<()> {
+        let [n_nodes, n_words] = self.scripts.first_chunk()?;
+        let is_full = n_nodes.load(Relaxed) as usize > N_SLOTS / 4 * 3
+            || n_words.load(Relaxed) as usize > N_SCRIPT_WORDS;
+        if is_full || left.n_tokens + left.n_frames > MAX_READS || script.len() > MAX_SCRIPT_LEN {
+            return None;
+        }
+        let (mut key, mut n_new) = (around.root()?, 0);
+        while n_new < MAX_NEW_NODES {
+            let (slot, mut content) = self.find(key)?;
+            if content == 0 {
+                // Whether more tokens matter seldom depends on the frames, so tokens come first.
+                content = match left {
+                    Reads { n_tokens: 0, n_frames: 0 } => self.store(script, n_words)?,
+                    Reads { n_tokens: 0, .. } => READS_FRAME,
+                    _ => READS_TOKEN,
+                };
+                self.slots[slot]
+                    .compare_exchange(0, key << CONTENT_BITS | u64::from(content), Relaxed, Relaxed)
+                    .ok()?;
+                n_nodes.fetch_add(1, Relaxed);
+                n_new += 1;
+            }
+            match content {
+                READS_TOKEN => left.n_tokens = left.n_tokens.saturating_sub(1),
+                READS_FRAME => left.n_frames = left.n_frames.saturating_sub(1),
+                _ => break,
+            }
+            key = around.child(slot, content)?;
+        }
+        Some(())
+    }
+
+    fn store(&self, script: &[u32], n_words: &AtomicU32) -> Option<u32> {
+        let start = FIRST_SCRIPT + n_words.fetch_add(script.len() as u32 + 1, Relaxed);
+        let (len, actions) =
+            self.scripts.get(start as usize..=start as usize + script.len())?.split_first()?;
+        actions
+            .iter()
+            .zip(script.iter().rev())
+            .for_each(|(word, &action)| word.store(action, Relaxed));
+        len.store(script.len() as u32, Relaxed);
+        Some(start)
+    }
+}
