@@ -10,6 +10,7 @@ import random
 import sys
 import tempfile
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from ..antlr import grammars
@@ -17,8 +18,8 @@ from .peer import Group, Peer, Timing, ToolError, run, write_corpus
 
 _REPOSITORY = Path(__file__).resolve().parents[2]
 _HEADER = (
-    "| Grammar | ANTLR's mode | Input, KB | Timed, KB | ANTLR, MB/s | Umbel, MB/s | Gain | Nodes |\n"
-    "|---|---|---|---|---|---|---|---|"
+    "| Grammar | ANTLR's mode | Input, KB | Timed, KB | ANTLR, MB/s | Umbel, MB/s | Gain | First pass, MB/s | Nodes |\n"
+    "|---|---|---|---|---|---|---|---|---|"
 )
 _MODE_NAMES = {"SLL": "SLL", "LL": "LL", "SLL_THEN_LL": "SLL, then LL"}
 
@@ -84,6 +85,14 @@ def _compare(args: argparse.Namespace) -> bool:
     return agrees
 
 
+@dataclass(frozen=True)
+class _UmbelTiming:
+    n_nodes: int
+    seconds: float
+    first_seconds: float
+    """With a grammar that has just been loaded, and so remembers no conflict."""
+
+
 def _read_texts(folder: Path) -> list[bytes]:
     """Distinct, and shuffled so that any prefix is a fair sample."""
     texts = sorted({path.read_bytes() for path in folder.rglob("*") if path.is_file()})
@@ -94,7 +103,7 @@ def _read_texts(folder: Path) -> list[bytes]:
     return usable
 
 
-def _time_umbel(args: argparse.Namespace, texts: Sequence[bytes]) -> Timing | None:
+def _time_umbel(args: argparse.Namespace, texts: Sequence[bytes]) -> _UmbelTiming | None:
     """A failure is reported and gives None, since ANTLR's figure is still worth printing."""
     options = [word for file in args.grammar for word in ("-g", file)]
     with tempfile.TemporaryDirectory() as scratch:
@@ -104,24 +113,25 @@ def _time_umbel(args: argparse.Namespace, texts: Sequence[bytes]) -> Timing | No
         except ToolError as error:
             print(f"error: {error}", file=sys.stderr)
             return None
-    seconds, n_nodes, _ = output.split()
-    return Timing("GLR", len(texts), int(n_nodes), float(seconds))
+    seconds, n_nodes, _, first_seconds = output.split()
+    return _UmbelTiming(int(n_nodes), float(seconds), float(first_seconds))
 
 
-def _row(name: str, texts: Sequence[bytes], antlr: Timing, umbel: Timing | None) -> str:
+def _row(name: str, texts: Sequence[bytes], antlr: Timing, umbel: _UmbelTiming | None) -> str:
     n_bytes = sum(map(len, texts[: antlr.n_texts]))
 
-    def speed(timing: Timing) -> str:
-        return _figure(n_bytes / 1e6 / timing.seconds)
+    def speed(seconds: float) -> str:
+        return _figure(n_bytes / 1e6 / seconds)
 
     sizes = [f"{size / 1e3:,.0f}" for size in (sum(map(len, texts)), n_bytes)]
-    cells = [name, _MODE_NAMES[antlr.mode], *sizes, speed(antlr)]
+    cells = [name, _MODE_NAMES[antlr.mode], *sizes, speed(antlr.seconds)]
     if umbel is None:
-        cells += ["failed", "", ""]
+        cells += ["failed", "", "", ""]
     else:
         agrees = umbel.n_nodes == antlr.n_nodes
         nodes = "same" if agrees else f"{umbel.n_nodes:,}, not {antlr.n_nodes:,}"
-        cells += [speed(umbel), f"{_figure(antlr.seconds / umbel.seconds)}×", nodes]
+        gain = f"{_figure(antlr.seconds / umbel.seconds)}×"
+        cells += [speed(umbel.seconds), gain, speed(umbel.first_seconds), nodes]
     return f"| {' | '.join(cells)} |"
 
 

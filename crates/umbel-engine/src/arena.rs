@@ -122,6 +122,11 @@ impl<'a, T: Copy> ArenaVec<'a, T> {
         Some(last)
     }
 
+    #[inline(always)]
+    pub fn truncate(&mut self, len: usize) {
+        self.len = self.len.min(len);
+    }
+
     pub fn clear(&mut self) {
         self.len = 0;
     }

@@ -121,6 +121,8 @@ pub fn build(
         gotos: parser.layout.gotos[..].into(),
         actions: parser.actions[..].into(),
         forks: parser.forks[..].into(),
+        restrictions: parser.restrictions[..].into(),
+        barred: parser.barred[..].into(),
         productions: productions[..].into(),
         right_sides: codes.right_sides[..].into(),
         templates: templates[..].into(),

@@ -85,7 +85,8 @@ MACRO_NAME : '_'* [A-Z] [A-Z0-9_]+
            | '__' ('builtin' | 'is' | 'has') '_' Word+
            | '__' ('cdecl' | 'stdcall' | 'fastcall' | 'vectorcall')
            | ('PRI' | 'SCN') [diouxX] Word+
-           | 'va_arg' | 'offsetof'
+           | '_' [A-Z] Word+ '_'
+           | 'va_arg' | 'offsetof' | 'restrict' | '_Static_assert'
            ;
 IDENTIFIER : NameStart NamePart* ;
 
@@ -105,7 +106,7 @@ RAW_STRING : Encoding? 'R"' ('(' .*? ')"' | Delimiter '(' .*? ')' Delimiter '"')
 
 fragment Encoding  : 'u8' | [uUL] ;
 fragment Escape    : '\\' . | '\\\r\n' ;
-fragment Delimiter : [!#-'*-[\]-~]+ ;
+fragment Delimiter : [!-'*-[\]-~]+ ;
 // A capital starts a macro, as in "%"PRIu64.
 fragment Suffix    : [a-z_] Word* ;
 

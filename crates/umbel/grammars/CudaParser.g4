@@ -39,14 +39,15 @@ headerName           : identifier (('.' | '/' | '-') identifier)* ;
 usingDirective   : 'using' 'namespace' name ';' ;
 usingDeclaration : 'using' ('enum' name | usingDeclarator (',' usingDeclarator)*) ';' ;
 usingDeclarator  : 'typename'? (name | operatorName) '...'? ;
-aliasDeclaration : 'using' alias=identifier annotation* '=' type=typeId ';' ;
+aliasDeclaration : 'using' alias=identifier annotation* '=' attribute* (type=typeId | classDefinition | enumDefinition) attribute* ';' ;
 staticAssertion  : 'static_assert' '(' condition=expression (',' message=expression)? ')' ';' ;
 
 typeDeclaration
     : modifiers? (classDefinition | enumDefinition | elaboratedType) attribute* ';' ;
 typedefDeclaration
     : 'typedef' modifiers? type=typeSpecifier
-      ((variableDeclarator | functionDeclarator) (',' (variableDeclarator | functionDeclarator))*)? ';'
+      ( (variableDeclarator | functionDeclarator) (',' (variableDeclarator | functionDeclarator))*
+      | parameterList )? ';'
     ;
 variableDeclaration
     : modifiers? type=typeSpecifier variableDeclarator (',' variableDeclarator)* ';' ;
@@ -67,15 +68,15 @@ signature
     | modifiers? (constructorDeclarator | macroCall)
     ;
 constructorDeclarator
-    : (name | operatorName | destructorName) parameterList functionSuffix ;
+    : (name | operatorName | destructorName | macroCall) parameterList functionSuffix ;
 functionDeclarator
     : (pointerOperator+ macro?)?
-      ( (name | operatorName | MACRO_CALL | '(' (name | operatorName) ')') parameterList functionSuffix
+      ( (name | operatorName | MACRO_CALL | macroCall | '(' (name | operatorName) ')') parameterList functionSuffix
       | '(' functionDeclarator ')' (parameterList | arraySuffix+) )
     ;
 functionSuffix
-    : functionQualifier* ((macro | macroCall) functionQualifier* (macro | macroCall)?)?
-      (trailingReturnType ('override' | 'final')*)? requiresClause?
+    : functionQualifier* ((macro | macroCall macroArguments?) functionQualifier* (macro | macroCall)?)?
+      (trailingReturnType ('override' | 'final' | macro | macroCall)*)? requiresClause?
     ;
 functionQualifier
     : typeQualifier | '&' | '&&' | 'override' | 'final' | exceptionSpecification | attribute | asmLabel ;
@@ -101,7 +102,7 @@ variableDeclarator
       (macro | macroCall | asmLabel)? initializer?
     ;
 nestedDeclarator
-    : '(' (macro | attribute)? pointerOperator+ macro?
+    : '(' (macro | attribute)? pointerOperator+ macro? '...'?
       (name arraySuffix* | nestedDeclarator (parameterList | arraySuffix+)) ')'
     ;
 structuredBinding : '[' identifier (',' identifier)* ']' ;
@@ -140,8 +141,10 @@ typeQualifier : 'const' | 'volatile' | '__restrict__' | OTHER_QUALIFIER ;
 
 attribute : '[' '[' ('using' identifier ':')? (attributeItem (',' attributeItem)*)? ']' ']' | gnuAttribute ;
 attributeItem : (name | MACRO_CALL) macroArguments? '...'? ;
-gnuAttribute : ('alignas' | '__launch_bounds__' | '__align__' | ATTRIBUTE) '(' attributeArguments ')' ;
-attributeArguments : (~('(' | ')' | ';' | '{' | '}') | '(' attributeArguments ')')* ;
+gnuAttribute : launchBounds | alignment | ATTRIBUTE attributeArguments ;
+launchBounds : '__launch_bounds__' argumentList ;
+alignment    : ('alignas' | '__align__') '(' (expression | compoundType) '...'? ')' ;
+attributeArguments : '(' (~('(' | ')' | ';' | '{' | '}') | attributeArguments)* ')' ;
 
 typeSpecifier
     : ( builtinType (builtinType | specifier | gnuAttribute)*
@@ -157,7 +160,8 @@ typenameSpecifier : 'typename' name ;
 decltypeSpecifier : 'decltype' '(' (expression | commaExpression | 'auto') ')' | TYPEOF '(' (expression | compoundType) ')' ;
 elaboratedType    : (classKey | 'enum' ('class' | 'struct')?) annotation* name ;
 
-typeId : (name | compoundType | macroCall) (arraySuffix+ | parameterList typeQualifier* exceptionSpecification?)? ;
+typeId : (name | compoundType | macroCall) (arraySuffix+ | functionType)? ;
+functionType : parameterList (typeQualifier | '&' | '&&')* exceptionSpecification? trailingReturnType? ;
 // A type that is more than a name, and so cannot be an expression.
 compoundType
     : ( typeQualifier* ( builtinType (builtinType | typeQualifier)*
@@ -205,7 +209,7 @@ enumDefinition
     | 'enum' ('class' | 'struct')? annotation* name ':' (name | builtinType+)
     ;
 enumeratorList : '{' (enumerator (',' enumerator)* ','?)? '}' ;
-enumerator     : name annotation? ('=' value=expression)? | macroCall+ ;
+enumerator     : macroCall* name annotation? ('=' value=expression)? | macroCall+ ;
 
 // Templates
 
@@ -228,8 +232,8 @@ templateArgumentList
     : ('<' | SPACED_LESS) (templateArgument '...'? (',' templateArgument '...'?)*)? ('>' | JOINED_GREATER) ;
 templateArgument
     : constant
-    | compoundType (arraySuffix+ | parameterList typeQualifier*)?
-    | name ('[' ']' | parameterList)
+    | compoundType (arraySuffix+ | functionType)?
+    | name ('[' ']' arraySuffix* | functionType)
     ;
 // An expression that a `>` would end. Its `<` needs white space before it.
 constant
@@ -267,19 +271,21 @@ statement
                   | forStatement | rangeForStatement | whileStatement | doStatement | returnStatement
                   | breakStatement | continueStatement | gotoStatement | tryStatement | asmStatement
                   | typedefDeclaration | aliasDeclaration | usingDeclaration | usingDirective
-                  | namespaceAlias | staticAssertion )
+                  | namespaceAlias | staticAssertion | templateDeclaration | namespaceDefinition )
     | annotation* attribute ';'
     | ';'
-    | localFunctionDeclaration
+    | annotation+ compoundStatement 'else' substatement
+    | localFunction
     ;
-localFunctionDeclaration : modifiers? type=typeSpecifier functionDeclarator ';' ;
+// A macro's block may be a namespace's, as in `TEST_SUITE("a") { … }`, and so hold definitions.
+localFunction
+    : modifiers? type=typeSpecifier declarator=functionDeclarator (';' | body=compoundStatement) ;
 substatement : statement | label+ statement | macroCall ;
 
 expressionStatement : (expression | commaExpression) ';' ;
 ifStatement
-    : 'if' 'constexpr'? '(' initStatement? condition ')' consequence=substatement
+    : 'if' 'constexpr'? ('(' initStatement? condition ')' | macroCall) consequence=substatement
       ('else' alternative=substatement)?
-    | 'if' macro '(' condition ')' consequence=substatement ('else' alternative=substatement)?
     ;
 switchStatement : 'switch' '(' initStatement? condition ')' body=substatement ;
 whileStatement  : 'while' '(' condition ')' body=substatement ;
@@ -305,10 +311,11 @@ tryStatement      : 'try' body=compoundStatement catchClause+ ;
 catchClause       : 'catch' '(' (parameter | '...') ')' body=compoundStatement ;
 
 asmStatement
-    : ASM (typeQualifier | 'inline' | 'goto' | macro)* '(' code=expression
-      ((':' | '::') (asmOperand (',' asmOperand)*)?)* ')' ';'
+    : ASM (typeQualifier | 'inline' | 'goto' | macro)* '(' code=asmTemplate
+      ((':' | '::') (asmOperand (','? asmOperand)*)?)* ')' ';'
     ;
-asmOperand : ('[' identifier ']')? (stringLiteral ('(' expression ')')? | identifier | macroCall) ;
+asmTemplate : (STRING | RAW_STRING | identifier | macroCall)+ | '(' expression ')' ;
+asmOperand : ('[' identifier ']')? (STRING | identifier | macroCall) ('(' expression ')')? ;
 asmLabel   : ASM '(' stringLiteral ')' ;
 
 // Expressions
@@ -378,7 +385,7 @@ newType
 foldExpression
     : operand foldOperator '...' (foldOperator operand)? | '...' foldOperator operand ;
 foldOperator
-    : '+' | '-' | '*' | '/' | '%' | '^' | '&' | '|' | '<<' | '&&' | '||' | 'and' | 'or' | ',' | '==' ;
+    : '+' | '-' | '*' | '/' | '%' | '^' | '&' | '|' | '<<' | '&&' | '||' | 'and' | 'or' | ',' | '==' | assignmentOperator ;
 
 lambdaExpression
     : '[' (capture (',' capture)*)? ']' (templateParameterList requiresClause?)? lambdaSpecifier*
@@ -404,10 +411,16 @@ macroArgument
     | initializerList
     | compoundType
     | compoundStatement
-    | (specifier+ | 'typename' | 'class')? (builtinType+ | name) typeQualifier* pointerOperator* identifier ('=' initializerClause)?
-    | 'return' expression?
-    | foldOperator | '<' | SPACED_LESS | '>' | '<=' | '>=' | '!=' | assignmentOperator | '...'
-    | specifier
+    | specifier* (builtinType+ | name | typenameSpecifier) typeQualifier* pointerOperator* '...'? identifier arraySuffix* ('=' initializerClause)?
+    | ('typename' | 'class') '...'? identifier? ('=' typeId)?
+    | expression (MACRO_NAME expression | macroCall)+
+    | '(' statement+ (expression | 'return' expression)? ')'
+    | '(' (compoundType (',' macroArgument)* | specifier)? ')'
+    | ('requires' | 'typename') macroArguments
+    | 'return' expression? | 'break' | 'continue' | ifStatement | forStatement | rangeForStatement
+    | '+' | '-' | '*' | '/' | '%' | '^' | '&' | '|' | '~' | '!' | '<<' | '&&' | '||' | '++' | '--'
+    | '<' | SPACED_LESS | JOINED_GREATER? '>' | '<=' | '>=' | '==' | '!=' | assignmentOperator | '...'
+    | specifier+ | 'new' | 'delete' | 'noexcept'
     ;
 
 // Names

@@ -143,8 +143,8 @@ impl<'a> Chooser<'a> {
         if tables.shape.is_bison != 0 {
             let item = &mut graph.items[index as usize];
             let best = tables.production(item.derivation.code as u16);
-            let codes = self.rivals_of(item).map(|rival| rival.code);
-            let tied = codes.filter(|&code| best.ties_with(tables.production(code as u16)));
+            let codes = self.rivals_of(item).map(|rival| rival.code as u16);
+            let tied = codes.filter(|&code| best.ties_with(tables.production(code)));
             item.tied_code = tied.min().unwrap_or(0);
         }
         Ok(())

@@ -7,6 +7,8 @@ use crate::{Ending, Tables};
 
 /// In place of an index.
 pub(super) const NONE: u32 = u32::MAX;
+/// In place of a production's code, for a symbol whose actions are on the tape.
+pub(super) const TAPE: u32 = u32::MAX - 2;
 /// In place of a production's code, for a token shifted since the conflict.
 pub(super) const TOKEN: u32 = u32::MAX - 1;
 /// In place of a production's code, for a symbol that was on the stack before the conflict.
@@ -24,7 +26,9 @@ pub(super) struct Node {
     last_item: u32,
     items_level: u32,
     /// One or zero; a `bool` would leave padding, which a sanitizer sees as read before written.
-    has_one_path: u32,
+    has_one_path: u16,
+    /// The item of a list that a reduction on the way here has passed up, or zero.
+    pub passed_up: Symbol,
 }
 
 #[derive(Clone, Copy)]
@@ -38,7 +42,7 @@ pub(super) struct Edge {
 /// The children of a production from some position to its end, as a linked list.
 #[derive(Clone, Copy)]
 pub(super) struct Derivation {
-    /// The production's code, `TOKEN` or `FRAME`.
+    /// The production's code, `TAPE`, `TOKEN` or `FRAME`.
     pub code: u32,
     /// The first child's item, or `NONE` at the end of the list. For a leaf, its symbol.
     pub child: u32,
@@ -61,7 +65,9 @@ pub(super) struct Item {
     /// One more than the level where it ends; zero for a frame beneath the top of the stack.
     pub end: u32,
     /// In a Bison grammar, the code of a rival that nothing ranks against it; otherwise zero.
-    pub tied_code: u32,
+    pub tied_code: u16,
+    /// As for a node. Items merge only if this is the same.
+    pub passed_up: Symbol,
     /// The last two trees of the same start that this one was compared with, and one if it won.
     pub verdicts: [(u32, u32); 2],
     /// For the chooser's searches.
@@ -79,13 +85,14 @@ impl Item {
             last_rival: NONE,
             end,
             tied_code: 0,
+            passed_up: 0,
             verdicts: [(NONE, 0); 2],
             mark: 0,
         }
     }
 
     pub fn is_leaf(&self) -> bool {
-        self.derivation.code >= TOKEN
+        self.derivation.code >= TAPE
     }
 
     /// The symbol of a leaf or a tree.
@@ -129,14 +136,19 @@ impl<'a> Graph<'a> {
         depth: usize,
         allocator: &mut Allocator<'a>,
     ) -> Result<u32, Ending> {
-        let index = self.add_head(stack[depth].state, allocator)?;
+        let index = self.add_head(stack[depth].state, 0, allocator)?;
         self.lowest = depth;
         let node = &mut self.nodes[index as usize];
         (node.level, node.depth, node.has_one_path) = (0, depth as u32, 1);
         Ok(index)
     }
 
-    pub fn add_head(&mut self, state: u32, allocator: &mut Allocator<'a>) -> Result<u32, Ending> {
+    pub fn add_head(
+        &mut self,
+        state: u32,
+        passed_up: Symbol,
+        allocator: &mut Allocator<'a>,
+    ) -> Result<u32, Ending> {
         let node = Node {
             state,
             level: self.level,
@@ -145,6 +157,7 @@ impl<'a> Graph<'a> {
             last_item: NONE,
             items_level: self.level,
             has_one_path: 0,
+            passed_up,
         };
         self.nodes.add(node, allocator)
     }
@@ -200,14 +213,20 @@ impl<'a> Graph<'a> {
     pub fn add_item(
         &mut self,
         node: u32,
-        key: u16,
-        n_left: u16,
+        (key, n_left, passed_up): (u16, u16, Symbol),
         derivation: Derivation,
         allocator: &mut Allocator<'a>,
     ) -> Result<(), Ending> {
         let next_at_node = self.items_at(node).next().map_or(NONE, |(index, _)| index);
         let index = self.items.add(
-            Item { node, key, n_left, next_at_node, ..Item::leaf(derivation, self.level + 1) },
+            Item {
+                node,
+                key,
+                n_left,
+                passed_up,
+                next_at_node,
+                ..Item::leaf(derivation, self.level + 1)
+            },
             allocator,
         )?;
         let node = &mut self.nodes[node as usize];

@@ -13,17 +13,23 @@ mod compare;
 mod graph;
 mod observe;
 mod prune;
+mod tape;
 
 use crate::arena::{Allocator, ArenaVec};
 use crate::parse::{Cursor, Frame, Reads};
 use crate::tables::{Action, Symbol};
-use crate::{Ending, Tables};
+use crate::{Batch, Ending, Memo, Tables};
 use choose::Chooser;
-use graph::{Derivation, Graph, Item, NONE, TOKEN};
+use graph::{Derivation, Graph, Item, NONE, Node, TAPE, TOKEN};
 pub use observe::{Boundary, Level, Observer, Step, Stretch, explore_all};
+
+/// A conflict of more tokens than this is unlikely to come again, so it may take shortcuts that
+/// keep the memo from learning it.
+const LONG_CONFLICT: u32 = 24;
 
 pub(crate) struct Glr<'a> {
     tables: &'a Tables<'a>,
+    memo: &'a Memo<'a>,
     graph: Graph<'a>,
     chooser: Chooser<'a>,
     /// The nodes of the current token.
@@ -35,15 +41,19 @@ pub(crate) struct Glr<'a> {
     /// The actions of the preferred parse, last first.
     pub script: ArenaVec<'a, u32>,
     pending: ArenaVec<'a, u32>,
+    /// The actions that all stacks have shared, and scratch for taking them.
+    tape: ArenaVec<'a, u32>,
+    frames: ArenaVec<'a, Frame>,
     /// The first unsettled ambiguity of the script: how many actions follow the one that reduces
     /// it, and the codes of two of its productions.
     tie: Option<(usize, [u16; 2])>,
 }
 
 impl<'a> Glr<'a> {
-    pub fn new(tables: &'a Tables<'a>) -> Self {
+    pub fn new(batch: &'a Batch<'a>) -> Self {
         Self {
-            tables,
+            tables: &batch.tables,
+            memo: &batch.memo,
             graph: Graph::default(),
             chooser: Chooser::default(),
             heads: ArenaVec::default(),
@@ -51,6 +61,8 @@ impl<'a> Glr<'a> {
             next_item: 0,
             script: ArenaVec::default(),
             pending: ArenaVec::default(),
+            tape: ArenaVec::default(),
+            frames: ArenaVec::default(),
             tie: None,
         }
     }
@@ -94,7 +106,7 @@ impl<'a> Glr<'a> {
             n_tokens: self.graph.level as usize - 1,
             n_frames: stack.len() - 1 - self.graph.lowest,
         };
-        Ok((!accepts && !self.has_tie()).then_some(reads))
+        Ok((!accepts && !self.has_tie() && self.tape.is_empty()).then_some(reads))
     }
 
     #[inline(always)]
@@ -115,6 +127,7 @@ impl<'a> Glr<'a> {
         self.heads.clear();
         self.heads.push(self.graph.begin(self.tables, stack, allocator)?, allocator)?;
         self.next_item = 0;
+        self.tape.clear();
         loop {
             let terminal = cursor.peek()?.terminal();
             let first_item = self.next_item;
@@ -150,6 +163,8 @@ impl<'a> Glr<'a> {
                 && self.graph.has_one_path(head)
             {
                 return Ok((head, false));
+            } else if O::SKIPS && self.heads.len() == 1 && self.graph.level > LONG_CONFLICT {
+                self.run_ahead(cursor, work_left, allocator)?;
             }
         }
     }
@@ -198,7 +213,9 @@ impl<'a> Glr<'a> {
         allocator: &mut Allocator<'a>,
     ) -> Result<(), Ending> {
         let action = &self.tables.actions[action_id as usize];
+        let Node { state, passed_up, .. } = self.graph.nodes[head as usize];
         match action.kind {
+            Action::SHIFT if self.tables.is_barred(state, passed_up, terminal) => {}
             Action::SHIFT if action.advance == 1 => {
                 self.shifts.push((head, action_id), allocator)?
             }
@@ -206,7 +223,9 @@ impl<'a> Glr<'a> {
             Action::REDUCE => {
                 let derivation =
                     Derivation { code: action.node.code().into(), child: NONE, rest: action_id };
-                self.derive(head, action.pop() as u16, derivation, allocator)?;
+                let passed_up =
+                    if action.branches == 0 { passed_up } else { action.branches as Symbol };
+                self.derive(head, action.pop() as u16, passed_up, derivation, allocator)?;
             }
             Action::ACCEPT => *accepting = Some(head),
             _ => {}
@@ -223,7 +242,7 @@ impl<'a> Glr<'a> {
     ) -> Result<(), Ending> {
         let derivation = Derivation { code: TOKEN, child: terminal.into(), rest: action_id };
         let tree = self.graph.items.add(Item::leaf(derivation, self.graph.level + 1), allocator)?;
-        self.link(self.tables.actions[action_id as usize].target, node, tree, allocator)
+        self.link(self.tables.actions[action_id as usize].target, 0, node, tree, allocator)
     }
 
     /// Takes the next item one symbol down, or pushes its nonterminal if it has none left.
@@ -237,9 +256,11 @@ impl<'a> Glr<'a> {
             return Ok(());
         } else if item.n_left == 0 {
             let symbol = self.tables.symbol_of_code(item.derivation.code as u16);
-            return match self.tables.goto(self.graph.nodes[item.node as usize].state, symbol) {
+            let Node { state, passed_up, .. } = self.graph.nodes[item.node as usize];
+            return match self.tables.goto(state, symbol) {
                 0 => Err(Ending::Floor),
-                state => self.link(state, item.node, self.next_item, allocator),
+                _ if self.tables.is_barred(state, passed_up, symbol) => Ok(()),
+                state => self.link(state, item.passed_up, item.node, self.next_item, allocator),
             };
         }
         let mut edge = self.graph.first_edge(item.node, self.tables, stack, allocator)?;
@@ -258,7 +279,7 @@ impl<'a> Glr<'a> {
     ) -> Result<(), Ending> {
         let (item, edge) = (self.graph.items[index as usize], self.graph.edges[edge as usize]);
         let derivation = Derivation { code: item.derivation.code, child: edge.tree, rest: index };
-        self.derive(edge.below, item.n_left - 1, derivation, allocator)
+        self.derive(edge.below, item.n_left - 1, item.passed_up, derivation, allocator)
     }
 
     /// Records that a production's last symbols, all but `n_left`, lead down to `node`.
@@ -266,17 +287,20 @@ impl<'a> Glr<'a> {
         &mut self,
         node: u32,
         n_left: u16,
+        passed_up: Symbol,
         derivation: Derivation,
         allocator: &mut Allocator<'a>,
     ) -> Result<(), Ending> {
         // Whole productions merge by their nonterminal, and unfinished ones by their code.
         let code = derivation.code as u16;
         let key = if n_left == 0 { self.tables.symbol_of_code(code) } else { code };
-        let known =
-            self.graph.items_at(node).find(|&(_, item)| (item.key, item.n_left) == (key, n_left));
+        let known = self
+            .graph
+            .items_at(node)
+            .find(|&(_, item)| (item.key, item.n_left, item.passed_up) == (key, n_left, passed_up));
         match known.map(|(index, _)| index) {
             Some(index) => self.chooser.add_rival(&mut self.graph, index, derivation, allocator),
-            None => self.graph.add_item(node, key, n_left, derivation, allocator),
+            None => self.graph.add_item(node, (key, n_left, passed_up), derivation, allocator),
         }
     }
 
@@ -284,16 +308,18 @@ impl<'a> Glr<'a> {
     fn link(
         &mut self,
         state: u32,
+        passed_up: Symbol,
         below: u32,
         tree: u32,
         allocator: &mut Allocator<'a>,
     ) -> Result<(), Ending> {
+        let is_same = |node: &Node| (node.state, node.passed_up) == (state, passed_up);
         let known =
-            self.heads.iter().copied().find(|&head| self.graph.nodes[head as usize].state == state);
+            self.heads.iter().copied().find(|&head| is_same(&self.graph.nodes[head as usize]));
         let head = match known {
             Some(head) => head,
             None => {
-                let head = self.graph.add_head(state, allocator)?;
+                let head = self.graph.add_head(state, passed_up, allocator)?;
                 self.heads.push(head, allocator)?;
                 head
             }
@@ -326,10 +352,14 @@ impl<'a> Glr<'a> {
                         (rest.derivation, if tied_code == 0 { rest.tied_code } else { tied_code });
                 }
                 if tied_code != 0 {
-                    self.tie =
-                        Some((self.script.len(), [derivation.code as u16, tied_code as u16]));
+                    self.tie = Some((self.script.len(), [derivation.code as u16, tied_code]));
                 }
-                if derivation.rest != NONE {
+                if derivation.code == TAPE {
+                    let end = derivation.rest as usize;
+                    for &action in self.tape[end - self.tape[end] as usize..end].iter().rev() {
+                        self.script.push(action, allocator)?;
+                    }
+                } else if derivation.rest != NONE {
                     self.script.push(derivation.rest, allocator)?;
                 }
             }

@@ -17,6 +17,8 @@ pub trait Observer {
     const CHOOSES: bool;
     /// Whether stacks may be dropped that are no part of the preferred parse. That needs `CHOOSES`.
     const PRUNES: bool = false;
+    /// Whether it can do without the levels where all stacks take the same steps.
+    const SKIPS: bool = false;
 
     /// Everything before the next token has been reduced. Returns false to give up.
     fn level(&mut self, level: &Level) -> bool;
@@ -32,6 +34,7 @@ pub(super) struct KeepPreferred;
 impl Observer for KeepPreferred {
     const CHOOSES: bool = true;
     const PRUNES: bool = true;
+    const SKIPS: bool = true;
 
     #[inline(always)]
     fn level(&mut self, _: &Level) -> bool {
@@ -136,7 +139,7 @@ pub unsafe fn explore_all(
 ) -> (Ending, usize) {
     with_batch(tables, &[], tokens, arena, |batch| {
         let (mut allocator, mut cursor) = (Allocator::new(batch), Cursor::idle(batch));
-        let (mut glr, mut stack) = (Glr::new(&batch.tables), ArenaVec::default());
+        let (mut glr, mut stack) = (Glr::new(batch), ArenaVec::default());
         cursor.move_to(Position::default());
         let mut run = || -> Result<Ending, Ending> {
             stack.push(Frame { state: tables.shape.start_state, end: 0 }, &mut allocator)?;
@@ -157,9 +160,7 @@ pub unsafe fn explore_all(
                 if accepts {
                     return Ok(Ending::Accepted);
                 }
-                while stack.len() > n_kept {
-                    stack.pop();
-                }
+                stack.truncate(n_kept);
                 for node in path().filter(|&node| graph.new_edge_from(node).is_some()) {
                     stack.push(
                         Frame { state: graph.nodes[node as usize].state, end: 0 },

@@ -7,6 +7,7 @@
 //! Nothing is ever changed or removed, and a word that another thread has yet to write reads as zero.
 //! So the words need no order among them, and no lock.
 
+use super::{Cursor, Frame};
 use crate::View;
 use crate::tables::Symbol;
 use core::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
@@ -47,7 +48,7 @@ pub(crate) struct Reads {
 }
 
 /// The terminals and the states around a conflict, each from the nearest on.
-pub(super) trait Surroundings {
+pub(crate) trait Surroundings {
     fn next_terminal(&mut self) -> Option<Symbol>;
     fn next_state(&mut self) -> Option<u32>;
 
@@ -62,6 +63,23 @@ pub(super) trait Surroundings {
             slot,
             if content == READS_TOKEN { self.next_terminal()?.into() } else { self.next_state()? },
         )
+    }
+}
+
+/// What lies ahead of a parser, and on its stack.
+pub(crate) struct Around<'p, 'a>(pub Cursor<'a>, pub &'p [Frame]);
+
+impl Surroundings for Around<'_, '_> {
+    #[inline(always)]
+    fn next_terminal(&mut self) -> Option<Symbol> {
+        let terminal = self.0.peek().ok()?.terminal();
+        self.0.skip_token();
+        Some(terminal)
+    }
+
+    #[inline(always)]
+    fn next_state(&mut self) -> Option<u32> {
+        self.1.split_off_last().map(|frame| frame.state)
     }
 }
 
@@ -101,9 +119,9 @@ impl<'a> Memo<'a> {
         None
     }
 
-    /// The script for a conflict, if one is known. An action in it may still be zero.
+    /// The script for a conflict, if one is known.
     #[inline(always)]
-    pub(super) fn recall(&self, mut around: impl Surroundings) -> Option<&'a [AtomicU32]> {
+    pub(crate) fn recall(&self, mut around: impl Surroundings) -> Option<&'a [AtomicU32]> {
         let mut key = around.root()?;
         loop {
             match self.find(key)? {
@@ -113,7 +131,10 @@ impl<'a> Memo<'a> {
                 }
                 (_, start) => {
                     let (len, actions) = self.scripts.slice()[start as usize..].split_first()?;
-                    return actions.get(..len.load(Relaxed) as usize).filter(|it| !it.is_empty());
+                    let script = actions.get(..len.load(Relaxed) as usize)?;
+                    let is_written =
+                        !script.is_empty() && script.iter().all(|it| it.load(Relaxed) != 0);
+                    return is_written.then_some(script);
                 }
             }
         }
@@ -121,7 +142,7 @@ impl<'a> Memo<'a> {
 
     /// Moves the trie towards having `script`, which is last action first.
     #[inline(never)]
-    pub(super) fn learn(
+    pub(crate) fn learn(
         &self,
         mut around: impl Surroundings,
         mut left: Reads,

@@ -15,7 +15,7 @@ pub use given::parse_given;
 pub(crate) use given::with_batch;
 pub(crate) use lane::parse_groups;
 pub use memo::Memo;
-pub(crate) use memo::Reads;
+pub(crate) use memo::{Around, Reads};
 pub(crate) use run::{Content, Position, Progress, Rope, Run, Segment};
 
 /// One symbol on the parser's stack.

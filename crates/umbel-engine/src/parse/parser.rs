@@ -1,12 +1,11 @@
 //! The LR parser around the inner loop: conflicts, full buffers, and taking runs whole.
 
-use super::memo::Surroundings;
 use super::probe::Probe;
 use super::step::{self, BURST_STEPS};
-use super::{Content, Cursor, Frame, Position, Progress, Rope, Run};
+use super::{Around, Content, Cursor, Frame, Position, Progress, Rope, Run};
 use crate::arena::{Allocator, ArenaVec};
 use crate::glr::Glr;
-use crate::tables::{Action, LONG_TOKEN_END, Symbol};
+use crate::tables::{Action, LONG_TOKEN_END};
 use crate::{Batch, Ending, Entry, ON_GPU, Tally, Tie};
 use core::sync::atomic::Ordering::Relaxed;
 
@@ -42,23 +41,6 @@ pub(super) struct Parser<'a> {
     pub glr: Glr<'a>,
 }
 
-/// What lies ahead of a parser, and on its stack.
-struct Around<'p, 'a>(Cursor<'a>, &'p [Frame]);
-
-impl Surroundings for Around<'_, '_> {
-    #[inline(always)]
-    fn next_terminal(&mut self) -> Option<Symbol> {
-        let terminal = self.0.peek().ok()?.terminal();
-        self.0.skip_token();
-        Some(terminal)
-    }
-
-    #[inline(always)]
-    fn next_state(&mut self) -> Option<u32> {
-        self.1.split_off_last().map(|frame| frame.state)
-    }
-}
-
 impl<'a> Parser<'a> {
     pub fn idle(batch: &'a Batch<'a>, is_stitcher: bool) -> Self {
         Self {
@@ -77,7 +59,7 @@ impl<'a> Parser<'a> {
             runs_piece: None,
             work_left: 0,
             probe: Probe::default(),
-            glr: Glr::new(&batch.tables),
+            glr: Glr::new(batch),
         }
     }
 
@@ -228,10 +210,9 @@ impl<'a> Parser<'a> {
         {
             self.glr.script.push(action.load(Relaxed), &mut self.allocator)?;
         }
-        if self.glr.has_actions() && !self.glr.script.contains(&0) {
+        if self.glr.has_actions() {
             return Ok(None);
         }
-        self.glr.script.clear();
         if let Some(action_id) =
             self.probe.choose(tables, fork, &self.stack, self.cursor, &mut self.allocator)?
         {

@@ -196,8 +196,6 @@ unsafe fn pass_fork<const IS_COMPACT: bool>(
 ) -> Option<usize> {
     let script = memo.recall(*lane).filter(|script| script.len() <= max_steps)?;
     let (cells, mut own) = (Cells { is_compact: IS_COMPACT, ..Cells::of(tables) }, *lane);
-    // A step writes over frames, so none is taken unless all are there.
-    script.iter().all(|action| action.load(Relaxed) != 0).then_some(())?;
     for action in script {
         // SAFETY: the script takes only tokens that the memo has just read, and the caller vouches
         // for the room.

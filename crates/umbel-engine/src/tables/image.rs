@@ -5,7 +5,7 @@
 
 use super::{
     Action, CharRange, ChartPart, ChartSymbol, ChartTerm, CodeInfo, CutMasks, Guess, LabelNode,
-    LexNode, Mode, Production, Shape, SymbolInfo,
+    LexNode, Mode, Production, Restriction, Shape, SymbolInfo,
 };
 use crate::{Thread, View};
 use bytemuck::{Pod, Zeroable};
@@ -91,6 +91,10 @@ tables! {
     actions: Action,
     /// Lists of action ids.
     forks: u32,
+    /// In order of their states and items.
+    restrictions: Restriction,
+    /// Their sets of symbols, as bits.
+    barred: u32,
     /// Productions, in the order of their codes.
     productions: Production,
     /// The symbols of every production.

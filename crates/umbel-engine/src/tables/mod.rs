@@ -208,7 +208,7 @@ pub struct Action {
     /// One of the kinds below.
     pub kind: u8,
     /// For a fork, the start of its zero-ended list in `forks`. For a shift with a reduction, the id
-    /// of the shift alone.
+    /// of the shift alone. For a reduction, zero or the item of a list that it passes up.
     pub branches: u32,
 }
 
@@ -244,6 +244,19 @@ impl Action {
     pub fn symbol(&self) -> Symbol {
         self.column as Symbol
     }
+}
+
+/// What the preferred parse never pushes on a state, if a reduction before the same token has passed
+/// up an item.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub struct Restriction {
+    /// The state.
+    pub state: u32,
+    /// The item's symbol.
+    pub item: u32,
+    /// Where the symbols start in `barred`.
+    pub barred: u32,
 }
 
 /// What choosing among parses needs to know of a production.
@@ -411,6 +424,18 @@ impl<'a> Tables<'a> {
     /// The symbol on top of the stack in `state`.
     pub fn symbol_of_state(&self, state: u32) -> Symbol {
         self.cells[(state + self.shape.row_width) as usize - 1] as Symbol
+    }
+
+    /// Whether `symbol` need not be pushed on `state` after `item`, if not zero, was passed up.
+    #[inline(always)]
+    pub fn is_barred(&self, state: u32, item: Symbol, symbol: Symbol) -> bool {
+        let find = || {
+            self.restrictions.binary_search_by_key(&(state, item.into()), |it| (it.state, it.item))
+        };
+        let word = |index: usize| {
+            self.barred[self.restrictions[index].barred as usize + usize::from(symbol) / 32]
+        };
+        item != 0 && find().is_ok_and(|index| word(index) >> (symbol % 32) & 1 != 0)
     }
 
     /// The ids of the actions that `fork` stands for.

@@ -93,12 +93,12 @@ pub(super) fn prune_twins(cfg: &Cfg, reductions: &mut [Reduction]) {
 }
 
 /// Whether a production is one more turn of a loop: left-recursive, with no decision before that.
-fn is_turn(production: &Production) -> bool {
+pub(super) fn is_turn(production: &Production) -> bool {
     matches!(production.steps[..], [Step::Child(Part::Nonterminal(first)), Step::Decision(_), ..] if first == production.lhs)
 }
 
 /// The sequences that `production` would rather go on with than end.
-fn absorbed_by<'a>(
+pub(super) fn absorbed_by<'a>(
     cfg: &'a Cfg,
     production: &Production,
     operators_only: bool,

@@ -7,6 +7,7 @@ mod guesses;
 mod layout;
 mod lookahead;
 mod precedence;
+mod restrict;
 mod rows;
 mod split;
 
@@ -19,13 +20,16 @@ use automaton::{Automaton, State};
 use fixedbitset::FixedBitSet;
 use guesses::Guesses;
 use lookahead::{Lookaheads, Reduction};
-use umbel_engine::tables::Action;
+use restrict::Restrictions;
+use umbel_engine::tables::{Action, Restriction};
 use umbel_grammar::{Grammar, Problem};
 
 pub(crate) struct ParserTables {
     pub layout: layout::Layout,
     pub actions: Vec<Action>,
     pub forks: Vec<u32>,
+    pub restrictions: Vec<Restriction>,
+    pub barred: Vec<u32>,
     pub start_state: u32,
     pub guesses: Guesses,
     pub conflicts: [u32; 2],
@@ -74,14 +78,32 @@ pub(crate) fn build(
     // Collapsing delays a merge past the rule that is ambiguous, which Bison's GLR has to name.
     let collapses =
         is_fast && !grammar.bison.as_ref().is_some_and(|bison| bison.is_glr && conflicts != [0; 2]);
-    let mut rows = rows::build(cfg, analysis, units, &automaton, &reductions, codes, collapses);
+    let restricts = is_fast && !cfg.is_bison && !analysis.is_cyclic();
+    let restrictions = if restricts {
+        Restrictions::new(cfg, analysis, &automaton)
+    } else {
+        Restrictions::default()
+    };
+    let mut rows = rows::build(
+        cfg,
+        analysis,
+        units,
+        &automaton,
+        &reductions,
+        codes,
+        rows::Shortcuts { collapses, restrictions: &restrictions },
+    );
     if is_fast {
         fuse::fuse(&mut rows);
     }
     let mut guesses = Guesses::new(cfg, analysis, &automaton, &mut rows);
     let layout = rows.patterns.lay_out(cfg, &rows.rows);
     // From here on a state is the offset of its row.
-    let states = guesses.guesses.iter_mut().flat_map(|it| [&mut it.state, &mut it.floor_state]);
+    let states = guesses
+        .guesses
+        .iter_mut()
+        .flat_map(|it| [&mut it.state, &mut it.floor_state])
+        .chain(rows.restrictions.iter_mut().map(|it| &mut it.state));
     states
         .chain(rows.actions.iter_mut().map(|it| &mut it.target))
         .for_each(|it| *it *= layout.row_width);
@@ -94,6 +116,8 @@ pub(crate) fn build(
         layout,
         actions: rows.actions,
         forks: rows.forks,
+        restrictions: rows.restrictions,
+        barred: rows.barred,
         start_state,
         guesses,
         conflicts,

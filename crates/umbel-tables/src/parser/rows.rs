@@ -7,6 +7,7 @@
 use super::automaton::Automaton;
 use super::layout::{Patterns, Row};
 use super::lookahead::Reduction;
+use super::restrict::Restrictions;
 use crate::IndexSet;
 use crate::analysis::Analysis;
 use crate::cfg::{Cfg, NonterminalId, Part};
@@ -16,7 +17,7 @@ use crate::units::Units;
 use fixedbitset::FixedBitSet;
 use std::rc::Rc;
 use umbel_engine::Entry;
-use umbel_engine::tables::{Action, EOF, LONG_TOKEN_END, Symbol};
+use umbel_engine::tables::{Action, EOF, LONG_TOKEN_END, Restriction, Symbol};
 
 /// Chains are collapsed until the rows for them have this many cells under terminals.
 const MAX_COLLAPSED_CELLS: usize = 1 << 23;
@@ -35,6 +36,14 @@ pub(super) struct Rows {
     pub only_reductions: Vec<Option<Action>>,
     /// For each action, whether it is a shift that can be joined with such a reduction.
     pub may_fuse: Vec<bool>,
+    pub restrictions: Vec<Restriction>,
+    pub barred: Vec<u32>,
+}
+
+/// The work that the rows may spare the parser.
+pub(super) struct Shortcuts<'a> {
+    pub collapses: bool,
+    pub restrictions: &'a Restrictions,
 }
 
 /// What a row stands for.
@@ -75,6 +84,7 @@ struct Builder<'a> {
     automaton: &'a Automaton,
     reductions: &'a [Vec<Reduction>],
     codes: &'a Codes,
+    restrictions: &'a Restrictions,
     collapsible: FixedBitSet,
     /// Whether `EOF` only ever ends the start rule, so that shifting it cannot go on forever.
     is_eof_last: bool,
@@ -96,7 +106,7 @@ pub(super) fn build(
     automaton: &Automaton,
     reductions: &[Vec<Reduction>],
     codes: &Codes,
-    collapses: bool,
+    Shortcuts { collapses, restrictions }: Shortcuts,
 ) -> Rows {
     let mut builder = Builder {
         cfg,
@@ -105,6 +115,7 @@ pub(super) fn build(
         automaton,
         reductions,
         codes,
+        restrictions,
         collapsible: if collapses { collapsible(cfg, analysis, units) } else { FixedBitSet::new() },
         is_eof_last: is_eof_last(cfg),
         keys: IndexSet::from_iter([Key { core: Automaton::START, gotos: Vec::new() }]),
@@ -146,6 +157,7 @@ pub(super) fn build(
         rows.push(row);
     }
 
+    let (restrictions, barred) = builder.restrictions();
     let (mut forks, mut starts) = (Vec::new(), Vec::new());
     for list in &builder.fork_lists {
         starts.push(forks.len() as u32);
@@ -155,7 +167,7 @@ pub(super) fn build(
     for fork in actions.iter_mut().filter(|action| action.kind == Action::FORK) {
         fork.branches = starts[fork.branches as usize];
     }
-    Rows { rows, patterns, actions, forks, cores, only_reductions, may_fuse }
+    Rows { rows, patterns, actions, forks, cores, only_reductions, may_fuse, restrictions, barred }
 }
 
 /// The first item of a hidden list is still reduced by a step of its own, so that the state after
@@ -205,6 +217,25 @@ impl Builder<'_> {
             if kind == Action::REDUCE { action.column } else { self.cfg.n_symbols() as u32 };
         let n_shifted = (kind == Action::SHIFT).into();
         self.actions.insert_full((Action { kind, column, n_shifted, ..action }, may_fuse)).0 as u32
+    }
+
+    fn restrictions(&self) -> (Vec<Restriction>, Vec<u32>) {
+        let (cfg, mut restrictions, mut sets) = (self.cfg, Vec::new(), IndexSet::default());
+        let n_words = cfg.n_symbols().div_ceil(32);
+        for (key, state) in self.keys.iter().zip(1..) {
+            for (item, barred) in self.restrictions.barred.get(&key.core).into_iter().flatten() {
+                // A row with a chain also has the gotos of other states.
+                let end = if key.gotos.is_empty() { cfg.n_symbols() } else { cfg.n_terminals };
+                let mut words = vec![0u32; n_words];
+                barred
+                    .ones()
+                    .take_while(|&symbol| symbol < end)
+                    .for_each(|it| words[it / 32] |= 1 << (it % 32));
+                let barred = (sets.insert_full(words).0 * n_words) as u32;
+                restrictions.push(Restriction { state, item: cfg.symbol(*item).into(), barred });
+            }
+        }
+        (restrictions, sets.into_iter().flatten().collect())
     }
 
     fn targets_of(&mut self, state: u32) -> Targets {
@@ -364,9 +395,14 @@ impl Builder<'_> {
                 rise: -(production.rhs.len() as i8),
                 ..Action::default()
             };
-            let mut id = None;
+            let (mut ids, absorbed) =
+                ([None; 2], self.restrictions.absorbed.get(&reduction.production));
             for terminal in reduction.terminals.intersection(&end.terminals) {
-                let id = *id.get_or_insert_with(|| self.add_action(Action::REDUCE, action));
+                let item = absorbed.filter(|(_, first)| first[terminal] && conflicts[terminal]);
+                let branches = item.map_or(0, |&(item, _)| cfg.symbol(item).into());
+                let id = *ids[usize::from(item.is_some())].get_or_insert_with(|| {
+                    self.add_action(Action::REDUCE, Action { branches, ..action })
+                });
                 put(row, terminal, id, self.analysis.derives_itself(production.lhs));
             }
         }
