@@ -108,6 +108,13 @@ impl<'a, T: Copy> ArenaVec<'a, T> {
         Ok(())
     }
 
+    /// Pushes `item` where there is known to be room.
+    #[inline(always)]
+    pub fn push_in_room(&mut self, item: T) {
+        self.items[self.len].write(item);
+        self.len += 1;
+    }
+
     /// Pushes `item` and returns its index.
     #[inline(always)]
     pub fn add(&mut self, item: T, allocator: &mut Allocator<'a>) -> Result<u32, Ending> {

@@ -113,7 +113,7 @@ fragment Suffix    : [a-z_] Word* ;
 // Punctuation
 
 KERNEL_LAUNCH_START : '<<<' ;  KERNEL_LAUNCH_END : '>>>' ;  SCOPE : '::' ;  ELLIPSIS : '...' ;
-ARROW_STAR : '->*' ;  SPACESHIP : '<=>' ;  SHIFT_LEFT_EQUALS : '<<=' ;  SHIFT_RIGHT_EQUALS : '>>=' ;
+ARROW_STAR : '->*' ;  DOT_STAR : '.*' ;  SPACESHIP : '<=>' ;  SHIFT_LEFT_EQUALS : '<<=' ;  SHIFT_RIGHT_EQUALS : '>>=' ;
 SHIFT_LEFT : '<<' ;  SHIFT_RIGHT : '>>' ;  PLUS_EQUALS : '+=' ;  MINUS_EQUALS : '-=' ;
 MULTIPLY_EQUALS : '*=' ;  DIVIDE_EQUALS : '/=' ;  MODULO_EQUALS : '%=' ;  AND_EQUALS : '&=' ;
 OR_EQUALS : '|=' ;  XOR_EQUALS : '^=' ;  LOGICAL_AND : '&&' ;  LOGICAL_OR : '||' ;  EQUAL : '==' ;

@@ -38,7 +38,7 @@ headerName           : identifier (('.' | '/' | '-') identifier)* ;
 
 usingDirective   : 'using' 'namespace' name ';' ;
 usingDeclaration : 'using' ('enum' name | usingDeclarator (',' usingDeclarator)*) ';' ;
-usingDeclarator  : 'typename'? (name | operatorName) '...'? ;
+usingDeclarator  : 'typename'? (name | '::'? operatorName) '...'? ;
 aliasDeclaration : 'using' alias=identifier annotation* '=' attribute* (type=typeId | classDefinition | enumDefinition) attribute* ';' ;
 staticAssertion  : 'static_assert' '(' condition=expression (',' message=expression)? ')' ';' ;
 
@@ -71,7 +71,7 @@ constructorDeclarator
     : (name | operatorName | destructorName | macroCall) parameterList functionSuffix ;
 functionDeclarator
     : (pointerOperator+ macro?)?
-      ( (name | operatorName | MACRO_CALL | macroCall | '(' (name | operatorName) ')') parameterList functionSuffix
+      ( (declaratorName | operatorName | macroCall | '(' macro? (name | operatorName) ')') parameterList functionSuffix
       | '(' functionDeclarator ')' (parameterList | arraySuffix+) )
     ;
 functionSuffix
@@ -96,7 +96,7 @@ memberInitializer  : (name | MACRO_CALL | decltypeSpecifier) (argumentList | ini
 
 variableDeclarator
     : (pointerOperator+ macro?)?
-      ( (name | MACRO_CALL) (arraySuffix | attribute)*
+      ( declaratorName (arraySuffix | attribute)*
       | nestedDeclarator (parameterList functionQualifier* | arraySuffix+)
       | structuredBinding )
       (macro | macroCall | asmLabel)? initializer?
@@ -109,8 +109,9 @@ structuredBinding : '[' identifier (',' identifier)* ']' ;
 parameterDeclarator
     : pointerOperator+ '...'?
     | '...'
-    | (pointerOperator+ macro?)? '...'? name (arraySuffix | attribute)* (macro | parameterList)?
+    | (pointerOperator+ macro?)? '...'? identifier (arraySuffix | attribute)* (macro macro? | parameterList)?
     | pointerOperator* (nestedDeclarator | nestedPointer)? (parameterList functionQualifier* | arraySuffix+)
+    | nestedDeclarator
     ;
 nestedPointer   : '(' macro? pointerOperator+ '...'? ')' ;
 pointerOperator : (qualifier+ '*' | '*' | '&' | '&&') (typeQualifier | gnuAttribute)* ;
@@ -147,10 +148,10 @@ alignment    : ('alignas' | '__align__') '(' (expression | compoundType) '...'? 
 attributeArguments : '(' (~('(' | ')' | ';' | '{' | '}') | attributeArguments)* ')' ;
 
 typeSpecifier
-    : ( builtinType (builtinType | specifier | gnuAttribute)*
+    : ( builtinType (builtinType | specifier | gnuAttribute)* '::'?
       | ( name 'auto'? | typenameSpecifier | decltypeSpecifier | elaboratedType
         | classDefinition | enumDefinition | macroCall ) (specifier | gnuAttribute)* )
-      ((macro | macroCall) (specifier | gnuAttribute)*)?
+      ((macro | macroCall) macro? (specifier | gnuAttribute)*)?
     ;
 builtinType
     : 'void' | 'bool' | 'char' | 'short' | 'int' | 'long' | 'float' | 'double' | 'signed' | 'unsigned'
@@ -177,7 +178,7 @@ abstractDeclarator
 
 // Classes and enumerations
 
-classDefinition : classKey annotation* (name 'final'?)? baseClause? body=memberList ;
+classDefinition : classKey (annotation* name 'final' | annotation* (name | attribute | macroCall))? baseClause? body=memberList ;
 classKey        : 'class' | 'struct' | 'union' ;
 baseClause      : ':' baseSpecifier (',' baseSpecifier)* ;
 baseSpecifier
@@ -198,14 +199,14 @@ friendDeclaration : modifiers (name | typenameSpecifier) ';' ;
 fieldDeclaration  : modifiers? type=typeSpecifier fieldDeclarator (',' fieldDeclarator)* ';' ;
 fieldDeclarator
     : (pointerOperator+ macro?)?
-      ( name (arraySuffix | attribute)*
+      ( identifier (arraySuffix | attribute)*
       | nestedDeclarator (parameterList functionQualifier* | arraySuffix+) )
       (macro | macroCall)? (':' width=operation)? ('=' initializerClause | initializerList)?
     | ':' width=operation
     ;
 
 enumDefinition
-    : 'enum' ('class' | 'struct')? annotation* name? (':' base=typeId)? body=enumeratorList
+    : 'enum' ('class' | 'struct')? (annotation* (name | attribute | macroCall))? (':' base=typeId)? body=enumeratorList
     | 'enum' ('class' | 'struct')? annotation* name ':' (name | builtinType+)
     ;
 enumeratorList : '{' (enumerator (',' enumerator)* ','?)? '}' ;
@@ -224,7 +225,7 @@ templateParameterList
 templateParameter
     : ('template' templateParameterList)? ('typename' | 'class') '...'? identifier?
       ('=' defaultValue=typeId)?                                                 # TypeParameter
-    | typeQualifier* (builtinType+ | name 'auto'? | typenameSpecifier | decltypeSpecifier | 'enum' name | macroCall) typeQualifier*
+    | typeQualifier* (builtinType+ | name 'auto'? | 'typename' '::'? qualifier+ identifier templateArgumentList? | decltypeSpecifier | 'enum' name | macroCall) typeQualifier*
       parameterDeclarator? ('=' (templateArgument | initializerList))?           # ValueParameter
     ;
 
@@ -233,7 +234,7 @@ templateArgumentList
 templateArgument
     : constant
     | compoundType (arraySuffix+ | functionType)?
-    | name ('[' ']' arraySuffix* | functionType)
+    | name ('[' ']' arraySuffix* | functionType | nestedPointer)
     ;
 // An expression that a `>` would end. Its `<` needs white space before it.
 constant
@@ -252,7 +253,8 @@ constant
     ;
 
 requiresClause : 'requires' constraint (('&&' | 'and' | '||' | 'or') constraint)* ;
-constraint     : name | literal | '(' (expression | foldExpression) ')' | requiresExpression | macroCall ;
+conceptName    : '::'? qualifier* identifier templateArgumentList? ;
+constraint     : conceptName | literal | '(' (expression | foldExpression) ')' | requiresExpression | macroCall ;
 requiresExpression : 'requires' parameterList? '{' requirement+ '}' ;
 requirement
     : ( 'requires' expression | typenameSpecifier | expression
@@ -301,7 +303,7 @@ rangeForStatement
 initStatement : variableDeclaration | expressionStatement | ';' ;
 condition
     : expression | commaExpression
-    | modifiers? type=typeSpecifier pointerOperator* name ('=' initializerClause | initializerList)
+    | modifiers? type=typeSpecifier pointerOperator* identifier ('=' initializerClause | initializerList)
     ;
 returnStatement   : ('return' | 'co_return') (expression | commaExpression | initializerList)? ';' ;
 breakStatement    : 'break' ';' ;
@@ -332,7 +334,7 @@ assignmentOperator
     : '=' | '*=' | '/=' | '%=' | '+=' | '-=' | '<<=' | '>>=' | '&=' | '^=' | '|=' | ASSIGN_WORD ;
 operation
     : operand                                                            # Single
-    | left=operation ('.' '*' | '->*') right=operation                   # BinaryExpression
+    | left=operation ('.*' | '->*') right=operation                   # BinaryExpression
     | left=operation ('*' | '/' | '%') right=operation                   # BinaryExpression
     | left=operation ('+' | '-') right=operation                         # BinaryExpression
     | left=operation ('<<' | JOINED_GREATER '>') right=operation         # BinaryExpression
@@ -357,7 +359,7 @@ postfix
     : name
     | literal
     | stringLiteral
-    | operatorName
+    | '::'? operatorName
     | macroCall
     | 'this'
     | '(' (expression | commaExpression | foldExpression | compoundStatement) ')'
@@ -368,6 +370,7 @@ postfix
     | name initializerList
     | 'sizeof' '...' '(' identifier ')'
     | ('typeid' | 'noexcept') '(' (expression | compoundType) ')'
+    | macroCall macroArguments
     | postfix argumentList
     | postfix launchConfiguration argumentList
     | postfix '[' (initializerClause | commaExpression) ']'
@@ -412,7 +415,7 @@ macroArgument
     | compoundType
     | compoundStatement
     | specifier* (builtinType+ | name | typenameSpecifier) typeQualifier* pointerOperator* '...'? identifier arraySuffix* ('=' initializerClause)?
-    | ('typename' | 'class') '...'? identifier? ('=' typeId)?
+    | ('template' templateParameterList)? ('typename' | 'class') '...'? identifier? ('=' typeId)?
     | expression (MACRO_NAME expression | macroCall)+
     | '(' statement+ (expression | 'return' expression)? ')'
     | '(' (compoundType (',' macroArgument)* | specifier)? ')'
@@ -429,9 +432,10 @@ name
     : '::'? qualifier* identifier templateArgumentList?
     | ('::' | '::'? qualifier+) MACRO_CALL
     ;
+declaratorName : qualifier* (identifier templateArgumentList? | MACRO_CALL) ;
 qualifier : (identifier templateArgumentList? | decltypeSpecifier | macroCall) '::' 'template'? ;
 operatorName
-    : '::'? qualifier* 'operator' (overloadableOperator templateArgumentList? | conversionType) ;
+    : qualifier* 'operator' (overloadableOperator templateArgumentList? | conversionType) ;
 conversionType
     : typeQualifier* (name | MACRO_CALL | builtinType+ | typenameSpecifier | decltypeSpecifier) typeQualifier* pointerOperator* ;
 destructorName : qualifier* '~' (identifier templateArgumentList? | MACRO_CALL) ;

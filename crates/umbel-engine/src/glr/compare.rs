@@ -22,6 +22,9 @@ struct Reading {
     rest: u32,
 }
 
+/// In place of a step: the reading stands for the spine of `child`, from the height `rest` up.
+const SPINE: u32 = u32::MAX;
+
 /// The next thing in a stream. Where two cannot be told apart any further, the smaller wins.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Next {
@@ -48,8 +51,16 @@ impl<'a> Stream<'a> {
         self.readings.len() <= place.0 && self.place() != place
     }
 
+    #[inline(always)]
     fn peek(&mut self, tables: &Tables, graph: &Graph) -> Next {
         while let Some(&reading) = self.readings.last() {
+            if reading.step == SPINE {
+                self.readings.pop();
+                self.open_spine(tables, graph, reading.child, reading.rest);
+                // Its first child has just been read.
+                self.skip(tables, graph);
+                continue;
+            }
             match tables.templates[reading.step as usize] {
                 TEMPLATE_END => _ = self.readings.pop(),
                 decision @ ..TEMPLATE_CHILD => return Next::Decision(decision),
@@ -60,6 +71,17 @@ impl<'a> Stream<'a> {
         Next::End
     }
 
+    /// Starts on the tree at `height` on the spine of `top`. There must be room for two readings.
+    #[inline(always)]
+    fn open_spine(&mut self, tables: &Tables, graph: &Graph, top: u32, height: u32) {
+        if height < graph.height(top) {
+            self.readings.push_in_room(Reading { step: SPINE, child: top, rest: height + 1 });
+        }
+        let tree = &graph.items[graph.on_spine(top, height) as usize];
+        self.readings.push_in_room(reading_of(tables, tree.derivation, 0));
+    }
+
+    #[inline(always)]
     fn skip(&mut self, tables: &Tables, graph: &Graph) {
         let Some(reading) = self.readings.last_mut() else { return };
         if tables.templates[reading.step as usize] >= TEMPLATE_CHILD && reading.rest != NONE {
@@ -70,17 +92,21 @@ impl<'a> Stream<'a> {
     }
 }
 
-/// What reading into a child takes, and how urgent that is. Unstored unit steps come first and
-/// then newer trees, which lets the two streams meet at the subtrees that they share.
-fn opening(tables: &Tables, graph: &Graph, next: Next) -> Option<(u32, Reading)> {
-    let Next::Child { expected, tree } = next else { return None };
-    let item = &graph.items[tree as usize];
-    if item.symbol() != expected {
-        let step = tables.production(tables.first_unit(expected, item.symbol())).template;
-        return Some((u32::MAX, Reading { step, child: tree, rest: NONE }));
-    }
-    // A frame from before the conflict is in both parses, so it never decides between them.
-    (!item.is_leaf()).then(|| (tree, reading_of(tables, item.derivation, 0)))
+/// What reading into a child takes. The greater of two is done first: unstored unit steps, and then
+/// the spine with the newer foot, which lets the two streams meet at the subtrees that they share.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Opening {
+    /// A frame from before the conflict is in both parses, so it never decides between them.
+    Nothing,
+    Spine {
+        foot: u32,
+        height: u32,
+        top: u32,
+    },
+    Unit {
+        step: u32,
+        tree: u32,
+    },
 }
 
 /// Reads a derivation that lacks its first `n_left` children.
@@ -97,13 +123,14 @@ fn reading_of(tables: &Tables, derivation: Derivation, n_left: u16) -> Reading {
 #[derive(Default)]
 pub(super) struct Comparer<'a> {
     streams: [Stream<'a>; 2],
+    scratch: ArenaVec<'a, u32>,
 }
 
 impl<'a> Comparer<'a> {
     pub fn prefers_first(
         &mut self,
         tables: &Tables,
-        graph: &mut Graph,
+        graph: &mut Graph<'a>,
         derivations: [Derivation; 2],
         n_left: u16,
         work_left: &mut u64,
@@ -121,7 +148,7 @@ impl<'a> Comparer<'a> {
     pub fn rank_trees(
         &mut self,
         tables: &Tables,
-        graph: &mut Graph,
+        graph: &mut Graph<'a>,
         trees: [u32; 2],
         work_left: &mut u64,
         allocator: &mut Allocator<'a>,
@@ -138,12 +165,35 @@ impl<'a> Comparer<'a> {
         Ok(is_decision.then_some(verdict))
     }
 
+    #[inline(always)]
+    fn opening(
+        &mut self,
+        tables: &Tables,
+        graph: &mut Graph<'a>,
+        next: Next,
+        allocator: &mut Allocator<'a>,
+    ) -> Result<Opening, Ending> {
+        let Next::Child { expected, tree } = next else { return Ok(Opening::Nothing) };
+        let item = &graph.items[tree as usize];
+        if item.symbol() != expected {
+            let step = tables.production(tables.first_unit(expected, item.symbol())).template;
+            return Ok(Opening::Unit { step, tree });
+        } else if item.is_leaf() {
+            return Ok(Opening::Nothing);
+        } else if tables.shape.is_cyclic != 0 {
+            // A tree on a cycle may be read before it is settled, so its spine may yet change.
+            return Ok(Opening::Spine { foot: tree, height: 0, top: tree });
+        }
+        graph.index_spine(tables, tree, &mut self.scratch, allocator)?;
+        Ok(Opening::Spine { foot: graph.on_spine(tree, 0), height: graph.height(tree), top: tree })
+    }
+
     /// Whether the first stream is the smaller, and whether two decisions showed that.
     #[inline(always)]
     fn read(
         &mut self,
         tables: &Tables,
-        graph: &mut Graph,
+        graph: &mut Graph<'a>,
         work_left: &mut u64,
         allocator: &mut Allocator<'a>,
     ) -> Result<(bool, bool), Ending> {
@@ -178,21 +228,31 @@ impl<'a> Comparer<'a> {
                 within =
                     within.or(Some(([tree, other], self.streams.each_ref().map(Stream::place))));
             }
-            let (side, reading) =
-                match (opening(tables, graph, first), opening(tables, graph, second)) {
-                    (None, None) => {
-                        is_decision =
-                            matches!((first, second), (Next::Decision(_), Next::Decision(_)));
-                        break first < second;
-                    }
-                    (Some((urgency, reading)), Some((other, _))) if urgency >= other => {
-                        (0, reading)
-                    }
-                    (Some((_, reading)), None) => (0, reading),
-                    (_, Some((_, reading))) => (1, reading),
-                };
-            self.streams[side].skip(tables, graph);
-            self.streams[side].readings.push(reading, allocator)?;
+            let openings = (
+                self.opening(tables, graph, first, allocator)?,
+                self.opening(tables, graph, second, allocator)?,
+            );
+            let stream = &mut self.streams[usize::from(openings.0 < openings.1)];
+            let (opening, other) = (openings.0.max(openings.1), openings.0.min(openings.1));
+            if opening == Opening::Nothing {
+                is_decision = matches!((first, second), (Next::Decision(_), Next::Decision(_)));
+                break first < second;
+            }
+            stream.skip(tables, graph);
+            stream.readings.reserve(2, allocator)?;
+            match (opening, other) {
+                (
+                    Opening::Spine { foot, top, .. },
+                    Opening::Spine { foot: also, top: lower, .. },
+                ) if foot == also => {
+                    stream.open_spine(tables, graph, top, graph.shared_height(top, lower) + 1);
+                }
+                (Opening::Spine { top, .. }, _) => stream.open_spine(tables, graph, top, 0),
+                (Opening::Unit { step, tree }, _) => {
+                    stream.readings.push_in_room(Reading { step, child: tree, rest: NONE })
+                }
+                (Opening::Nothing, _) => {}
+            }
         };
         if let Some(([tree, other], places)) = within.filter(|_| is_decision)
             && self

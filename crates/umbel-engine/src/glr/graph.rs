@@ -72,6 +72,9 @@ pub(super) struct Item {
     pub verdicts: [(u32, u32); 2],
     /// For the chooser's searches.
     pub mark: u32,
+    /// Its place on its left spine, once `jump` is not `NONE`.
+    pub height: u32,
+    pub jump: u32,
 }
 
 impl Item {
@@ -88,6 +91,8 @@ impl Item {
             passed_up: 0,
             verdicts: [(NONE, 0); 2],
             mark: 0,
+            height: 0,
+            jump: NONE,
         }
     }
 

@@ -13,6 +13,7 @@ mod compare;
 mod graph;
 mod observe;
 mod prune;
+mod spine;
 mod tape;
 
 use crate::arena::{Allocator, ArenaVec};
