@@ -1,10 +1,10 @@
-// C++20 with CUDA's extensions, as it is written: macros are not expanded, and no name is looked up.
+// C++20 with CUDA's extensions, as it is written: no macro is expanded, and no name is looked up.
 //
-// The rules are shaped so that two readings of a text seldom stay alive for long:
-// - Types and expressions share `name`, and part only after it.
-// - Where a type or an expression may stand, a lone name has only one reading.
+// The rules are shaped so that two readings of a text seldom live long:
+// - Types and expressions share `qualifiedName`, and part only after it.
+// - Where a type or an expression may stand, a lone name is an expression.
 // - A macro before a declaration or a statement belongs to it, and is never an item of its own.
-// - A loop that could start at any macro of a run takes only so many macros.
+// - No loop can start at any macro of a run, since that would make the run quadratic.
 parser grammar CudaParser;
 
 options { tokenVocab = CudaLexer; }
@@ -18,39 +18,46 @@ declaration
     | functionDeclaration
     | variableDeclaration
     | typeDeclaration
-    | annotation* ( templateDeclaration | explicitInstantiation | namespaceDefinition
-                  | namespaceAlias | linkageSpecification | typedefDeclaration | aliasDeclaration
-                  | usingDeclaration | usingDirective | staticAssertion | asmStatement
-                  | exportDeclaration | moduleDeclaration | importDeclaration | ';' )
+    | annotation* ( templateDeclaration | explicitInstantiation | namespaceDefinition | namespaceAlias
+                  | linkageSpecification | typedefDeclaration | aliasDeclaration | usingDeclaration
+                  | usingDirective | staticAssertion | asmStatement | exportDeclaration
+                  | moduleDeclaration | importDeclaration | macroDeclaration | ';' )
+    | macroBodiedFunction
     ;
+declarationList : '{' declaration* annotation* '}' ;
 
 namespaceDefinition
     : 'inline'? 'namespace' attribute* (name=namespaceName annotation?)? body=declarationList ;
 namespaceName        : (identifier | macroCall) ('::' 'inline'? identifier)* ;
-namespaceAlias       : 'namespace' namespaceName '=' target=name ';' ;
-declarationList      : '{' declaration* annotation* '}' ;
-linkageSpecification : 'extern' STRING (body=declarationList | declaration) ;
-exportDeclaration    : 'export' (body=declarationList | declaration) ;
-moduleDeclaration    : 'module' (moduleName? (':' (moduleName | 'private'))?) ';' ;
-importDeclaration    : 'import' (':'? moduleName | STRING | SPACED_LESS headerName '>') ';' ;
-moduleName           : identifier ('.' identifier)* ;
-headerName           : identifier (('.' | '/' | '-') identifier)* ;
+namespaceAlias       : 'namespace' name=namespaceName '=' target=qualifiedName ';' ;
+linkageSpecification : 'extern' language=STRING (body=declarationList | declaration) ;
 
-usingDirective   : 'using' 'namespace' name ';' ;
-usingDeclaration : 'using' ('enum' name | usingDeclarator (',' usingDeclarator)*) ';' ;
-usingDeclarator  : 'typename'? (name | '::'? operatorName) '...'? ;
-aliasDeclaration : 'using' alias=identifier annotation* '=' attribute* (type=typeId | classDefinition | enumDefinition) attribute* ';' ;
-staticAssertion  : 'static_assert' '(' condition=expression (',' message=expression)? ')' ';' ;
+exportDeclaration : 'export' (body=declarationList | declaration) ;
+moduleDeclaration : 'module' name=moduleName? (':' (moduleName | 'private'))? ';' ;
+importDeclaration : 'import' (':'? moduleName | STRING | ('<' | SPACED_LESS) headerName '>') ';' ;
+moduleName        : identifier ('.' identifier)* ;
+headerName        : identifier (('.' | '/' | '-') identifier)* ;
 
-typeDeclaration
-    : modifiers? (classDefinition | enumDefinition | elaboratedType) attribute* ';' ;
+usingDirective   : 'using' 'namespace' name=qualifiedName ';' ;
+usingDeclaration : 'using' ('enum' qualifiedName | usingDeclarator (',' usingDeclarator)*) ';' ;
+usingDeclarator  : 'typename'? (qualifiedName | '::'? operatorName) '...'? ;
+aliasDeclaration
+    : 'using' name=identifier annotation* '=' attribute*
+      (type=typeId | classDefinition | enumDefinition) attribute* ';'
+    ;
+staticAssertion : 'static_assert' '(' test=expression (',' message=expression)? ')' ';' ;
+
+typeDeclaration : modifiers? (classDefinition | enumDefinition | elaboratedType) attribute* ';' ;
+// In `typedef BOOL (*F)(int);`, all that comes before the parameters looks like a macro call.
 typedefDeclaration
     : 'typedef' modifiers? type=typeSpecifier
       ( (variableDeclarator | functionDeclarator) (',' (variableDeclarator | functionDeclarator))*
       | parameterList )? ';'
     ;
 variableDeclaration
-    : modifiers? type=typeSpecifier variableDeclarator (',' variableDeclarator)* ';' ;
+    : modifiers? type=typeSpecifier variableDeclarator
+      (',' (variableDeclarator | functionDeclarator))* ';'
+    ;
 
 // Functions
 
@@ -59,23 +66,23 @@ functionDefinition
                 | 'try' memberInitializers? body=compoundStatement catchClause+
                 | '=' ('default' | 'delete') ';' )
     ;
-functionDeclaration
-    : signature ('=' NUMBER)? (',' (functionDeclarator | variableDeclarator))* ';' ;
+functionDeclaration : signature ('=' NUMBER)? (',' (functionDeclarator | variableDeclarator))* ';' ;
 
 // One node, so that the readings of its macros meet before the body.
 signature
     : modifiers? type=typeSpecifier declarator=functionDeclarator
-    | modifiers? (constructorDeclarator | macroCall)
+    | modifiers? (constructorDeclarator | macroCall functionQualifier*)
     ;
-constructorDeclarator
-    : (name | operatorName | destructorName | macroCall) parameterList functionSuffix ;
 functionDeclarator
     : (pointerOperator+ macro?)?
-      ( (declaratorName | operatorName | macroCall | '(' macro? (name | operatorName) ')') parameterList functionSuffix
+      ( (name=declaratorName | macroCall | '(' macro? name=declaratorName ')')
+        parameters=parameterList functionSuffix
       | '(' functionDeclarator ')' (parameterList | arraySuffix+) )
     ;
+constructorDeclarator : (name=constructorName | macroCall) parameters=parameterList functionSuffix ;
 functionSuffix
-    : functionQualifier* ((macro | macroCall macroArguments?) functionQualifier* (macro | macroCall)?)?
+    : functionQualifier*
+      ((macro | macroCall macroArguments?) functionQualifier* (macro | macroCall)?)?
       (trailingReturnType ('override' | 'final' | macro | macroCall)*)? requiresClause?
     ;
 functionQualifier
@@ -84,48 +91,52 @@ exceptionSpecification
     : 'noexcept' ('(' expression ')')? | 'throw' '(' (typeId (',' typeId)* | '...')? ')' ;
 trailingReturnType : '->' type=typeId ;
 
-parameterList : '(' (parameter (',' parameter)* (',' '...')? | '...')? ')' ;
+parameterList : '(' (parameter (',' parameter)* (','? '...')? | '...')? ')' ;
 parameter
-    : modifiers? type=typeSpecifier declarator=parameterDeclarator?
-      ('=' defaultValue=initializerClause)?
-    ;
+    : modifiers? type=typeSpecifier declarator=parameterDeclarator? ('=' value=initializerClause)? ;
+
 memberInitializers : ':' memberInitializer (',' memberInitializer)* ;
-memberInitializer  : (name | MACRO_CALL | decltypeSpecifier) (argumentList | initializerList) '...'? ;
+memberInitializer
+    : (name=qualifiedName | MACRO_CALL | decltypeSpecifier) (argumentList | initializerList) '...'? ;
 
 // Declarators
 
 variableDeclarator
     : (pointerOperator+ macro?)?
-      ( declaratorName (arraySuffix | attribute)*
+      ( name=declaratorName (arraySuffix | attribute)*
       | nestedDeclarator (parameterList functionQualifier* | arraySuffix+)
       | structuredBinding )
-      (macro | macroCall | asmLabel)? initializer?
+      (macro | macroCall | asmLabel)? value=initializer?
+    ;
+parameterDeclarator
+    : (pointerOperator+ macro?)? '...'? name=identifier (arraySuffix | attribute)*
+      (macro macro? | parameterList)?
+    | pointerOperator+ '...'?
+    | '...'
+    | pointerOperator* (nestedDeclarator | nestedPointer)?
+      (parameterList functionQualifier* | arraySuffix+)
+    | nestedDeclarator
     ;
 nestedDeclarator
     : '(' (macro | attribute)? pointerOperator+ macro? '...'?
-      (name arraySuffix* | nestedDeclarator (parameterList | arraySuffix+)) ')'
+      (name=declaratorName arraySuffix* | nestedDeclarator (parameterList | arraySuffix+)) ')'
     ;
+nestedPointer     : '(' macro? pointerOperator+ '...'? ')' ;
 structuredBinding : '[' identifier (',' identifier)* ']' ;
-parameterDeclarator
-    : pointerOperator+ '...'?
-    | '...'
-    | (pointerOperator+ macro?)? '...'? identifier (arraySuffix | attribute)* (macro macro? | parameterList)?
-    | pointerOperator* (nestedDeclarator | nestedPointer)? (parameterList functionQualifier* | arraySuffix+)
-    | nestedDeclarator
-    ;
-nestedPointer   : '(' macro? pointerOperator+ '...'? ')' ;
-pointerOperator : (qualifier+ '*' | '*' | '&' | '&&') (typeQualifier | gnuAttribute)* ;
-arraySuffix     : '[' size=expression? ']' ;
+pointerOperator   : (qualifier+ '*' | '*' | '&' | '&&') (typeQualifier | extendedAttribute)* ;
+arraySuffix       : '[' size=expression? ']' ;
 
 initializer
     : '=' initializerClause | initializerList | '(' initializerClause (',' initializerClause)* ')' ;
 initializerClause : (expression | initializerList) '...'? ;
 initializerList
-    : '{' ((initializerClause | designatedInitializer) (',' (initializerClause | designatedInitializer))* ','?)? '}' ;
+    : '{' ( (initializerClause | designatedInitializer)
+            (',' (initializerClause | designatedInitializer))* ','? )? '}'
+    ;
 designatedInitializer
     : ('.' identifier | '[' expression ']')+ '=' initializerClause | '.' identifier initializerList ;
 
-// Specifiers and types
+// Specifiers and attributes
 
 modifiers  : annotation+ | annotation* specifier (specifier | annotation)* ;
 annotation : attribute | macro | macroCall ;
@@ -140,50 +151,67 @@ cudaQualifier
     ;
 typeQualifier : 'const' | 'volatile' | '__restrict__' | OTHER_QUALIFIER ;
 
-attribute : '[' '[' ('using' identifier ':')? (attributeItem (',' attributeItem)*)? ']' ']' | gnuAttribute ;
-attributeItem : (name | MACRO_CALL) macroArguments? '...'? ;
-gnuAttribute : launchBounds | alignment | ATTRIBUTE attributeArguments ;
-launchBounds : '__launch_bounds__' argumentList ;
-alignment    : ('alignas' | '__align__') '(' (expression | compoundType) '...'? ')' ;
-attributeArguments : '(' (~('(' | ')' | ';' | '{' | '}') | attributeArguments)* ')' ;
+attribute
+    : '[' '[' ('using' identifier ':')? (attributeItem (',' attributeItem)*)? ']' ']'
+    | extendedAttribute
+    ;
+attributeItem      : (qualifiedName | MACRO_CALL) attributeArguments? '...'? ;
+extendedAttribute  : launchBounds | alignment | ATTRIBUTE attributeArguments ;
+launchBounds       : '__launch_bounds__' arguments=argumentList ;
+alignment          : ('alignas' | '__align__') '(' (expression | compoundType) '...'? ')' ;
+attributeArguments : '(' (~('(' | ')' | ';' | UNCLOSED_COMMENT) | attributeArguments)* ')' ;
 
+// Types
+
+// The `::` of `void ::f()` is taken here. After a named type, it would go on with that name.
 typeSpecifier
-    : ( builtinType (builtinType | specifier | gnuAttribute)* '::'?
-      | ( name 'auto'? | typenameSpecifier | decltypeSpecifier | elaboratedType
-        | classDefinition | enumDefinition | macroCall ) (specifier | gnuAttribute)* )
-      ((macro | macroCall) macro? (specifier | gnuAttribute)*)?
+    : ( builtinType (builtinType | specifier | extendedAttribute)* '::'?
+      | ( qualifiedName 'auto'? | typenameSpecifier | decltypeSpecifier | elaboratedType
+        | classDefinition | enumDefinition | macroCall ) (specifier | extendedAttribute)* )
+      ((macro | macroCall) macro? (specifier | extendedAttribute)*)?
     ;
 builtinType
     : 'void' | 'bool' | 'char' | 'short' | 'int' | 'long' | 'float' | 'double' | 'signed' | 'unsigned'
     | 'auto' | OTHER_TYPE
     ;
-typenameSpecifier : 'typename' name ;
-decltypeSpecifier : 'decltype' '(' (expression | commaExpression | 'auto') ')' | TYPEOF '(' (expression | compoundType) ')' ;
-elaboratedType    : (classKey | 'enum' ('class' | 'struct')?) annotation* name ;
+typenameSpecifier : 'typename' qualifiedName ;
+decltypeSpecifier
+    : 'decltype' '(' (expression | commaExpression | 'auto') ')'
+    | TYPEOF '(' (expression | compoundType) ')'
+    ;
+elaboratedType : (classKey | 'enum' ('class' | 'struct')?) annotation* name=qualifiedName ;
 
-typeId : (name | compoundType | macroCall) (arraySuffix+ | functionType)? ;
-functionType : parameterList (typeQualifier | '&' | '&&')* exceptionSpecification? trailingReturnType? ;
+typeId : (qualifiedName | compoundType | macroCall) (arraySuffix+ | functionType)? ;
 // A type that is more than a name, and so cannot be an expression.
 compoundType
     : ( typeQualifier* ( builtinType (builtinType | typeQualifier)*
                        | (typenameSpecifier | decltypeSpecifier | elaboratedType) typeQualifier* )
-      | typeQualifier+ (name | macroCall) typeQualifier*
-      | name typeQualifier+ ) abstractDeclarator?
-    | name abstractDeclarator
+      | typeQualifier+ (qualifiedName | macroCall) typeQualifier*
+      | qualifiedName typeQualifier+ ) (abstractDeclarator | pointerOperator+ macro)?
+    | qualifiedName abstractDeclarator
     ;
 abstractDeclarator
     : pointerOperator+
     | pointerOperator* nestedPointer (parameterList functionQualifier* | arraySuffix+)
     ;
+functionType
+    : parameterList (typeQualifier | '&' | '&&')* exceptionSpecification? trailingReturnType? ;
 
 // Classes and enumerations
 
-classDefinition : classKey (annotation* name 'final' | annotation* (name | attribute | macroCall))? baseClause? body=memberList ;
-classKey        : 'class' | 'struct' | 'union' ;
-baseClause      : ':' baseSpecifier (',' baseSpecifier)* ;
+classDefinition
+    : classKey ( annotation* name=qualifiedName 'final'
+               | annotation* (name=qualifiedName | attribute | macroCall) )?
+      bases=baseClause? body=memberList
+    ;
+classKey   : 'class' | 'struct' | 'union' ;
+baseClause : ':' baseSpecifier (',' baseSpecifier)* ;
 baseSpecifier
-    : ('virtual' access? | access 'virtual'?)? (name | decltypeSpecifier | macroCall) '...'? ;
-access     : 'public' | 'protected' | 'private' ;
+    : ('virtual' access? | access 'virtual'?)? (name=qualifiedName | decltypeSpecifier | macroCall)
+      '...'?
+    ;
+access : 'public' | 'protected' | 'private' ;
+
 memberList : '{' memberDeclaration* annotation* '}' ;
 memberDeclaration
     : functionDefinition
@@ -193,79 +221,91 @@ memberDeclaration
     | friendDeclaration
     | annotation* ( templateDeclaration | typedefDeclaration | aliasDeclaration | usingDeclaration
                   | staticAssertion | accessSpecifier | ';' )
+    | macroBodiedFunction
     ;
 accessSpecifier   : access ':' ;
-friendDeclaration : modifiers (name | typenameSpecifier) ';' ;
-fieldDeclaration  : modifiers? type=typeSpecifier fieldDeclarator (',' fieldDeclarator)* ';' ;
+friendDeclaration : annotation* 'friend' (qualifiedName | typenameSpecifier) ';' ;
+fieldDeclaration
+    : modifiers? type=typeSpecifier fieldDeclarator (',' (fieldDeclarator | functionDeclarator))* ';' ;
 fieldDeclarator
     : (pointerOperator+ macro?)?
-      ( identifier (arraySuffix | attribute)*
+      ( name=identifier (arraySuffix | attribute)*
       | nestedDeclarator (parameterList functionQualifier* | arraySuffix+) )
-      (macro | macroCall)? (':' width=operation)? ('=' initializerClause | initializerList)?
-    | ':' width=operation
+      (macro | macroCall)? (':' width=binaryExpression)? ('=' initializerClause | initializerList)?
+    | ':' width=binaryExpression
     ;
 
 enumDefinition
-    : 'enum' ('class' | 'struct')? (annotation* (name | attribute | macroCall))? (':' base=typeId)? body=enumeratorList
-    | 'enum' ('class' | 'struct')? annotation* name ':' (name | builtinType+)
+    : 'enum' ('class' | 'struct')?
+      ( (annotation* (name=qualifiedName | attribute | macroCall))? enumBase? body=enumeratorList
+      | annotation* name=qualifiedName enumBase )
     ;
+enumBase       : ':' (qualifiedName | builtinType+ | typenameSpecifier | decltypeSpecifier | macroCall) ;
 enumeratorList : '{' (enumerator (',' enumerator)* ','?)? '}' ;
-enumerator     : macroCall* name annotation? ('=' value=expression)? | macroCall+ ;
+enumerator     : macroCall* name=identifier annotation? ('=' value=expression)? | macroCall+ ;
 
 // Templates
 
 templateDeclaration
-    : 'template' templateParameterList requiresClause? (declaration | conceptDefinition) ;
+    : 'template' parameters=templateParameterList requiresClause? (declaration | conceptDefinition) ;
 explicitInstantiation
     : 'extern'? 'template' (functionDeclaration | variableDeclaration | typeDeclaration) ;
-conceptDefinition : 'concept' name '=' expression ';' ;
+conceptDefinition : 'concept' name=identifier '=' value=expression ';' ;
 
 templateParameterList
-    : ('<' | SPACED_LESS) (templateParameter (',' templateParameter)*)? ('>' | JOINED_GREATER) ;
-templateParameter
-    : ('template' templateParameterList)? ('typename' | 'class') '...'? identifier?
-      ('=' defaultValue=typeId)?                                                 # TypeParameter
-    | typeQualifier* (builtinType+ | name 'auto'? | 'typename' '::'? qualifier+ identifier templateArgumentList? | decltypeSpecifier | 'enum' name | macroCall) typeQualifier*
-      parameterDeclarator? ('=' (templateArgument | initializerList))?           # ValueParameter
+    : ('<' | SPACED_LESS) ((typeParameter | valueParameter) (',' (typeParameter | valueParameter))*)?
+      ('>' | JOINED_GREATER)
+    ;
+typeParameter
+    : ('template' templateParameterList)? ('typename' | 'class') '...'? name=identifier?
+      ('=' value=typeId)?
+    ;
+valueParameter
+    : typeQualifier* ( builtinType+ | qualifiedName 'auto'? | decltypeSpecifier | macroCall
+                     | 'typename' '::'? qualifier+ identifier templateArgumentList?
+                     | 'enum' qualifiedName )
+      typeQualifier* declarator=parameterDeclarator? ('=' (value=templateArgument | initializerList))?
     ;
 
 templateArgumentList
-    : ('<' | SPACED_LESS) (templateArgument '...'? (',' templateArgument '...'?)*)? ('>' | JOINED_GREATER) ;
-templateArgument
-    : constant
-    | compoundType (arraySuffix+ | functionType)?
-    | name ('[' ']' arraySuffix* | functionType | nestedPointer)
+    : ('<' | SPACED_LESS) (templateArgument '...'? (',' templateArgument '...'?)*)?
+      ('>' | JOINED_GREATER)
     ;
-// An expression that a `>` would end. Its `<` needs white space before it.
-constant
-    : operand
-    | constant ('*' | '/' | '%') constant
-    | constant ('+' | '-') constant
-    | constant '<<' constant
-    | constant (SPACED_LESS | '<=' | '>=') constant
-    | constant ('==' | '!=' | 'not_eq') constant
-    | constant ('&' | 'bitand') constant
-    | constant ('^' | 'xor') constant
-    | constant ('|' | 'bitor') constant
-    | constant ('&&' | 'and') constant
-    | constant ('||' | 'or') constant
-    | <assoc=right> constant '?' expression ':' constant
+templateArgument
+    : constantExpression
+    | compoundType (arraySuffix+ | functionType)?
+    | qualifiedName ('[' ']' arraySuffix* | functionType | nestedPointer)
+    ;
+// An expression that a `>` ends. If any `<` could compare here, nested templates would be quadratic.
+constantExpression
+    : unaryExpression
+    | left=constantExpression ('*' | '/' | '%') right=constantExpression
+    | left=constantExpression ('+' | '-') right=constantExpression
+    | left=constantExpression '<<' right=constantExpression
+    | left=constantExpression (SPACED_LESS | '<=' | '>=') right=constantExpression
+    | left=constantExpression ('==' | '!=' | 'not_eq') right=constantExpression
+    | left=constantExpression ('&' | 'bitand') right=constantExpression
+    | left=constantExpression ('^' | 'xor') right=constantExpression
+    | left=constantExpression ('|' | 'bitor') right=constantExpression
+    | left=constantExpression ('&&' | 'and') right=constantExpression
+    | left=constantExpression ('||' | 'or') right=constantExpression
+    | <assoc=right> constantExpression '?' expression ':' constantExpression
     ;
 
 requiresClause : 'requires' constraint (('&&' | 'and' | '||' | 'or') constraint)* ;
-conceptName    : '::'? qualifier* identifier templateArgumentList? ;
-constraint     : conceptName | literal | '(' (expression | foldExpression) ')' | requiresExpression | macroCall ;
-requiresExpression : 'requires' parameterList? '{' requirement+ '}' ;
+constraint
+    : conceptName | literal | '(' (expression | foldExpression) ')' | requiresExpression | macroCall ;
+requiresExpression : 'requires' parameters=parameterList? '{' requirement+ '}' ;
 requirement
     : ( 'requires' expression | typenameSpecifier | expression
-      | '{' expression '}' 'noexcept'? ('->' name)? ) ';'
+      | '{' expression '}' 'noexcept'? ('->' qualifiedName)? ) ';'
     ;
 
 // Statements
 
 compoundStatement : '{' (statement | label)* annotation* '}' ;
 label
-    : annotation* ('case' value=expression ('...' expression)? | 'default') ':' | identifier ':' ;
+    : annotation* ('case' value=expression ('...' expression)? | 'default') ':' | name=identifier ':' ;
 statement
     : variableDeclaration
     | typeDeclaration
@@ -278,144 +318,172 @@ statement
     | ';'
     | annotation+ compoundStatement 'else' substatement
     | localFunction
+    | macroStatement
     ;
+substatement : statement | label+ statement | macroCall ;
+
 // A macro's block may be a namespace's, as in `TEST_SUITE("a") { … }`, and so hold definitions.
 localFunction
     : modifiers? type=typeSpecifier declarator=functionDeclarator (';' | body=compoundStatement) ;
-substatement : statement | label+ statement | macroCall ;
 
 expressionStatement : (expression | commaExpression) ';' ;
 ifStatement
-    : 'if' 'constexpr'? ('(' initStatement? condition ')' | macroCall) consequence=substatement
-      ('else' alternative=substatement)?
+    : 'if' 'constexpr'? ('(' init=initStatement? test=condition ')' | macroCall)
+      consequence=substatement ('else' alternative=substatement)?
     ;
-switchStatement : 'switch' '(' initStatement? condition ')' body=substatement ;
-whileStatement  : 'while' '(' condition ')' body=substatement ;
-doStatement     : 'do' body=substatement 'while' '(' condition ')' ';' ;
+switchStatement : 'switch' '(' init=initStatement? test=condition ')' body=substatement ;
+whileStatement  : 'while' '(' test=condition ')' body=substatement ;
+doStatement     : 'do' body=substatement 'while' '(' test=condition ')' ';' ;
 forStatement
-    : 'for' '(' initStatement condition? ';' update=expression? ')' body=substatement
-    | 'for' '(' initStatement condition? ';' commaExpression ')' body=substatement
+    : 'for' '(' init=initStatement test=condition? ';' (expression | commaExpression)? ')'
+      body=substatement
     ;
 rangeForStatement
-    : 'for' '(' initStatement? modifiers? type=typeSpecifier variableDeclarator ':'
+    : 'for' '(' init=initStatement? modifiers? type=typeSpecifier declarator=variableDeclarator ':'
       range=initializerClause ')' body=substatement
     ;
 initStatement : variableDeclaration | expressionStatement | ';' ;
 condition
-    : expression | commaExpression
-    | modifiers? type=typeSpecifier pointerOperator* identifier ('=' initializerClause | initializerList)
+    : expression
+    | commaExpression
+    | modifiers? type=typeSpecifier pointerOperator* name=identifier
+      ('=' initializerClause | initializerList)
     ;
-returnStatement   : ('return' | 'co_return') (expression | commaExpression | initializerList)? ';' ;
+returnStatement   : ('return' | 'co_return') (value=expression | commaExpression | initializerList)? ';' ;
 breakStatement    : 'break' ';' ;
 continueStatement : 'continue' ';' ;
-gotoStatement     : 'goto' identifier ';' ;
+gotoStatement     : 'goto' name=identifier ';' ;
 tryStatement      : 'try' body=compoundStatement catchClause+ ;
 catchClause       : 'catch' '(' (parameter | '...') ')' body=compoundStatement ;
 
+// Published PTX wrappers sometimes leave out the comma between two operands.
 asmStatement
     : ASM (typeQualifier | 'inline' | 'goto' | macro)* '(' code=asmTemplate
       ((':' | '::') (asmOperand (','? asmOperand)*)?)* ')' ';'
     ;
 asmTemplate : (STRING | RAW_STRING | identifier | macroCall)+ | '(' expression ')' ;
-asmOperand : ('[' identifier ']')? (STRING | identifier | macroCall) ('(' expression ')')? ;
-asmLabel   : ASM '(' stringLiteral ')' ;
+asmOperand  : ('[' identifier ']')? (STRING | identifier | macroCall) ('(' value=expression ')')? ;
+asmLabel    : ASM '(' stringLiteral ')' ;
 
 // Expressions
 
 commaExpression : expression (',' expression)+ ;
+// Only a unary expression can be assigned to, or else `T * p = …` would be one to its end.
 expression
-    : operation                                                          # Plain
-    | left=operand assignmentOperator right=initializerClause            # AssignmentExpression
-    | test=operation '?' (consequence=expression | commaExpression)? ':' alternative=expression # ConditionalExpression
-    | 'throw' expression?                                                # ThrowExpression
-    | 'co_yield' initializerClause                                       # YieldExpression
+    : binaryExpression                                                           # Plain
+    | left=unaryExpression assignmentOperator right=initializerClause            # Assignment
+    | test=binaryExpression '?' (consequence=expression | commaExpression)? ':'
+      alternative=expression                                                     # Conditional
+    | 'throw' value=expression?                                                  # Throw
+    | 'co_yield' initializerClause                                               # Yield
     ;
 assignmentOperator
     : '=' | '*=' | '/=' | '%=' | '+=' | '-=' | '<<=' | '>>=' | '&=' | '^=' | '|=' | ASSIGN_WORD ;
-operation
-    : operand                                                            # Single
-    | left=operation ('.*' | '->*') right=operation                   # BinaryExpression
-    | left=operation ('*' | '/' | '%') right=operation                   # BinaryExpression
-    | left=operation ('+' | '-') right=operation                         # BinaryExpression
-    | left=operation ('<<' | JOINED_GREATER '>') right=operation         # BinaryExpression
-    | left=operation '<=>' right=operation                               # BinaryExpression
-    | left=operation ('<' | SPACED_LESS | '>' | '<=' | '>=') right=operation # BinaryExpression
-    | left=operation ('==' | '!=' | 'not_eq') right=operation            # BinaryExpression
-    | left=operation ('&' | 'bitand') right=operation                    # BinaryExpression
-    | left=operation ('^' | 'xor') right=operation                       # BinaryExpression
-    | left=operation ('|' | 'bitor') right=operation                     # BinaryExpression
-    | left=operation ('&&' | 'and') right=operation                      # BinaryExpression
-    | left=operation ('||' | 'or') right=operation                       # BinaryExpression
+
+binaryExpression
+    : unaryExpression                                                            # Operand
+    | left=binaryExpression ('.*' | '->*') right=binaryExpression                # Binary
+    | left=binaryExpression ('*' | '/' | '%') right=binaryExpression             # Binary
+    | left=binaryExpression ('+' | '-') right=binaryExpression                   # Binary
+    | left=binaryExpression ('<<' | JOINED_GREATER '>') right=binaryExpression   # Binary
+    | left=binaryExpression '<=>' right=binaryExpression                         # Binary
+    | left=binaryExpression ('<' | SPACED_LESS | '>' | '<=' | '>=')
+      right=binaryExpression                                                     # Binary
+    | left=binaryExpression ('==' | '!=' | 'not_eq') right=binaryExpression      # Binary
+    | left=binaryExpression ('&' | 'bitand') right=binaryExpression              # Binary
+    | left=binaryExpression ('^' | 'xor') right=binaryExpression                 # Binary
+    | left=binaryExpression ('|' | 'bitor') right=binaryExpression               # Binary
+    | left=binaryExpression ('&&' | 'and') right=binaryExpression                # Binary
+    | left=binaryExpression ('||' | 'or') right=binaryExpression                 # Binary
     ;
-operand
-    : postfix
-    | ('+' | '-' | '!' | '~' | '*' | '&' | '++' | '--' | 'not' | 'compl' | 'co_await') operand
-    | '(' (name | compoundType) ')' (operand | initializerList)
-    | ('sizeof' | ALIGNOF) ('(' compoundType arraySuffix* ')' | operand)
-    | '::'? 'new' argumentList? newType (argumentList | initializerList)?
-    | '::'? 'delete' ('[' ']')? operand
+
+unaryExpression
+    : castExpression | postfixExpression | signExpression | prefixExpression | sizeofExpression
+    | newExpression | deleteExpression
     ;
-postfix
-    : name
-    | literal
-    | stringLiteral
-    | '::'? operatorName
-    | macroCall
-    | 'this'
-    | '(' (expression | commaExpression | foldExpression | compoundStatement) ')'
-    | lambdaExpression
-    | requiresExpression
-    | CAST ('<' | SPACED_LESS) type=typeId '>' '(' expression ')'
-    | (builtinType | typenameSpecifier | decltypeSpecifier) (argumentList | initializerList)
-    | name initializerList
+// After a lone name, an operator that can be binary is binary: `(n) * 2` is a product.
+castExpression
+    : '(' type=compoundType ')' (operand=unaryExpression | initializerList)
+    | '(' qualifiedName ')' ( castExpression | postfixExpression | prefixExpression
+                            | sizeofExpression | newExpression | initializerList )
+    ;
+signExpression   : ('+' | '-' | '*' | '&') operand=unaryExpression ;
+prefixExpression : ('!' | '~' | '++' | '--' | 'not' | 'compl' | 'co_await') operand=unaryExpression ;
+sizeofExpression
+    : ('sizeof' | ALIGNOF)
+      ('(' compoundType arraySuffix* ')' | postfixExpression | signExpression | prefixExpression)
     | 'sizeof' '...' '(' identifier ')'
-    | ('typeid' | 'noexcept') '(' (expression | compoundType) ')'
-    | macroCall macroArguments
-    | postfix argumentList
-    | postfix launchConfiguration argumentList
-    | postfix '[' (initializerClause | commaExpression) ']'
-    | postfix ('.' | '->') 'template'? (name | MACRO_CALL | operatorName | destructorName)
-    | postfix ('++' | '--')
     ;
-argumentList : '(' (initializerClause (',' initializerClause)*)? ')' ;
-launchConfiguration
-    : ('<<<' | '<<' SPACED_LESS) expression (',' expression)* JOINED_GREATER ('>' | JOINED_GREATER) '>' ;
+newExpression : '::'? 'new' placement=argumentList? type=newType (argumentList | initializerList)? ;
 newType
-    : typeQualifier* (name | builtinType+ | typenameSpecifier | decltypeSpecifier | elaboratedType | macroCall)
-      typeQualifier* ('*' typeQualifier*)* arraySuffix*
+    : typeQualifier* ( qualifiedName | builtinType+ | typenameSpecifier | decltypeSpecifier
+                     | elaboratedType | macroCall ) typeQualifier* ('*' typeQualifier*)* arraySuffix*
     | '(' typeId ')'
     ;
+deleteExpression : '::'? 'delete' ('[' ']')? operand=unaryExpression ;
+
+postfixExpression
+    : ( qualifiedName | '::'? operatorName | 'this' | literal | stringLiteral
+      | macroCall macroArguments? | lambdaExpression | requiresExpression )      # Primary
+    | '(' (expression | commaExpression | foldExpression | compoundStatement) ')' # Parenthesized
+    | CAST ('<' | SPACED_LESS) type=typeId '>' '(' value=expression ')'          # NamedCast
+    | (builtinType | typenameSpecifier | decltypeSpecifier) argumentList         # Construction
+    | (builtinType | typenameSpecifier | decltypeSpecifier | qualifiedName)
+      initializerList                                                            # Construction
+    | ('typeid' | 'noexcept') '(' (expression | compoundType) ')'                # Query
+    | callee=postfixExpression arguments=argumentList                            # Call
+    | callee=postfixExpression configuration=launchConfiguration
+      arguments=argumentList                                                     # KernelLaunch
+    | object=postfixExpression '[' (index=initializerClause | commaExpression) ']' # Subscript
+    | object=postfixExpression ('.' | '->') 'template'? member=memberName        # MemberAccess
+    | operand=postfixExpression ('++' | '--')                                    # Postfix
+    ;
+argumentList : '(' (initializerClause (',' initializerClause)*)? ')' ;
+// Formatters that know no CUDA write `<< <` and `>> >`.
+launchConfiguration
+    : ('<<<' | '<<' SPACED_LESS) grid=expression
+      (',' block=expression (',' sharedBytes=expression (',' stream=expression)?)?)?
+      JOINED_GREATER ('>' | JOINED_GREATER) '>'
+    ;
+
 foldExpression
-    : operand foldOperator '...' (foldOperator operand)? | '...' foldOperator operand ;
+    : unaryExpression foldOperator '...' (foldOperator unaryExpression)?
+    | '...' foldOperator unaryExpression
+    ;
 foldOperator
-    : '+' | '-' | '*' | '/' | '%' | '^' | '&' | '|' | '<<' | '&&' | '||' | 'and' | 'or' | ',' | '==' | assignmentOperator ;
+    : '+' | '-' | '*' | '/' | '%' | '^' | '&' | '|' | '<<' | JOINED_GREATER? '>' | '<' | SPACED_LESS
+    | '<=' | '>=' | '==' | '!=' | '&&' | '||' | 'and' | 'or' | ',' | '.*' | '->*' | assignmentOperator
+    ;
 
 lambdaExpression
     : '[' (capture (',' capture)*)? ']' (templateParameterList requiresClause?)? lambdaSpecifier*
-      (parameterList lambdaSpecifier*)? trailingReturnType? requiresClause? body=compoundStatement
+      (parameters=parameterList lambdaSpecifier*)? trailingReturnType? requiresClause?
+      body=compoundStatement
     ;
-capture : '&' | '=' | '*'? 'this' | '&'? '...'? identifier ('...' | initializer)? ;
+capture : '&' | '=' | '*'? 'this' | '&'? '...'? name=identifier ('...' | value=initializer)? ;
 lambdaSpecifier
-    : 'mutable' | 'constexpr' | 'consteval' | 'static' | cudaQualifier | exceptionSpecification | annotation ;
+    : 'mutable' | 'constexpr' | 'consteval' | 'static' | cudaQualifier | exceptionSpecification
+    | annotation
+    ;
 
 literal : NUMBER | CHAR_LIT | 'true' | 'false' | 'nullptr' ;
 stringLiteral
     : ((MACRO_NAME | macroCall) (MACRO_NAME | macroCall)?)? (STRING | RAW_STRING)
-      (STRING | RAW_STRING | MACRO_NAME | macroCall)*
+      (STRING | RAW_STRING | MACRO_NAME | macroCall | IDENTIFIER STRING)*
     ;
 
 // Macros
 
-macro     : MACRO_NAME ;
-macroCall : MACRO_CALL macroArguments ;
+macro          : MACRO_NAME ;
+macroCall      : name=MACRO_CALL arguments=macroArguments ;
 macroArguments : '(' macroArgument? ((',' | ';') macroArgument?)* ')' ;
 macroArgument
     : expression '...'?
     | initializerList
     | compoundType
     | compoundStatement
-    | specifier* (builtinType+ | name | typenameSpecifier) typeQualifier* pointerOperator* '...'? identifier arraySuffix* ('=' initializerClause)?
-    | ('template' templateParameterList)? ('typename' | 'class') '...'? identifier? ('=' typeId)?
+    | typeParameter
+    | macroParameter
     | expression (MACRO_NAME expression | macroCall)+
     | '(' statement+ (expression | 'return' expression)? ')'
     | '(' (compoundType (',' macroArgument)* | specifier)? ')'
@@ -425,26 +493,47 @@ macroArgument
     | '<' | SPACED_LESS | JOINED_GREATER? '>' | '<=' | '>=' | '==' | '!=' | assignmentOperator | '...'
     | specifier+ | 'new' | 'delete' | 'noexcept'
     ;
+macroParameter
+    : specifier* (builtinType+ | qualifiedName | typenameSpecifier) typeQualifier* pointerOperator*
+      '...'? name=identifier arraySuffix* ('=' value=initializerClause)?
+    ;
+
+// Whatever its name, a call is a macro's if it stands among declarations or starts with a type.
+macroDeclaration : name=IDENTIFIER arguments=macroArguments ;
+macroStatement
+    : name=IDENTIFIER '(' builtinType+ pointerOperator* identifier? (',' macroArgument)* ')' ';' ;
+macroBodiedFunction
+    : modifiers? type=typeSpecifier name=declaratorName parameters=parameterList functionQualifier*
+      body=macroCall
+    ;
 
 // Names
 
-name
-    : '::'? qualifier* identifier templateArgumentList?
-    | ('::' | '::'? qualifier+) MACRO_CALL
-    ;
-declaratorName : qualifier* (identifier templateArgumentList? | MACRO_CALL) ;
+qualifiedName
+    : '::'? qualifier* identifier templateArgumentList? | ('::' | '::'? qualifier+) MACRO_CALL ;
 qualifier : (identifier templateArgumentList? | decltypeSpecifier | macroCall) '::' 'template'? ;
-operatorName
-    : qualifier* 'operator' (overloadableOperator templateArgumentList? | conversionType) ;
-conversionType
-    : typeQualifier* (name | MACRO_CALL | builtinType+ | typenameSpecifier | decltypeSpecifier) typeQualifier* pointerOperator* ;
+
+// With `qualifiedName` for these two, a `::` could follow a whole name, and each would be a conflict.
+declaratorName : qualifier* (identifier templateArgumentList? | MACRO_CALL) | operatorName ;
+conceptName    : '::'? qualifier* identifier templateArgumentList? ;
+
+constructorName : qualifiedName | operatorName | destructorName ;
+memberName      : qualifiedName | MACRO_CALL | operatorName | destructorName ;
+
 destructorName : qualifier* '~' (identifier templateArgumentList? | MACRO_CALL) ;
+operatorName   : qualifier* 'operator' (overloadableOperator templateArgumentList? | conversionType) ;
+conversionType
+    : typeQualifier* (qualifiedName | MACRO_CALL | builtinType+ | typenameSpecifier | decltypeSpecifier)
+      typeQualifier* pointerOperator*
+    ;
 overloadableOperator
     : ('new' | 'delete') ('[' ']')? | '(' ')' | '[' ']' | assignmentOperator | JOINED_GREATER? '>'
     | '+' | '-' | '*' | '/' | '%' | '^' | '&' | '|' | '~' | '!' | '<' | SPACED_LESS | '<<' | '==' | '!='
     | '<=' | '>=' | '<=>' | '&&' | '||' | '++' | '--' | ',' | '->' | '->*' | 'co_await'
     | 'and' | 'or' | 'not' | 'xor' | 'bitand' | 'bitor' | 'compl' | 'not_eq' | STRING identifier?
+    | '<<<' (templateArgument (',' templateArgument)*)? '>'
     ;
+
 identifier
     : IDENTIFIER | MACRO_NAME | 'final' | 'override' | 'import' | 'module'
     | THREADIDX | BLOCKIDX | GRIDDIM | BLOCKDIM | WARPSIZE | SYNCTHREADS | SYNCWARP

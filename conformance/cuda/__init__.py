@@ -1,0 +1,1 @@
+"""Checks the CUDA grammar on real files, and against clang and tree-sitter-cuda."""

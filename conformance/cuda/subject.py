@@ -1,0 +1,46 @@
+"""Runs Umbel on CUDA files."""
+
+import json
+import subprocess
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+Json = dict[str, Any]
+
+_FILES_A_CALL = 200
+
+
+class ToolError(Exception):
+    """A tool is missing, or failed for a reason other than its input's syntax."""
+
+
+@dataclass(frozen=True)
+class Umbel:
+    program: Path
+    grammar_arguments: Sequence[str]
+
+    def errors(self, files: Sequence[Path]) -> list[str | None]:
+        """Each file's error with its place, or None if it is valid."""
+        return [
+            None if row["ok"] else "{line}:{column}: {message}".format(**row["errors"][0])
+            for row in self._rows("check", files)
+        ]
+
+    def trees(self, files: Sequence[Path]) -> Iterator[Json | None]:
+        return (row["tree"] for row in self._rows("parse", files))
+
+    def _rows(self, verb: str, files: Sequence[Path]) -> Iterator[Json]:
+        for start in range(0, len(files), _FILES_A_CALL):
+            batch = files[start : start + _FILES_A_CALL]
+            options = [verb, *self.grammar_arguments, "--format", "jsonl"]
+            n_rows = 0
+            with subprocess.Popen(
+                [self.program, *options, *batch], stdout=subprocess.PIPE
+            ) as umbel:
+                for line in umbel.stdout or ():
+                    n_rows += 1
+                    yield json.loads(line)
+            if umbel.returncode not in (0, 1) or n_rows != len(batch):
+                raise ToolError(f"{self.program} {verb} failed with status {umbel.returncode}")
