@@ -60,7 +60,8 @@ def _suite(name: str, sections: dict[str, list[str]], folder: Path) -> Suite | L
     is_parser = section("type").endswith("Parser")
     stated = None
     if not is_parser:
-        tokens = _TOKEN.findall(section("output"))
+        # ANTLR shows an empty token at the very end as `<EOF>`.
+        tokens = _TOKEN.findall(section("output").replace(":-1='<EOF>'", ":-1=''"))
         stated = tuple(f"{line}:{int(column) + 1} {text}" for text, line, column in tokens)
     elif "ToStringTree" in section("grammar"):
         stated = tuple(line for line in section("output").split("\n") if line.startswith("("))

@@ -121,6 +121,8 @@ pub fn build(
         gotos: parser.layout.gotos[..].into(),
         actions: parser.actions[..].into(),
         forks: parser.forks[..].into(),
+        kernel_bounds: parser.kernels.bounds[..].into(),
+        kernels: parser.kernels.items[..].into(),
         restrictions: parser.restrictions[..].into(),
         barred: parser.barred[..].into(),
         productions: productions[..].into(),

@@ -57,7 +57,9 @@ typedefDeclaration
 variableDeclaration
     : modifiers? type=typeSpecifier variableDeclarator
       (',' (variableDeclarator | functionDeclarator))* ';'
+    | structuredBinding initializer ';'
     ;
+structuredBinding : modifiers? 'auto' specifier* ('&' | '&&')? '[' identifier (',' identifier)* ']' ;
 
 // Functions
 
@@ -104,8 +106,7 @@ memberInitializer
 variableDeclarator
     : (pointerOperator+ macro?)?
       ( name=declaratorName (arraySuffix | attribute)*
-      | nestedDeclarator (parameterList functionQualifier* | arraySuffix+)
-      | structuredBinding )
+      | nestedDeclarator (parameterList functionQualifier* | arraySuffix+) )
       (macro | macroCall | asmLabel)? value=initializer?
     ;
 parameterDeclarator
@@ -122,7 +123,6 @@ nestedDeclarator
       (name=declaratorName arraySuffix* | nestedDeclarator (parameterList | arraySuffix+)) ')'
     ;
 nestedPointer     : '(' macro? pointerOperator+ '...'? ')' ;
-structuredBinding : '[' identifier (',' identifier)* ']' ;
 pointerOperator   : (qualifier+ '*' | '*' | '&' | '&&') (typeQualifier | extendedAttribute)* ;
 arraySuffix       : '[' size=expression? ']' ;
 
@@ -339,7 +339,8 @@ forStatement
       body=substatement
     ;
 rangeForStatement
-    : 'for' '(' init=initStatement? modifiers? type=typeSpecifier declarator=variableDeclarator ':'
+    : 'for' '(' init=initStatement?
+      (modifiers? type=typeSpecifier declarator=variableDeclarator | structuredBinding) ':'
       range=initializerClause ')' body=substatement
     ;
 initStatement : variableDeclaration | expressionStatement | ';' ;
@@ -501,10 +502,10 @@ macroParameter
 // Whatever its name, a call is a macro's if it stands among declarations or starts with a type.
 macroDeclaration : name=IDENTIFIER arguments=macroArguments ;
 macroStatement
-    : name=IDENTIFIER '(' builtinType+ pointerOperator* identifier? (',' macroArgument)* ')' ';' ;
+    : name=qualifiedName '(' builtinType+ pointerOperator* identifier? (',' macroArgument)* ')' ';' ;
 macroBodiedFunction
-    : modifiers? type=typeSpecifier name=declaratorName parameters=parameterList functionQualifier*
-      body=macroCall
+    : modifiers? type=typeSpecifier (qualifier* IDENTIFIER | operatorName) parameters=parameterList
+      functionQualifier* body=macroCall
     ;
 
 // Names

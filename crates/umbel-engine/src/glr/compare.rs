@@ -36,6 +36,8 @@ enum Next {
 #[derive(Default)]
 struct Stream<'a> {
     readings: ArenaVec<'a, Reading>,
+    /// A leaf at which the stream ends.
+    horizon: Option<u32>,
 }
 
 /// The depth of a stream, and the step of its innermost reading.
@@ -64,6 +66,7 @@ impl<'a> Stream<'a> {
             match tables.templates[reading.step as usize] {
                 TEMPLATE_END => _ = self.readings.pop(),
                 decision @ ..TEMPLATE_CHILD => return Next::Decision(decision),
+                _ if Some(reading.child) == self.horizon => break,
                 child if tables.is_terminal(child as Symbol) => self.skip(tables, graph),
                 child => return Next::Child { expected: child as Symbol, tree: reading.child },
             }
@@ -138,18 +141,20 @@ impl<'a> Comparer<'a> {
     ) -> Result<bool, Ending> {
         for (stream, derivation) in self.streams.iter_mut().zip(derivations) {
             stream.readings.clear();
+            stream.horizon = None;
             stream.readings.push(reading_of(tables, derivation, n_left), allocator)?;
         }
         Ok(self.read(tables, graph, work_left, allocator)?.0)
     }
 
     /// Whether the first of two trees with one start and symbol is preferred, if they differ in a
-    /// decision that both have.
+    /// decision that both have before the `horizon` leaf.
     pub fn rank_trees(
         &mut self,
         tables: &Tables,
         graph: &mut Graph<'a>,
         trees: [u32; 2],
+        horizon: Option<u32>,
         work_left: &mut u64,
         allocator: &mut Allocator<'a>,
     ) -> Result<Option<bool>, Ending> {
@@ -159,6 +164,7 @@ impl<'a> Comparer<'a> {
         }
         for (stream, item) in self.streams.iter_mut().zip(items) {
             stream.readings.clear();
+            stream.horizon = horizon;
             stream.readings.push(reading_of(tables, item.derivation, 0), allocator)?;
         }
         let (verdict, is_decision) = self.read(tables, graph, work_left, allocator)?;
@@ -254,7 +260,9 @@ impl<'a> Comparer<'a> {
                 (Opening::Nothing, _) => {}
             }
         };
-        if let Some(([tree, other], places)) = within.filter(|_| is_decision)
+        // Trees that reach a horizon are about to be dropped, and their numbers used again.
+        if let Some(([tree, other], places)) =
+            within.filter(|_| is_decision && self.streams[0].horizon.is_none())
             && self
                 .streams
                 .iter()

@@ -26,7 +26,7 @@ pub(super) struct Node {
     last_item: u32,
     items_level: u32,
     /// One or zero; a `bool` would leave padding, which a sanitizer sees as read before written.
-    has_one_path: u16,
+    pub has_one_path: u16,
     /// The item of a list that a reduction on the way here has passed up, or zero.
     pub passed_up: Symbol,
 }

@@ -10,6 +10,7 @@
 
 mod choose;
 mod compare;
+mod dominate;
 mod graph;
 mod observe;
 mod prune;
@@ -21,6 +22,7 @@ use crate::parse::{Cursor, Frame, Reads};
 use crate::tables::{Action, Symbol};
 use crate::{Batch, Ending, Memo, Tables};
 use choose::Chooser;
+use dominate::Game;
 use graph::{Derivation, Graph, Item, NONE, Node, TAPE, TOKEN};
 pub use observe::{Boundary, Level, Observer, Step, Stretch, explore_all};
 
@@ -28,11 +30,17 @@ pub use observe::{Boundary, Level, Observer, Step, Stretch, explore_all};
 /// keep the memo from learning it.
 const LONG_CONFLICT: u32 = 24;
 
+/// Most conflicts end by themselves before it is worth looking for a dominant stack. Each search that
+/// fails puts the next one further off.
+const FIRST_GAME: u32 = 6;
+const MOST_BETWEEN_GAMES: u32 = 64;
+
 pub(crate) struct Glr<'a> {
     tables: &'a Tables<'a>,
     memo: &'a Memo<'a>,
     graph: Graph<'a>,
     chooser: Chooser<'a>,
+    game: Game<'a>,
     /// The nodes of the current token.
     heads: ArenaVec<'a, u32>,
     /// The heads that can shift it, each with its action.
@@ -57,6 +65,7 @@ impl<'a> Glr<'a> {
             memo: &batch.memo,
             graph: Graph::default(),
             chooser: Chooser::default(),
+            game: Game::default(),
             heads: ArenaVec::default(),
             shifts: ArenaVec::default(),
             next_item: 0,
@@ -129,6 +138,7 @@ impl<'a> Glr<'a> {
         self.heads.push(self.graph.begin(self.tables, stack, allocator)?, allocator)?;
         self.next_item = 0;
         self.tape.clear();
+        let mut next_game = FIRST_GAME;
         loop {
             let terminal = cursor.peek()?.terminal();
             let first_item = self.next_item;
@@ -164,7 +174,19 @@ impl<'a> Glr<'a> {
                 && self.graph.has_one_path(head)
             {
                 return Ok((head, false));
-            } else if O::SKIPS && self.heads.len() == 1 && self.graph.level > LONG_CONFLICT {
+            }
+            // Stacks that have just met in one head are likely to go on together.
+            if O::PRUNES
+                && self.graph.level >= next_game
+                && self.heads.len() < self.shifts.len()
+                && !self.tables.kernels.is_empty()
+            {
+                if let Some(head) = self.find_dominant(work_left, allocator)? {
+                    return Ok((head, false));
+                }
+                next_game = self.graph.level + self.graph.level.min(MOST_BETWEEN_GAMES);
+            }
+            if O::SKIPS && self.heads.len() == 1 && self.graph.level > LONG_CONFLICT {
                 self.run_ahead(cursor, work_left, allocator)?;
             }
         }

@@ -65,6 +65,7 @@ impl<'a> Glr<'a> {
                     self.tables,
                     graph,
                     trees,
+                    None,
                     work_left,
                     allocator,
                 );

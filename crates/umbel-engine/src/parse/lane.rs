@@ -262,7 +262,7 @@ impl<'a> Lane<'a> {
     #[inline(always)]
     fn record(&mut self, attempt: Attempt<'a>, ending: Ending) -> Result<(), Ending> {
         let end = self.parser.cursor.position();
-        self.furthest = self.furthest.max(end);
+        self.furthest = self.furthest.max(end).max(self.parser.explored_to);
         let (start, state) = match attempt {
             Attempt::Start => (Position { slot: 0, ..end }, 0),
             Attempt::Guess { guess, start, is_likely } => {

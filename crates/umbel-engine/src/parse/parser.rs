@@ -29,6 +29,8 @@ pub(super) struct Parser<'a> {
     pub is_blocked: bool,
     /// The number of segments made, over all runs.
     pub n_segments: u64,
+    /// How far GLR last got, which is past the cursor if it found no end to its conflict.
+    pub explored_to: Position,
     rope: Rope<'a>,
     tally: Tally,
     /// Whether earlier levels have left runs to take.
@@ -52,6 +54,7 @@ impl<'a> Parser<'a> {
             awaits_first_item: false,
             is_blocked: true,
             n_segments: 0,
+explored_to: Position::default(),
             rope: Rope::default(),
             tally: Tally::default(),
             is_stitcher,
@@ -72,6 +75,7 @@ impl<'a> Parser<'a> {
         work_limit: u64,
     ) -> Result<(), Ending> {
         self.cursor.move_to(position);
+self.explored_to = position;
         self.entries.clear();
         (self.rope, self.tally) = Default::default();
         (self.awaits_first_item, self.runs_piece, self.work_left) = (false, None, work_limit);
@@ -222,6 +226,7 @@ impl<'a> Parser<'a> {
         let mut ahead = self.cursor;
         let result =
             self.glr.explore(&self.stack, &mut ahead, &mut self.work_left, &mut self.allocator);
+self.explored_to = ahead.position();
         // Whoever takes a guessed run finds its error again; the part's own run must report it.
         if matches!(result, Err(Ending::Error)) && self.stack[0].state == tables.shape.start_state {
             self.cursor = ahead;

@@ -4,8 +4,8 @@
 //! [`ImageWord`]s. It is in the byte order of the machine that built it.
 
 use super::{
-    Action, CharRange, ChartPart, ChartSymbol, ChartTerm, CodeInfo, CutMasks, Guess, LabelNode,
-    LexNode, Mode, Production, Restriction, Shape, SymbolInfo,
+    Action, CharRange, ChartPart, ChartSymbol, ChartTerm, CodeInfo, CutMasks, Guess, KernelItem,
+    LabelNode, LexNode, Mode, Production, Restriction, Shape, SymbolInfo,
 };
 use crate::{Thread, View};
 use bytemuck::{Pod, Zeroable};
@@ -95,6 +95,10 @@ tables! {
     restrictions: Restriction,
     /// Their sets of symbols, as bits.
     barred: u32,
+    /// For each row, where its kernel starts and ends; empty unless stacks can dominate others.
+    kernel_bounds: [u32; 2],
+    /// The items of those kernels.
+    kernels: KernelItem,
     /// Productions, in the order of their codes.
     productions: Production,
     /// The symbols of every production.

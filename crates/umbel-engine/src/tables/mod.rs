@@ -259,6 +259,23 @@ pub struct Restriction {
     pub barred: u32,
 }
 
+/// A production that a state is in the middle or at the end of.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub struct KernelItem {
+    /// The production.
+    pub code: u16,
+    /// The number of its symbols on the stack, but zero if that is only the list that it adds to.
+    pub n_popped: u16,
+    /// A number for the symbols that are left, which is the same for the same symbols.
+    pub rest: u32,
+}
+
+impl KernelItem {
+    /// The `rest` of a whole production.
+    pub const NOTHING_LEFT: u32 = 0;
+}
+
 /// What choosing among parses needs to know of a production.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
@@ -436,6 +453,12 @@ impl<'a> Tables<'a> {
             self.barred[self.restrictions[index].barred as usize + usize::from(symbol) / 32]
         };
         item != 0 && find().is_ok_and(|index| word(index) >> (symbol % 32) & 1 != 0)
+    }
+
+    /// The items of which the text after `state` must finish one.
+    pub fn kernel(&self, state: u32) -> &'a [KernelItem] {
+        let [start, end] = self.kernel_bounds[(state / self.shape.row_width) as usize];
+        &self.kernels.slice()[start as usize..end as usize]
     }
 
     /// The ids of the actions that `fork` stands for.

@@ -4,6 +4,7 @@ mod absorb;
 mod automaton;
 mod fuse;
 mod guesses;
+mod kernels;
 mod layout;
 mod lookahead;
 mod precedence;
@@ -19,6 +20,7 @@ use crate::units::Units;
 use automaton::{Automaton, State};
 use fixedbitset::FixedBitSet;
 use guesses::Guesses;
+use kernels::Kernels;
 use lookahead::{Lookaheads, Reduction};
 use restrict::Restrictions;
 use umbel_engine::tables::{Action, Restriction};
@@ -30,6 +32,7 @@ pub(crate) struct ParserTables {
     pub forks: Vec<u32>,
     pub restrictions: Vec<Restriction>,
     pub barred: Vec<u32>,
+    pub kernels: Kernels,
     pub start_state: u32,
     pub guesses: Guesses,
     pub conflicts: [u32; 2],
@@ -97,6 +100,11 @@ pub(crate) fn build(
         fuse::fuse(&mut rows);
     }
     let mut guesses = Guesses::new(cfg, analysis, &automaton, &mut rows);
+    let kernels = if restricts && !rows.forks.is_empty() {
+        Kernels::new(cfg, &automaton, codes.first_production, &rows.cores, rows.rows.len())
+    } else {
+        Kernels::default()
+    };
     let layout = rows.patterns.lay_out(cfg, &rows.rows);
     // From here on a state is the offset of its row.
     let states = guesses
@@ -118,6 +126,7 @@ pub(crate) fn build(
         forks: rows.forks,
         restrictions: rows.restrictions,
         barred: rows.barred,
+        kernels,
         start_state,
         guesses,
         conflicts,

@@ -71,6 +71,7 @@ impl Gpu {
             work_limit: 200_000,
             guess_work_limit: 20_000,
             arena_ratio: 10,
+            arena_growth: 2,
             max_extra_arena_bytes: 64 << 20,
         };
         let sizes = sizes.tuned(tuning);

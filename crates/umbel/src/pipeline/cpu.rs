@@ -48,6 +48,8 @@ impl<'r> Cpu<'r> {
             work_limit: u64::MAX,
             guess_work_limit: 1 << 20,
             arena_ratio: 8,
+            // Pages that are never touched cost nothing, while starting over does.
+            arena_growth: 8,
             max_extra_arena_bytes: 4 << 30,
         };
         Self { runtime, buffers: runtime.take_buffers(), n_threads, sizes: sizes.tuned(tuning) }

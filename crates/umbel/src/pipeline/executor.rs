@@ -61,7 +61,9 @@ pub(crate) struct Sizes {
     pub guess_work_limit: u64,
     /// The arena starts at this size for each byte of input.
     pub arena_ratio: usize,
-    /// How much more than that it may grow to.
+    /// How many times larger it is made when it is full.
+    pub arena_growth: usize,
+    /// How much more than its first size it may grow to.
     pub max_extra_arena_bytes: usize,
 }
 

@@ -89,7 +89,7 @@ impl<'s, X: Executor> Stages<'s, X> {
         while arena_bytes < max_bytes
             && this.outcomes.iter().any(|outcome| outcome.ending == Ending::Full)
         {
-            arena_bytes = (2 * arena_bytes).min(max_bytes);
+            arena_bytes = (sizes.arena_growth * arena_bytes).min(max_bytes);
             this.reset_arena(arena_bytes)?;
             this.start_parsing()?;
             this.read_outcomes()?;
