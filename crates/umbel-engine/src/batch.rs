@@ -71,6 +71,8 @@ pub struct Plan {
     pub is_final: bool,
     /// Whether skipped tokens are listed too. They must never be parsed.
     pub keeps_hidden: bool,
+    /// Whether GLR takes its shortcuts for long conflicts from the first token on, for tests.
+    pub is_hasty: bool,
 }
 
 impl Plan {

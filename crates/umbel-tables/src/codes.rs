@@ -103,7 +103,7 @@ impl Codes {
 /// For each mode, whether a match there can be the end of a longer token.
 fn modes_after_more(lexer: &Lexer) -> Vec<bool> {
     let mut continued = vec![false; lexer.modes.len()];
-    for rule in &lexer.rules {
+    for rule in lexer.rules.iter().filter(|rule| !rule.is_fragment) {
         for alternative in rule.alternatives.iter().filter(|it| it.effects.contains(&Effect::More))
         {
             let modes =

@@ -7,6 +7,7 @@ mod chart;
 mod json;
 mod plain_grammar;
 mod random_grammar;
+mod random_lexer;
 mod sysy;
 
 pub use backtrack::Verdict;
@@ -14,6 +15,7 @@ pub use fastrand::Rng;
 pub use json::json_document;
 pub use plain_grammar::PlainGrammar;
 pub use random_grammar::RandomGrammar;
+pub use random_lexer::{lexer_text, random_lexer, token_lister};
 pub use sysy::sysy_program;
 
 /// One of `items`, which must not be empty.

@@ -57,6 +57,7 @@ typedefDeclaration
 variableDeclaration
     : modifiers? type=typeSpecifier variableDeclarator
       (',' (variableDeclarator | functionDeclarator))* ';'
+    | modifiers? builtinType '(' pointerOperator* identifier ')' initializer? ';'
     | structuredBinding initializer ';'
     ;
 structuredBinding : modifiers? 'auto' specifier* ('&' | '&&')? '[' identifier (',' identifier)* ']' ;
@@ -77,7 +78,7 @@ signature
     ;
 functionDeclarator
     : (pointerOperator+ macro?)?
-      ( (name=declaratorName | macroCall | '(' macro? name=declaratorName ')')
+      ( (name=declaratorName attribute* | macroCall | '(' macro? name=declaratorName ')')
         parameters=parameterList functionSuffix
       | '(' functionDeclarator ')' (parameterList | arraySuffix+) )
     ;
@@ -106,6 +107,7 @@ memberInitializer
 variableDeclarator
     : (pointerOperator+ macro?)?
       ( name=declaratorName (arraySuffix | attribute)*
+      | macroCall arraySuffix+
       | nestedDeclarator (parameterList functionQualifier* | arraySuffix+) )
       (macro | macroCall | asmLabel)? value=initializer?
     ;
@@ -138,7 +140,7 @@ designatedInitializer
 
 // Specifiers and attributes
 
-modifiers  : annotation+ | annotation* specifier (specifier | annotation)* ;
+modifiers  : annotation+ | annotation* specifier (specifier | annotation | 'typedef')* ;
 annotation : attribute | macro | macroCall ;
 specifier
     : 'static' | 'extern' | 'inline' | 'mutable' | 'virtual' | 'friend' | 'register' | 'thread_local'
@@ -165,7 +167,7 @@ attributeArguments : '(' (~('(' | ')' | ';' | UNCLOSED_COMMENT) | attributeArgum
 
 // The `::` of `void ::f()` is taken here. After a named type, it would go on with that name.
 typeSpecifier
-    : ( builtinType (builtinType | specifier | extendedAttribute)* '::'?
+    : ( builtinType (builtinType | specifier | extendedAttribute | 'typedef')* '::'?
       | ( qualifiedName 'auto'? | typenameSpecifier | decltypeSpecifier | elaboratedType
         | classDefinition | enumDefinition | macroCall ) (specifier | extendedAttribute)* )
       ((macro | macroCall) macro? (specifier | extendedAttribute)*)?
@@ -174,7 +176,7 @@ builtinType
     : 'void' | 'bool' | 'char' | 'short' | 'int' | 'long' | 'float' | 'double' | 'signed' | 'unsigned'
     | 'auto' | OTHER_TYPE
     ;
-typenameSpecifier : 'typename' qualifiedName ;
+typenameSpecifier : 'typename' (qualifiedName | macroCall) ;
 decltypeSpecifier
     : 'decltype' '(' (expression | commaExpression | 'auto') ')'
     | TYPEOF '(' (expression | compoundType) ')'
@@ -223,7 +225,7 @@ memberDeclaration
                   | staticAssertion | accessSpecifier | ';' )
     | macroBodiedFunction
     ;
-accessSpecifier   : access ':' ;
+accessSpecifier   : (access identifier? | IDENTIFIER) ':' ;
 friendDeclaration : annotation* 'friend' (qualifiedName | typenameSpecifier) ';' ;
 fieldDeclaration
     : modifiers? type=typeSpecifier fieldDeclarator (',' (fieldDeclarator | functionDeclarator))* ';' ;
@@ -267,16 +269,18 @@ valueParameter
       typeQualifier* declarator=parameterDeclarator? ('=' (value=templateArgument | initializerList))?
     ;
 
+// If a `<` could compare in any argument, it could belong to any list that is still open, and chains
+// of comparisons would be quadratic. So it compares only after a space, in a list opened without one.
 templateArgumentList
-    : ('<' | SPACED_LESS) (templateArgument '...'? (',' templateArgument '...'?)*)?
-      ('>' | JOINED_GREATER)
+    : ( '<' (templateArgument '...'? (',' templateArgument '...'?)*)?
+      | SPACED_LESS (spacedArgument '...'? (',' spacedArgument '...'?)*)? ) ('>' | JOINED_GREATER)
     ;
-templateArgument
-    : constantExpression
-    | compoundType (arraySuffix+ | functionType)?
+templateArgument : constantExpression | typeArgument ;
+spacedArgument   : spacedExpression | typeArgument ;
+typeArgument
+    : compoundType (arraySuffix+ | functionType)?
     | qualifiedName ('[' ']' arraySuffix* | functionType | nestedPointer)
     ;
-// An expression that a `>` ends. If any `<` could compare here, nested templates would be quadratic.
 constantExpression
     : unaryExpression
     | left=constantExpression ('*' | '/' | '%') right=constantExpression
@@ -290,6 +294,20 @@ constantExpression
     | left=constantExpression ('&&' | 'and') right=constantExpression
     | left=constantExpression ('||' | 'or') right=constantExpression
     | <assoc=right> constantExpression '?' expression ':' constantExpression
+    ;
+spacedExpression
+    : unaryExpression
+    | left=spacedExpression ('*' | '/' | '%') right=spacedExpression
+    | left=spacedExpression ('+' | '-') right=spacedExpression
+    | left=spacedExpression '<<' right=spacedExpression
+    | left=spacedExpression ('<=' | '>=') right=spacedExpression
+    | left=spacedExpression ('==' | '!=' | 'not_eq') right=spacedExpression
+    | left=spacedExpression ('&' | 'bitand') right=spacedExpression
+    | left=spacedExpression ('^' | 'xor') right=spacedExpression
+    | left=spacedExpression ('|' | 'bitor') right=spacedExpression
+    | left=spacedExpression ('&&' | 'and') right=spacedExpression
+    | left=spacedExpression ('||' | 'or') right=spacedExpression
+    | <assoc=right> spacedExpression '?' expression ':' spacedExpression
     ;
 
 requiresClause : 'requires' constraint (('&&' | 'and' | '||' | 'or') constraint)* ;
@@ -320,7 +338,18 @@ statement
     | localFunction
     | macroStatement
     ;
-substatement : statement | label+ statement | macroCall ;
+// Here a macro call is the whole body, and not the start of whatever follows it.
+substatement
+    : (attribute | macro)* ( expressionStatement | compoundStatement | ifStatement | switchStatement
+                           | forStatement | rangeForStatement | whileStatement | doStatement
+                           | returnStatement | breakStatement | continueStatement | gotoStatement
+                           | tryStatement | asmStatement | staticAssertion )
+    | ';'
+    | macroCall compoundStatement?
+    | label statement
+    | variableDeclaration
+    | macroStatement
+    ;
 
 // A macro's block may be a namespace's, as in `TEST_SUITE("a") { … }`, and so hold definitions.
 localFunction
@@ -373,6 +402,8 @@ commaExpression : expression (',' expression)+ ;
 expression
     : binaryExpression                                                           # Plain
     | left=unaryExpression assignmentOperator right=initializerClause            # Assignment
+    | unaryExpression ('.*' | '->*') unaryExpression assignmentOperator
+      right=initializerClause                                                    # Assignment
     | test=binaryExpression '?' (consequence=expression | commaExpression)? ':'
       alternative=expression                                                     # Conditional
     | 'throw' value=expression?                                                  # Throw
@@ -402,11 +433,13 @@ unaryExpression
     : castExpression | postfixExpression | signExpression | prefixExpression | sizeofExpression
     | newExpression | deleteExpression
     ;
-// After a lone name, an operator that can be binary is binary: `(n) * 2` is a product.
+// After a lone name, an operator that can be binary is binary: `(n) * 2` is a product. Casts to lone
+// names do not nest, or else the casts in `(a)(b)(c)…` could turn into calls at any point.
 castExpression
-    : '(' type=compoundType ')' (operand=unaryExpression | initializerList)
-    | '(' qualifiedName ')' ( castExpression | postfixExpression | prefixExpression
-                            | sizeofExpression | newExpression | initializerList )
+    : '(' compoundType ')' unaryExpression
+    | '(' qualifiedName ')' ('(' qualifiedName ')' ('(' qualifiedName ')')?)?
+      ( '(' compoundType ')' unaryExpression | postfixExpression | prefixExpression
+      | sizeofExpression | newExpression )
     ;
 signExpression   : ('+' | '-' | '*' | '&') operand=unaryExpression ;
 prefixExpression : ('!' | '~' | '++' | '--' | 'not' | 'compl' | 'co_await') operand=unaryExpression ;
@@ -431,6 +464,7 @@ postfixExpression
     | (builtinType | typenameSpecifier | decltypeSpecifier) argumentList         # Construction
     | (builtinType | typenameSpecifier | decltypeSpecifier | qualifiedName)
       initializerList                                                            # Construction
+    | '(' (qualifiedName | compoundType arraySuffix*) ')' initializerList        # Construction
     | ('typeid' | 'noexcept') '(' (expression | compoundType) ')'                # Query
     | callee=postfixExpression arguments=argumentList                            # Call
     | callee=postfixExpression configuration=launchConfiguration
@@ -457,7 +491,8 @@ foldOperator
     ;
 
 lambdaExpression
-    : '[' (capture (',' capture)*)? ']' (templateParameterList requiresClause?)? lambdaSpecifier*
+    : '[' (capture (',' capture)*)? ']' lambdaSpecifier*
+      (templateParameterList requiresClause? lambdaSpecifier*)?
       (parameters=parameterList lambdaSpecifier*)? trailingReturnType? requiresClause?
       body=compoundStatement
     ;
@@ -487,7 +522,7 @@ macroArgument
     | macroParameter
     | expression (MACRO_NAME expression | macroCall)+
     | '(' statement+ (expression | 'return' expression)? ')'
-    | '(' (compoundType (',' macroArgument)* | specifier)? ')'
+    | '(' ((compoundType | macroParameter) (',' macroArgument)* | specifier)? ')'
     | ('requires' | 'typename') macroArguments
     | 'return' expression? | 'break' | 'continue' | ifStatement | forStatement | rangeForStatement
     | '+' | '-' | '*' | '/' | '%' | '^' | '&' | '|' | '~' | '!' | '<<' | '&&' | '||' | '++' | '--'

@@ -71,6 +71,8 @@ pub struct Tuning {
     pub device_bytes: Option<usize>,
     /// If nonzero, the seed of arbitrary guesses that replace the good ones.
     pub guess_seed: u32,
+    /// Whether GLR takes its shortcuts for long conflicts from the first token on.
+    pub is_hasty: bool,
     /// The steps that GLR takes before a chart finds the tree instead.
     pub steps_before_chart: Option<u64>,
 }

@@ -19,14 +19,13 @@ const MAX_PATHS: usize = 16;
 /// The most nodes with several edges on one path, and the most nodes above the last of them.
 const MAX_CHOICES: usize = 8;
 const MAX_PATH_LEN: usize = 128;
-/// The most items that one game finishes, and the most that one answer looks through.
-const MAX_MOVES: usize = 2048;
+/// The most items that one search finishes, and the most that one answer looks through.
+const MAX_MOVES: usize = 4096;
 const MAX_ANSWERS: usize = 24;
 
-/// A stack: its head, and the edges that it takes where there are several.
+/// A stack: the edges that it takes where there are several.
 #[derive(Clone, Copy)]
 struct Path {
-    head: u32,
     choices: [u32; MAX_CHOICES],
 }
 
@@ -41,43 +40,46 @@ struct Top {
 #[derive(Default)]
 pub(super) struct Game<'a> {
     paths: ArenaVec<'a, Path>,
-    /// The pairs that the game has come to.
+    /// The pairs that have come up with nothing but the horizon on top, and those yet to be played.
+    seen: ArenaVec<'a, [Top; 2]>,
     pairs: ArenaVec<'a, [Top; 2]>,
     answers: ArenaVec<'a, Top>,
-    /// The leaf that stands for every tree from the horizon on, and the level of the horizon.
-    horizon: (u32, u32),
-    n_moves: usize,
+    /// The leaf that stands for every tree from the horizon on.
+    horizon: u32,
+    /// The items finished in the latest search.
+    pub n_moves: usize,
 }
 
 impl<'a> Glr<'a> {
-    /// The head whose stack dominates all others, which is then its only path. Tokens have just been
-    /// shifted.
+    /// Whether one stack dominates all others. If so, it is made the head's first path. A token has just been
+    /// shifted into the only head.
     #[inline(never)]
     pub(super) fn find_dominant(
         &mut self,
         work_left: &mut u64,
         allocator: &mut Allocator<'a>,
-    ) -> Result<Option<u32>, Ending> {
+    ) -> Result<bool, Ending> {
+        self.game.n_moves = 0;
         if !self.list_paths(allocator)? {
-            return Ok(None);
+            return Ok(false);
         }
         let mut best = self.game.paths[0];
         for index in 1..self.game.paths.len() {
             let other = self.game.paths[index];
             if !self.dominates([best, other], work_left, allocator)? {
                 if !self.dominates([other, best], work_left, allocator)? {
-                    return Ok(None);
+                    return Ok(false);
                 }
                 best = other;
             }
         }
-        let mut node = best.head;
+        let mut node = self.heads[0];
         while let Some((index, edge)) = self.edge_on(&best, node).filter(|_| self.has_choices(node))
         {
             self.graph.nodes[node as usize].first_edge = index;
             node = edge.below;
         }
-        Ok(Some(best.head))
+        Ok(true)
     }
 
     fn has_choices(&self, node: u32) -> bool {
@@ -99,40 +101,36 @@ impl<'a> Glr<'a> {
     /// Returns false if there are too many.
     fn list_paths(&mut self, allocator: &mut Allocator<'a>) -> Result<bool, Ending> {
         self.game.paths.clear();
-        for index in 0..self.heads.len() {
-            let mut path = Path { head: self.heads[index], choices: [NONE; MAX_CHOICES] };
-            let (mut n_chosen, mut node) = (0, path.head);
-            loop {
-                for len in 0.. {
-                    let first = self.graph.nodes[node as usize].first_edge;
-                    let Some(edge) =
-                        self.graph.edges.get(first as usize).filter(|_| self.has_choices(node))
-                    else {
-                        break;
-                    };
-                    if len == MAX_PATH_LEN || n_chosen == MAX_CHOICES {
-                        return Ok(false);
-                    } else if edge.next != NONE {
-                        path.choices[n_chosen] = first;
-                        n_chosen += 1;
-                    }
-                    node = edge.below;
-                }
-                if self.game.paths.add(path, allocator)? as usize == MAX_PATHS {
-                    return Ok(false);
-                }
-                let next_of = |choice: u32| self.graph.edges[choice as usize].next;
-                let Some(last) =
-                    path.choices[..n_chosen].iter().rposition(|&it| next_of(it) != NONE)
+        let mut path = Path { choices: [NONE; MAX_CHOICES] };
+        let (mut n_chosen, mut node) = (0, self.heads[0]);
+        loop {
+            for len in 0.. {
+                let first = self.graph.nodes[node as usize].first_edge;
+                let Some(edge) =
+                    self.graph.edges.get(first as usize).filter(|_| self.has_choices(node))
                 else {
                     break;
                 };
-                (path.choices[last], n_chosen) = (next_of(path.choices[last]), last + 1);
-                path.choices[n_chosen..].fill(NONE);
-                node = self.graph.edges[path.choices[last] as usize].below;
+                if len == MAX_PATH_LEN || n_chosen == MAX_CHOICES {
+                    return Ok(false);
+                } else if edge.next != NONE {
+                    path.choices[n_chosen] = first;
+                    n_chosen += 1;
+                }
+                node = edge.below;
             }
+            if self.game.paths.add(path, allocator)? as usize == MAX_PATHS {
+                return Ok(false);
+            }
+            let next_of = |choice: u32| self.graph.edges[choice as usize].next;
+            let Some(last) = path.choices[..n_chosen].iter().rposition(|&it| next_of(it) != NONE)
+            else {
+                return Ok(true);
+            };
+            (path.choices[last], n_chosen) = (next_of(path.choices[last]), last + 1);
+            path.choices[n_chosen..].fill(NONE);
+            node = self.graph.edges[path.choices[last] as usize].below;
         }
-        Ok(true)
     }
 
     fn dominates(
@@ -145,27 +143,45 @@ impl<'a> Glr<'a> {
         let n_items = self.graph.items.len();
         let leaf =
             Item::leaf(Derivation { code: TOKEN, child: 0, rest: NONE }, self.graph.level + 1);
-        self.game.horizon = (self.graph.items.add(leaf, allocator)?, self.horizon_of(&paths));
+        self.game.horizon = self.graph.items.add(leaf, allocator)?;
         let result = self.play(&paths, work_left, allocator);
         self.graph.items.truncate(n_items);
-        *work_left = work_left.saturating_sub(self.game.n_moves as u64);
         result
     }
 
-    /// Tokens that both stacks have only shifted decide nothing, so the horizon comes before them.
-    fn horizon_of(&self, paths: &[Path; 2]) -> u32 {
-        let (mut first, mut second) = (paths[0].head, paths[1].head);
-        let below_token = |path, node| {
-            let (_, edge) = self.edge_on(path, node)?;
+    /// Where the game starts: the lowest two nodes, with one state, above which the stacks agree. What is
+    /// on top of a state is the start of the rest of one of its items, so it can be left unknown.
+    fn openings(&self, paths: &[Path; 2]) -> Option<[Top; 2]> {
+        let (mut first, mut second, mut lowest) = (self.heads[0], self.heads[0], None);
+        let is_token = |edge: Edge| {
             let Derivation { code, rest, .. } = self.graph.items[edge.tree as usize].derivation;
-            (code == TOKEN && rest != NONE).then_some(edge.below)
+            code == TOKEN && rest != NONE
         };
-        while let (Some(left), Some(right)) =
-            (below_token(&paths[0], first), below_token(&paths[1], second))
+        while let (Some((_, left)), Some((_, right))) =
+            (self.edge_on(&paths[0], first), self.edge_on(&paths[1], second))
+            && let state = self.graph.nodes[first as usize].state
+            && state == self.graph.nodes[second as usize].state
+            && (left.tree == right.tree || (is_token(left) && is_token(right)))
         {
-            (first, second) = (left, right);
+            let tree = self.game.horizon;
+            lowest = Some([
+                Top { state, below: left.below, tree },
+                Top { state, below: right.below, tree },
+            ]);
+            (first, second) = (left.below, right.below);
         }
-        self.graph.nodes[first as usize].level
+        lowest
+    }
+
+    /// Whether the two stacks are the same from `node` down.
+    fn agree_from(&self, paths: &[Path; 2], mut node: u32) -> bool {
+        while self.has_choices(node) {
+            match (self.edge_on(&paths[0], node), self.edge_on(&paths[1], node)) {
+                (Some((left, edge)), Some((right, _))) if left == right => node = edge.below,
+                _ => return false,
+            }
+        }
+        true
     }
 
     fn play(
@@ -174,33 +190,22 @@ impl<'a> Glr<'a> {
         work_left: &mut u64,
         allocator: &mut Allocator<'a>,
     ) -> Result<bool, Ending> {
-        let top_of = |path: &Path| {
-            let state = self.graph.nodes[path.head as usize].state;
-            self.edge_on(path, path.head).map(|(_, edge)| Top {
-                state,
-                below: edge.below,
-                tree: self.game.horizon.0,
-            })
-        };
-        let (Some(first), Some(other)) = (top_of(&paths[0]), top_of(&paths[1])) else {
-            return Ok(false);
-        };
+        let Some(openings) = self.openings(paths) else { return Ok(false) };
+        self.game.seen.clear();
         self.game.pairs.clear();
-        self.game.pairs.push([first, other], allocator)?;
-        self.game.n_moves = 0;
-        let mut n_played = 0;
-        while let Some(&[first, other]) = self.game.pairs.get(n_played) {
-            n_played += 1;
+        self.game.pairs.push(openings, allocator)?;
+        while let Some(pair @ [first, other]) = self.game.pairs.pop() {
             // A state can answer each of its own items with that item.
-            let is_mirror = first.state == other.state && first.below != other.below;
+            let is_mirror = first.state == other.state;
             self.list_answers(&paths[0], first, is_mirror, allocator)?;
             if let Some(met) = self
                 .game
                 .answers
                 .iter()
                 .find(|it| (it.state, it.below) == (other.state, other.below))
+                && self.agree_from(paths, other.below)
             {
-                let (trees, horizon) = ([met.tree, other.tree], self.game.horizon.0);
+                let (trees, horizon) = ([met.tree, other.tree], self.game.horizon);
                 let rank = self.chooser.comparer.rank_trees(
                     self.tables,
                     &mut self.graph,
@@ -233,8 +238,15 @@ impl<'a> Glr<'a> {
                 else {
                     return Ok(false);
                 };
-                if !self.game.pairs.contains(&[first, other]) {
+                // Any other tree is new, so only these pairs can come again.
+                let is_unknown = first.tree == self.game.horizon && other.tree == self.game.horizon;
+                if [first, other] != pair
+                    && !(is_unknown && self.game.seen.contains(&[first, other]))
+                {
                     self.game.pairs.push([first, other], allocator)?;
+                    if is_unknown {
+                        self.game.seen.push([first, other], allocator)?;
+                    }
                 }
             }
         }
@@ -283,7 +295,7 @@ impl<'a> Glr<'a> {
             return Ok(Some(top));
         }
         let (code, symbol) = (item.code.into(), self.tables.symbol_of_code(item.code));
-        let (horizon, horizon_level) = self.game.horizon;
+        let horizon = self.game.horizon;
         let (mut below, mut derivation) =
             (top.below, Derivation { code, child: top.tree, rest: NONE });
         let new_item =
@@ -291,12 +303,8 @@ impl<'a> Glr<'a> {
         for _ in 1..item.n_popped {
             let Some((_, edge)) = self.edge_on(path, below) else { return Ok(None) };
             below = edge.below;
-            let node = self.graph.nodes[below as usize];
-            if node.depth != NONE || node.level < horizon_level {
-                let rest =
-                    self.graph.items.add(new_item(derivation, self.graph.level), allocator)?;
-                derivation = Derivation { code, child: edge.tree, rest };
-            }
+            let rest = self.graph.items.add(new_item(derivation, self.graph.level), allocator)?;
+            derivation = Derivation { code, child: edge.tree, rest };
         }
         let tree = match derivation.child {
             child if child == horizon => horizon,

@@ -30,14 +30,14 @@ pub use observe::{Boundary, Level, Observer, Step, Stretch, explore_all};
 /// keep the memo from learning it.
 const LONG_CONFLICT: u32 = 24;
 
-/// Most conflicts end by themselves before it is worth looking for a dominant stack. Each search that
-/// fails puts the next one further off.
-const FIRST_GAME: u32 = 6;
-const MOST_BETWEEN_GAMES: u32 = 64;
+/// Most conflicts end by themselves with fewer items than this. Only after that is it worth looking for
+/// a dominant stack, and a search that fails is not tried again until GLR has done as much work.
+const FIRST_GAME: usize = 128;
 
 pub(crate) struct Glr<'a> {
     tables: &'a Tables<'a>,
     memo: &'a Memo<'a>,
+    is_hasty: bool,
     graph: Graph<'a>,
     chooser: Chooser<'a>,
     game: Game<'a>,
@@ -63,6 +63,7 @@ impl<'a> Glr<'a> {
         Self {
             tables: &batch.tables,
             memo: &batch.memo,
+            is_hasty: batch.plan.is_hasty,
             graph: Graph::default(),
             chooser: Chooser::default(),
             game: Game::default(),
@@ -138,7 +139,8 @@ impl<'a> Glr<'a> {
         self.heads.push(self.graph.begin(self.tables, stack, allocator)?, allocator)?;
         self.next_item = 0;
         self.tape.clear();
-        let mut next_game = FIRST_GAME;
+        let (mut next_game, long_conflict) =
+            if self.is_hasty { (0, 0) } else { (FIRST_GAME, LONG_CONFLICT) };
         loop {
             let terminal = cursor.peek()?.terminal();
             let first_item = self.next_item;
@@ -176,17 +178,19 @@ impl<'a> Glr<'a> {
                 return Ok((head, false));
             }
             // Stacks that have just met in one head are likely to go on together.
+            let have_met = self.heads.len() == 1 && self.shifts.len() > 1;
             if O::PRUNES
-                && self.graph.level >= next_game
-                && self.heads.len() < self.shifts.len()
+                && have_met
+                && self.graph.items.len() >= next_game
                 && !self.tables.kernels.is_empty()
             {
-                if let Some(head) = self.find_dominant(work_left, allocator)? {
-                    return Ok((head, false));
+                if self.find_dominant(work_left, allocator)? {
+                    return Ok((self.heads[0], false));
                 }
-                next_game = self.graph.level + self.graph.level.min(MOST_BETWEEN_GAMES);
+                next_game =
+                    self.graph.items.len() + if self.is_hasty { 0 } else { 2 * self.game.n_moves };
             }
-            if O::SKIPS && self.heads.len() == 1 && self.graph.level > LONG_CONFLICT {
+            if O::SKIPS && self.heads.len() == 1 && self.graph.level > long_conflict {
                 self.run_ahead(cursor, work_left, allocator)?;
             }
         }

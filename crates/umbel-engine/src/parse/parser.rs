@@ -54,7 +54,7 @@ impl<'a> Parser<'a> {
             awaits_first_item: false,
             is_blocked: true,
             n_segments: 0,
-explored_to: Position::default(),
+            explored_to: Position::default(),
             rope: Rope::default(),
             tally: Tally::default(),
             is_stitcher,
@@ -75,7 +75,7 @@ explored_to: Position::default(),
         work_limit: u64,
     ) -> Result<(), Ending> {
         self.cursor.move_to(position);
-self.explored_to = position;
+        self.explored_to = position;
         self.entries.clear();
         (self.rope, self.tally) = Default::default();
         (self.awaits_first_item, self.runs_piece, self.work_left) = (false, None, work_limit);
@@ -226,7 +226,7 @@ self.explored_to = position;
         let mut ahead = self.cursor;
         let result =
             self.glr.explore(&self.stack, &mut ahead, &mut self.work_left, &mut self.allocator);
-self.explored_to = ahead.position();
+        self.explored_to = ahead.position();
         // Whoever takes a guessed run finds its error again; the part's own run must report it.
         if matches!(result, Err(Ending::Error)) && self.stack[0].state == tables.shape.start_state {
             self.cursor = ahead;

@@ -52,6 +52,7 @@ impl<'s, X: Executor> Stages<'s, X> {
             piece_bytes: sizes.piece_bytes,
             fan_in: sizes.fan_in,
             guess_seed: job.runtime.options.tuning.guess_seed,
+            is_hasty: job.runtime.options.tuning.is_hasty,
             is_final: window.is_final,
             keeps_hidden: job.goal == Goal::Tokens { keep_hidden: true },
         };

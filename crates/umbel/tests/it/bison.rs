@@ -156,3 +156,8 @@ fn the_callers_tokens_may_have_any_length_but_must_be_in_order() {
         Err(Error::Token { index: 1 })
     ));
 }
+
+#[test]
+fn a_conflict_that_resolves_into_an_endless_loop_is_an_error() {
+    assert!(bison("%% s : e s 'a' | f 'b' ; e : ; f : ;").check("b").is_err());
+}

@@ -6,11 +6,7 @@ use umbel::{Error, Grammar};
 const GRAMMAR: &str = "%define api.token.prefix {T_} %token A B C %% s : %empty | s t ; t : A | B | C | '+' | '(' s ')' ;";
 
 pub fn load(lexer: &str) -> Result<Grammar, Error> {
-    let folder = tempfile::tempdir().unwrap();
-    let paths = ["p.y", "l.l"].map(|name| folder.path().join(name));
-    std::fs::write(&paths[0], GRAMMAR).unwrap();
-    std::fs::write(&paths[1], lexer).unwrap();
-    Grammar::load(&paths, None)
+    crate::load(&[("p.y", GRAMMAR), ("l.l", lexer)])
 }
 
 /// Each token as `kind=text`, with `!` for a character that no rule takes.

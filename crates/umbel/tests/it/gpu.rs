@@ -18,6 +18,7 @@ fn tiny_pieces_and_wrong_guesses_change_nothing() {
     strained.check_bundled_languages();
     strained.check_awkward_tokens();
     strained.check_random_grammars();
+    strained.check_random_lexers();
     strained.check_bison_and_flex();
     let on_gpu = strained.shares().1;
     assert!(on_gpu > 0.5, "only {on_gpu} of the input stayed on the GPU");

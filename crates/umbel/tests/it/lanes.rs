@@ -3,7 +3,10 @@
 use crate::{grammar, plain, seeds};
 use umbel::unstable::Tuning;
 use umbel::{Device, Error, Escape, Grammar, Options, Parser, Tree};
-use umbel_testkit::{PlainGrammar, RandomGrammar, Rng, damage, json_document, pick, sysy_program};
+use umbel_testkit::{
+    PlainGrammar, RandomGrammar, Rng, damage, json_document, lexer_text, pick, random_lexer,
+    sysy_program, token_lister,
+};
 
 /// Parsers with tiny pieces, windows and arenas, half of them with arbitrary guesses.
 pub struct Strained(Vec<Parser>);
@@ -24,6 +27,7 @@ impl Strained {
                     fan_in: Some(pick(&mut rng, &[2, 3, 8])),
                     arena_bytes: pick(&mut rng, &[None, None, Some(1024)]),
                     guess_seed: index % 2 * (index + 1),
+                    is_hasty: index % 3 == 0,
                     ..Tuning::default()
                 };
                 Parser::with_options(
@@ -128,6 +132,17 @@ impl Strained {
         }
     }
 
+    /// Recursive tokens, `more`, and stacks of modes.
+    pub fn check_random_lexers(&self) {
+        for mut rng in seeds(60) {
+            let lexer = random_lexer(&mut rng);
+            let grammar =
+                crate::load(&[("Lister.g4", &token_lister()), ("RandomLexer.g4", &lexer)]).unwrap();
+            let texts: Vec<_> = (0..6).map(|_| lexer_text(&mut rng, 60)).collect();
+            self.compare(&mut rng, &grammar, &texts, &lexer);
+        }
+    }
+
     /// Lexers whose state a piece cannot guess, and Bison grammars whose ambiguities are reported.
     pub fn check_bison_and_flex(&self) {
         let with_contexts = crate::flex::load(crate::flex::CONTEXTS).unwrap();
@@ -227,6 +242,11 @@ fn bundled_languages_parse_alike_however_they_are_cut() {
 #[test]
 fn awkward_tokens_lex_alike_however_they_are_cut() {
     Strained::new(Device::Cpu).check_awkward_tokens();
+}
+
+#[test]
+fn random_lexers_lex_alike_however_they_are_cut() {
+    Strained::new(Device::Cpu).check_random_lexers();
 }
 
 #[test]

@@ -76,3 +76,44 @@ fn bytes_that_are_no_characters_count_as_replacement_characters() {
 fn a_rule_that_matches_nothing_makes_no_token() {
     assert_eq!(lex("A : 'a'* ; B : 'b' ;", "baabc"), "B=b A=aa B=b error@4");
 }
+
+#[test]
+fn rules_may_recurse() {
+    let rules = "N : '(' (N | ~[()])* ')' ; X : . ;";
+    assert_eq!(lex(rules, "(a(b(c(d)))e)((()"), "N=(a(b(c(d)))e) X=( X=( N=()");
+    let rules = "C : '<' (C | .)*? '>' ; X : . ;";
+    assert_eq!(lex(rules, "<<<a>>>b><<c>"), "C=<<<a>>> X=b X=> C=<<c>");
+    assert_eq!(lex("A : 'a' B? ; fragment B : 'b' A ;", "ab".repeat(50_000) + "a").len(), 100_003);
+}
+
+#[test]
+fn more_adds_to_the_next_match() {
+    let rules = "O : '<' -> more, pushMode(In) ; H : '#' -> more, channel(HIDDEN), pushMode(In) ; W : [a-z] ;
+        mode In; C : '>' -> popMode ; M : . -> more ;";
+    assert_eq!(lex(rules, "a<bc>#d>e<f"), "W=a C=<bc> W=e error@9");
+    assert_eq!(lex(rules, format!("<{}>", "x".repeat(999))).len(), 1003);
+}
+
+#[test]
+fn an_empty_match_counts_if_it_changes_the_mode() {
+    let rules = "A : 'a' -> pushMode(In) ; C : 'c' ; mode In; B : 'b' ; End : -> popMode ;";
+    assert_eq!(lex(rules, "abcac"), "A=a B=b End= C=c A=a End= C=c");
+    assert_eq!(lex("Done : EOF ; A : 'a' ;", ""), "Done=");
+}
+
+#[test]
+fn properties_include_blocks_and_those_with_values() {
+    let rules = r"B : [\p{InCyrillic}] ; W : [\p{East_Asian_Width=Wide}] ; E : [\p{EmojiPresentation=TextDefault}] ; N : [\P{Bidi_Class=L}] ;";
+    assert_eq!(lex(rules, "ж日©א"), "B=ж W=日 E=© N=א");
+}
+
+#[test]
+fn a_type_may_be_a_number() {
+    assert_eq!(
+        lex(
+            "A : 'a' ; B : 'b' -> type(2) ; C : 'c' ; D : 'd' -> type(9) ; E : 'e' -> Skip ;",
+            "bde"
+        ),
+        "C=b 9=d"
+    );
+}

@@ -9,12 +9,14 @@ mod cases;
 mod flex;
 mod gpu;
 mod grammars;
+mod labels;
 mod lanes;
 mod lexer;
+mod loading;
 mod random;
 mod scale;
 
-use umbel::{Device, Error, Grammar, Options, Parser, Tokens, Tree};
+use umbel::{Device, Error, Grammar, Loader, Options, Parser, Tokens, Tree};
 use umbel_testkit::Rng;
 
 /// A generator for each of `usual` seeds, or as many times more as `UMBEL_SEEDS` says.
@@ -25,6 +27,16 @@ fn seeds(usual: u64) -> impl Iterator<Item = Rng> {
 
 fn grammar(source: &str) -> Grammar {
     Grammar::from_source(source).unwrap_or_else(|error| panic!("{error}\n{source}"))
+}
+
+/// Loads files with these names and texts.
+fn load(files: &[(&str, &str)]) -> Result<Grammar, Error> {
+    let folder = tempfile::tempdir().unwrap();
+    let write = |(name, text): &(&str, &str)| {
+        std::fs::write(folder.path().join(name), text).unwrap();
+        folder.path().join(name)
+    };
+    Loader::default().cache_folder(None).load(&files.iter().map(write).collect::<Vec<_>>())
 }
 
 fn bison(source: &str) -> Parser {

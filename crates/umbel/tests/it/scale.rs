@@ -63,3 +63,24 @@ fn dense_ambiguity_is_polynomial() {
     let source = "grammar G; s : e EOF ; e : f | 'n' ; f : e e e e e | e e ;";
     assert_eq!(plain(&grammar(source)).parse("n".repeat(60)).unwrap().token_count(), 60);
 }
+
+#[test]
+fn lists_of_lists() {
+    let rules = [
+        "s : b* EOF ; b : t+ 'g'* | 'g' ; t : 'a' 'x'? ';'? | ';' ;",
+        "s : b* EOF ; b : 'x'? (t+ | 'g') 'g'* | 'p' t* ; t : 'a' 'x'? ';'? | ';' ;",
+    ];
+    for rules in rules {
+        let tree =
+            plain(&grammar(&format!("grammar G; {rules}"))).parse("ax;a".repeat(N / 4)).unwrap();
+        assert_eq!((count(&tree, "b"), count(&tree, "t")), (1, N / 2));
+    }
+}
+
+#[test]
+fn a_token_that_nests_without_end_is_refused() {
+    let parser = plain(&grammar("grammar G; s : C* EOF ; C : '/*' (C | .)*? '*/' ;"));
+    assert_eq!(parser.parse("/*".repeat(250) + &" */".repeat(250)).unwrap().token_count(), 1);
+    let error = parser.check("/**/".to_owned() + &"/* ".repeat(1_000_000)).unwrap_err();
+    assert!(matches!(error, Error::Limit(_)), "{error}");
+}
