@@ -113,16 +113,17 @@ fragment Suffix    : [a-z_] Word* ;
 // Punctuation
 
 KERNEL_LAUNCH_START : '<<<' ;  KERNEL_LAUNCH_END : '>>>' ;  SCOPE : '::' ;  ELLIPSIS : '...' ;
-ARROW_STAR : '->*' ;  DOT_STAR : '.*' ;  SPACESHIP : '<=>' ;  SHIFT_LEFT_EQUALS : '<<=' ;  SHIFT_RIGHT_EQUALS : '>>=' ;
-SHIFT_LEFT : '<<' ;  SHIFT_RIGHT : '>>' ;  PLUS_EQUALS : '+=' ;  MINUS_EQUALS : '-=' ;
-MULTIPLY_EQUALS : '*=' ;  DIVIDE_EQUALS : '/=' ;  MODULO_EQUALS : '%=' ;  AND_EQUALS : '&=' ;
-OR_EQUALS : '|=' ;  XOR_EQUALS : '^=' ;  LOGICAL_AND : '&&' ;  LOGICAL_OR : '||' ;  EQUAL : '==' ;
-NOT_EQUAL : '!=' ;  LESS_EQUAL : '<=' ;  GREATER_EQUAL : '>=' ;  INCREMENT : '++' ;
-DECREMENT : '--' ;  ARROW : '->' ;  DOT : '.' ;  PLUS : '+' ;  MINUS : '-' ;  MULTIPLY : '*' ;
-DIVIDE : '/' ;  MODULO : '%' ;  ASSIGN : '=' ;  LESS_THAN : '<' ;  GREATER_THAN : '>' ;
-LOGICAL_NOT : '!' ;  BITWISE_AND : '&' ;  BITWISE_OR : '|' ;  BITWISE_XOR : '^' ;
-BITWISE_NOT : '~' ;  QUESTION : '?' ;  COLON : ':' ;  LBRACE : '{' ;  RBRACE : '}' ;  LPAREN : '(' ;
-RPAREN : ')' ;  LBRACKET : '[' ;  RBRACKET : ']' ;  SEMICOLON : ';' ;  COMMA : ',' ;
+ARROW_STAR : '->*' ;  DOT_STAR : '.*' ;  SPACESHIP : '<=>' ;  SHIFT_LEFT_EQUALS : '<<=' ;
+SHIFT_RIGHT_EQUALS : '>>=' ;  SHIFT_LEFT : '<<' ;  SHIFT_RIGHT : '>>' ;  PLUS_EQUALS : '+=' ;
+MINUS_EQUALS : '-=' ;  MULTIPLY_EQUALS : '*=' ;  DIVIDE_EQUALS : '/=' ;  MODULO_EQUALS : '%=' ;
+AND_EQUALS : '&=' ;  OR_EQUALS : '|=' ;  XOR_EQUALS : '^=' ;  LOGICAL_AND : '&&' ;
+LOGICAL_OR : '||' ;  EQUAL : '==' ;  NOT_EQUAL : '!=' ;  LESS_EQUAL : '<=' ;  GREATER_EQUAL : '>=' ;
+INCREMENT : '++' ;  DECREMENT : '--' ;  ARROW : '->' ;  DOT : '.' ;  PLUS : '+' ;  MINUS : '-' ;
+MULTIPLY : '*' ;  DIVIDE : '/' ;  MODULO : '%' ;  ASSIGN : '=' ;  LESS_THAN : '<' ;
+GREATER_THAN : '>' ;  LOGICAL_NOT : '!' ;  BITWISE_AND : '&' ;  BITWISE_OR : '|' ;
+BITWISE_XOR : '^' ;  BITWISE_NOT : '~' ;  QUESTION : '?' ;  COLON : ':' ;  LBRACE : '{' ;
+RBRACE : '}' ;  LPAREN : '(' ;  RPAREN : ')' ;  LBRACKET : '[' ;  RBRACKET : ']' ;
+SEMICOLON : ';' ;  COMMA : ',' ;
 
 // Directives, comments and white space
 

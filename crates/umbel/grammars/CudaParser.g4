@@ -16,8 +16,8 @@ translationUnit : declaration* annotation* EOF ;
 declaration
     : functionDefinition
     | functionDeclaration
-    | variableDeclaration
     | typeDeclaration
+    | variableDeclaration
     | annotation* ( templateDeclaration | explicitInstantiation | namespaceDefinition | namespaceAlias
                   | linkageSpecification | typedefDeclaration | aliasDeclaration | usingDeclaration
                   | usingDirective | staticAssertion | asmStatement | exportDeclaration
@@ -27,7 +27,9 @@ declaration
 declarationList : '{' declaration* annotation* '}' ;
 
 namespaceDefinition
-    : 'inline'? 'namespace' attribute* (name=namespaceName annotation?)? body=declarationList ;
+    : 'inline'? 'namespace' (annotation* name=namespaceName annotation? | attribute*)
+      body=declarationList
+    ;
 namespaceName        : (identifier | macroCall) ('::' 'inline'? identifier)* ;
 namespaceAlias       : 'namespace' name=namespaceName '=' target=qualifiedName ';' ;
 linkageSpecification : 'extern' language=STRING (body=declarationList | declaration) ;
@@ -95,8 +97,11 @@ exceptionSpecification
 trailingReturnType : '->' type=typeId ;
 
 parameterList : '(' (parameter (',' parameter)* (','? '...')? | '...')? ')' ;
+// The named form is first, so that in `int BM` the name is not taken for a macro.
 parameter
-    : modifiers? type=typeSpecifier declarator=parameterDeclarator? ('=' value=initializerClause)? ;
+    : (modifiers? type=typeSpecifier declarator=parameterDeclarator | modifiers? type=typeSpecifier)
+      ('=' value=initializerClause)?
+    ;
 
 memberInitializers : ':' memberInitializer (',' memberInitializer)* ;
 memberInitializer
@@ -183,7 +188,7 @@ decltypeSpecifier
     ;
 elaboratedType : (classKey | 'enum' ('class' | 'struct')?) annotation* name=qualifiedName ;
 
-typeId : (qualifiedName | compoundType | macroCall) (arraySuffix+ | functionType)? ;
+typeId : (qualifiedName | compoundType | macroCall) (arraySuffix+ | functionType | nestedPointer)? ;
 // A type that is more than a name, and so cannot be an expression.
 compoundType
     : ( typeQualifier* ( builtinType (builtinType | typeQualifier)*
@@ -218,8 +223,8 @@ memberList : '{' memberDeclaration* annotation* '}' ;
 memberDeclaration
     : functionDefinition
     | functionDeclaration
-    | fieldDeclaration
     | typeDeclaration
+    | fieldDeclaration
     | friendDeclaration
     | annotation* ( templateDeclaration | typedefDeclaration | aliasDeclaration | usingDeclaration
                   | staticAssertion | accessSpecifier | ';' )
@@ -275,6 +280,11 @@ templateArgumentList
     : ( '<' (templateArgument '...'? (',' templateArgument '...'?)*)?
       | SPACED_LESS (spacedArgument '...'? (',' spacedArgument '...'?)*)? ) ('>' | JOINED_GREATER)
     ;
+// The reading of `a < b && c > -d` that is taken only if it cannot be two comparisons.
+logicalArgumentList
+    : SPACED_LESS spacedArgument '...'? (',' spacedArgument '...'?)*
+      (('&&' | 'and' | '||' | 'or') spacedArgument (',' spacedArgument '...'?)*)+ ('>' | JOINED_GREATER)
+    ;
 templateArgument : constantExpression | typeArgument ;
 spacedArgument   : spacedExpression | typeArgument ;
 typeArgument
@@ -305,8 +315,6 @@ spacedExpression
     | left=spacedExpression ('&' | 'bitand') right=spacedExpression
     | left=spacedExpression ('^' | 'xor') right=spacedExpression
     | left=spacedExpression ('|' | 'bitor') right=spacedExpression
-    | left=spacedExpression ('&&' | 'and') right=spacedExpression
-    | left=spacedExpression ('||' | 'or') right=spacedExpression
     | <assoc=right> spacedExpression '?' expression ':' spacedExpression
     ;
 
@@ -324,9 +332,12 @@ requirement
 compoundStatement : '{' (statement | label)* annotation* '}' ;
 label
     : annotation* ('case' value=expression ('...' expression)? | 'default') ':' | name=identifier ':' ;
+// The second alternative keeps `CHECK(x) y = 1;` from declaring `y`.
 statement
-    : variableDeclaration
+    : macroStatement
+    | annotation* macroCall expressionStatement
     | typeDeclaration
+    | variableDeclaration
     | annotation* ( expressionStatement | compoundStatement | ifStatement | switchStatement
                   | forStatement | rangeForStatement | whileStatement | doStatement | returnStatement
                   | breakStatement | continueStatement | gotoStatement | tryStatement | asmStatement
@@ -336,7 +347,6 @@ statement
     | ';'
     | annotation+ compoundStatement 'else' substatement
     | localFunction
-    | macroStatement
     ;
 // Here a macro call is the whole body, and not the start of whatever follows it.
 substatement
@@ -537,7 +547,9 @@ macroParameter
 // Whatever its name, a call is a macro's if it stands among declarations or starts with a type.
 macroDeclaration : name=IDENTIFIER arguments=macroArguments ;
 macroStatement
-    : name=qualifiedName '(' builtinType+ pointerOperator* identifier? (',' macroArgument)* ')' ';' ;
+    : name=qualifiedName '(' builtinType+ pointerOperator* identifier? (',' macroArgument)* ')' ';'
+    | macroCall argumentList ';'
+    ;
 macroBodiedFunction
     : modifiers? type=typeSpecifier (qualifier* IDENTIFIER | operatorName) parameters=parameterList
       functionQualifier* body=macroCall
@@ -546,8 +558,14 @@ macroBodiedFunction
 // Names
 
 qualifiedName
-    : '::'? qualifier* identifier templateArgumentList? | ('::' | '::'? qualifier+) MACRO_CALL ;
-qualifier : (identifier templateArgumentList? | decltypeSpecifier | macroCall) '::' 'template'? ;
+    : '::'? qualifier* identifier templateArgumentList?
+    | '::'? qualifier* identifier logicalArgumentList
+    | ('::' | '::'? qualifier+) MACRO_CALL
+    ;
+qualifier
+    : (identifier (templateArgumentList | logicalArgumentList)? | decltypeSpecifier | macroCall)
+      '::' 'template'?
+    ;
 
 // With `qualifiedName` for these two, a `::` could follow a whole name, and each would be a conflict.
 declaratorName : qualifier* (identifier templateArgumentList? | MACRO_CALL) | operatorName ;
