@@ -10,7 +10,8 @@ pub fn random_lexer(rng: &mut Rng) -> String {
     let mut text = String::from("lexer grammar RandomLexer;\n");
     for rule in 0..N_RULES {
         if rule == N_RULES - 2 {
-            text += "Any : . ;\nmode Inner;\n";
+            // Without a rule for the end, ANTLR would drop the text of a last `more` in silence.
+            text += "Any : . | EOF ;\nmode Inner;\n";
         }
         let commands = [
             "",
@@ -29,7 +30,7 @@ pub fn random_lexer(rng: &mut Rng) -> String {
         ];
         text += &format!("T{rule} : {}{} ;\n", sequence(rng, 0), pick(rng, &commands));
     }
-    text + pick(rng, &["Other : . -> mode(DEFAULT_MODE) ;\n", "Other : . ;\n"])
+    text + pick(rng, &["Other : (. | EOF) -> mode(DEFAULT_MODE) ;\n", "Other : . | EOF ;\n"])
 }
 
 /// The text of a parser grammar for it, whose trees show the kind of each token.

@@ -87,11 +87,13 @@ functionDeclarator
 constructorDeclarator : (name=constructorName | macroCall) parameters=parameterList functionSuffix ;
 functionSuffix
     : functionQualifier*
-      ((macro | macroCall macroArguments?) functionQualifier* (macro | macroCall)?)?
+      ((macro | macroCall macroArguments? | IDENTIFIER) functionQualifier* (macro | macroCall)?)?
       (trailingReturnType ('override' | 'final' | macro | macroCall)*)? requiresClause?
     ;
 functionQualifier
-    : typeQualifier | '&' | '&&' | 'override' | 'final' | exceptionSpecification | attribute | asmLabel ;
+    : typeQualifier | '&' | '&&' | 'override' | 'final' | exceptionSpecification | attribute
+    | asmLabel
+    ;
 exceptionSpecification
     : 'noexcept' ('(' expression ')')? | 'throw' '(' (typeId (',' typeId)* | '...')? ')' ;
 trailingReturnType : '->' type=typeId ;
@@ -208,7 +210,8 @@ functionType
 
 classDefinition
     : classKey ( annotation* name=qualifiedName 'final'
-               | annotation* (name=qualifiedName | attribute | macroCall) )?
+               | annotation* (name=qualifiedName | attribute | macroCall)
+               | annotation* name=qualifiedName macro )?
       bases=baseClause? body=memberList
     ;
 classKey   : 'class' | 'struct' | 'union' ;
@@ -247,7 +250,8 @@ enumDefinition
       ( (annotation* (name=qualifiedName | attribute | macroCall))? enumBase? body=enumeratorList
       | annotation* name=qualifiedName enumBase )
     ;
-enumBase       : ':' (qualifiedName | builtinType+ | typenameSpecifier | decltypeSpecifier | macroCall) ;
+enumBase
+    : ':' (qualifiedName | builtinType+ | typenameSpecifier | decltypeSpecifier | macroCall) ;
 enumeratorList : '{' (enumerator (',' enumerator)* ','?)? '}' ;
 enumerator     : macroCall* name=identifier annotation? ('=' value=expression)? | macroCall+ ;
 
@@ -389,11 +393,12 @@ condition
     | modifiers? type=typeSpecifier pointerOperator* name=identifier
       ('=' initializerClause | initializerList)
     ;
-returnStatement   : ('return' | 'co_return') (value=expression | commaExpression | initializerList)? ';' ;
+returnStatement
+    : ('return' | 'co_return') (value=expression | commaExpression | initializerList)? ';' ;
 breakStatement    : 'break' ';' ;
 continueStatement : 'continue' ';' ;
 gotoStatement     : 'goto' name=identifier ';' ;
-tryStatement      : 'try' body=compoundStatement catchClause+ ;
+tryStatement      : 'try' body=compoundStatement (catchClause+ | macro | macroCall) ;
 catchClause       : 'catch' '(' (parameter | '...') ')' body=compoundStatement ;
 
 // Published PTX wrappers sometimes leave out the comma between two operands.
@@ -486,8 +491,8 @@ postfixExpression
 argumentList : '(' (initializerClause (',' initializerClause)*)? ')' ;
 // Formatters that know no CUDA write `<< <` and `>> >`.
 launchConfiguration
-    : ('<<<' | '<<' SPACED_LESS) grid=expression
-      (',' block=expression (',' sharedBytes=expression (',' stream=expression)?)?)?
+    : ('<<<' | '<<' SPACED_LESS) grid=initializerClause
+      (',' block=initializerClause (',' sharedBytes=expression (',' stream=expression)?)?)?
       JOINED_GREATER ('>' | JOINED_GREATER) '>'
     ;
 
@@ -534,7 +539,9 @@ macroArgument
     | '(' statement+ (expression | 'return' expression)? ')'
     | '(' ((compoundType | macroParameter) (',' macroArgument)* | specifier)? ')'
     | ('requires' | 'typename') macroArguments
-    | 'return' expression? | 'break' | 'continue' | ifStatement | forStatement | rangeForStatement
+    | 'return' expression? | 'break' | 'continue' | 'using' identifier '=' typeId
+    | 'typedef' typeId identifier
+    | (ifStatement | switchStatement | forStatement | rangeForStatement | whileStatement) macroArgument?
     | '+' | '-' | '*' | '/' | '%' | '^' | '&' | '|' | '~' | '!' | '<<' | '&&' | '||' | '++' | '--'
     | '<' | SPACED_LESS | JOINED_GREATER? '>' | '<=' | '>=' | '==' | '!=' | assignmentOperator | '...'
     | specifier+ | 'new' | 'delete' | 'noexcept'
@@ -542,10 +549,14 @@ macroArgument
 macroParameter
     : specifier* (builtinType+ | qualifiedName | typenameSpecifier) typeQualifier* pointerOperator*
       '...'? name=identifier arraySuffix* ('=' value=initializerClause)?
+    | qualifiedName name=identifier (argumentList | initializerList)
     ;
 
 // Whatever its name, a call is a macro's if it stands among declarations or starts with a type.
-macroDeclaration : name=IDENTIFIER arguments=macroArguments ;
+macroDeclaration
+    : name=IDENTIFIER arguments=macroArguments
+    | macroCall (('.' | '->') memberName argumentList)+ ';'
+    ;
 macroStatement
     : name=qualifiedName '(' builtinType+ pointerOperator* identifier? (',' macroArgument)* ')' ';'
     | macroCall argumentList ';'

@@ -10,7 +10,10 @@ const TRUSTED_TOKENS: u32 = 4;
 const LINE_SEARCH: usize = 96;
 
 pub(crate) fn cut<'a>(batch: &'a Batch<'a>, index: u32) {
-    let part_index = batch.parts.partition_point(|part| part.first_piece <= index) - 1;
+    // Every part has a piece, and in a batch of small files most have just one.
+    let earliest = (index as usize).saturating_sub(batch.pieces.len() - batch.parts.len());
+    let later = &batch.parts[earliest + 1..batch.parts.len().min(index as usize + 1)];
+    let part_index = earliest + later.partition_point(|part| part.first_piece <= index);
     let (part, plan) = (&batch.parts[part_index], &batch.plan);
     let rank = index - part.first_piece;
     let low = rank as usize * plan.piece_bytes as usize;

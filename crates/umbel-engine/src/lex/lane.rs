@@ -147,6 +147,13 @@ impl<'a> Lane<'a> {
         if self.state == shape.lex_sink {
             self.careful_until = start + CAREFUL_BYTES;
         }
+        if let Some((end, tag)) =
+            self.scanner.last_token(self.state, start..self.offset).filter(|_| start < self.stop)
+        {
+            // SAFETY: the token starts before `stop`, and is not empty.
+            unsafe { self.writer.write(tag, self.origin + end as u32) };
+            start = end;
+        }
         let lex_end = loop {
             let is_careful = start < self.careful_until.max(self.scanner.dead_until);
             if self.offset < self.stop.min(self.scanner.text.len()) && !is_careful {

@@ -85,6 +85,21 @@ impl<'a> Scanner<'a> {
         (tag < HIDDEN_TAG).then_some(tag)
     }
 
+    /// The end and the tag of the file's last token, if the DFA has come over all of `span` to `state` and
+    /// nothing is left to decide. It saves reading that token again.
+    #[inline(always)]
+    pub(super) fn last_token(
+        &self,
+        state: u32,
+        span: core::ops::Range<usize>,
+    ) -> Option<(usize, u32)> {
+        (self.is_whole && span.end == self.text.len() && !span.is_empty()).then_some(())?;
+        let row = &self.tables.lex_cells[state as usize..][..LEX_HIGH_BYTE];
+        let is_plain =
+            row[LEX_TAG_AT_EOF] != NO_TAG && row[LEX_EFFECTS] == 0 && row[LEX_THREADS] == 0;
+        is_plain.then_some((span.end, row[LEX_TAG_AT_EOF]))
+    }
+
     /// Whether a token with this tag is kept from the parser.
     pub fn is_hidden(tag: u32) -> bool {
         tag & HIDDEN_TAG != 0

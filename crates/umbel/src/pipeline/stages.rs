@@ -262,7 +262,7 @@ impl<'s, X: Executor> Stages<'s, X> {
     }
 }
 
-/// For each tier, the guess for the innermost list that is open on `stack`.
+/// The guesses for the outermost list that is open on `stack`, and for the innermost of each tier.
 fn likely_guesses(job: Job, stack: &[Frame]) -> u64 {
     let tables = job.grammar.tables();
     let bit_of = |frame: &Frame| {
@@ -273,5 +273,7 @@ fn likely_guesses(job: Job, stack: &[Frame]) -> u64 {
             .map(|index| 1 << index)
     };
     let open = || stack.iter().rev().take(LIKELY_DEPTH).filter_map(bit_of);
-    tables.shape.guess_tiers.iter().filter_map(|tier| open().find(|bit| bit & tier != 0)).sum()
+    let innermost =
+        tables.shape.guess_tiers.iter().filter_map(|tier| open().find(|bit| bit & tier != 0));
+    innermost.sum::<u64>() | stack.iter().take(LIKELY_DEPTH).find_map(bit_of).unwrap_or(0)
 }
