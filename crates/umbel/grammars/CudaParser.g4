@@ -537,7 +537,7 @@ macroArgument
     | macroParameter
     | expression (MACRO_NAME expression | macroCall)+
     | '(' statement+ (expression | 'return' expression)? ')'
-    | '(' ((compoundType | macroParameter) (',' macroArgument)* | specifier)? ')'
+    | macroGroup
     | ('requires' | 'typename') macroArguments
     | 'return' expression? | 'break' | 'continue' | 'using' identifier '=' typeId
     | 'typedef' typeId identifier
@@ -545,6 +545,12 @@ macroArgument
     | '+' | '-' | '*' | '/' | '%' | '^' | '&' | '|' | '~' | '!' | '<<' | '&&' | '||' | '++' | '--'
     | '<' | SPACED_LESS | JOINED_GREATER? '>' | '<=' | '>=' | '==' | '!=' | assignmentOperator | '...'
     | specifier+ | 'new' | 'delete' | 'noexcept'
+    ;
+// Arguments in parentheses, of which at least one is not an expression.
+macroGroup
+    : '(' ((expression | commaExpression) ',')?
+      (compoundType | typeParameter | macroParameter | specifier | macroGroup) (',' macroArgument)* ')'
+    | '(' ')'
     ;
 macroParameter
     : specifier* (builtinType+ | qualifiedName | typenameSpecifier) typeQualifier* pointerOperator*
