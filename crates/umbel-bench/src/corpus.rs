@@ -1,6 +1,7 @@
 //! The texts that are timed.
 
-use anyhow::{Result, ensure};
+use crate::Args;
+use anyhow::{Context, Result, ensure};
 use std::ops::Range;
 use std::path::Path;
 use umbel::Language;
@@ -12,7 +13,7 @@ pub const DISTINCT_BYTES: usize = 10_000_000;
 const MAX_FILE_BYTES: usize = 30_000;
 
 pub struct Corpus {
-    texts: Vec<String>,
+    texts: Vec<Vec<u8>>,
     /// What goes before, between and after texts to make one valid file of them.
     glue: [&'static str; 3],
 }
@@ -31,6 +32,7 @@ impl Shuffle {
 
 impl Corpus {
     pub fn new(language: &str, folder: Option<&Path>) -> Result<Self> {
+        ensure!(["sysy", "json"].contains(&language), "no texts can be generated for {language}");
         let (generate, glue): (fn(&mut Rng) -> String, _) = if language == "json" {
             (json_document, ["[", ",\n", "]"])
         } else {
@@ -45,7 +47,7 @@ impl Corpus {
             {
                 let path = entry?.into_path();
                 if Language::of_path(&path).is_some_and(|found| found.name() == language) {
-                    texts.push(String::from_utf8_lossy(&std::fs::read(path)?).into_owned());
+                    texts.push(std::fs::read(path)?);
                 }
             }
             texts.retain(|text| (1..MAX_FILE_BYTES).contains(&text.len()));
@@ -53,10 +55,25 @@ impl Corpus {
         } else {
             let (mut rng, mut n_bytes) = (Rng::with_seed(2024), 0);
             while n_bytes < DISTINCT_BYTES {
-                n_bytes += texts.push_mut(generate(&mut rng)).len();
+                n_bytes += texts.push_mut(generate(&mut rng).into()).len();
             }
         }
         Ok(Self { texts, glue })
+    }
+
+    /// The texts of `--corpus FILE`, which each end with two zero bytes.
+    pub fn of_file(args: &Args) -> Result<Self> {
+        let bytes =
+            std::fs::read(args.corpus.as_ref().context("this section needs --corpus FILE")?)?;
+        let (mut texts, mut start) = (Vec::new(), 0);
+        for end in memchr::memmem::find_iter(&bytes, &[0, 0]) {
+            texts.push(bytes[std::mem::replace(&mut start, end + 2)..end].to_vec());
+        }
+        Ok(Self { texts, glue: [""; 3] })
+    }
+
+    pub fn texts(&self) -> Vec<&[u8]> {
+        self.texts.iter().map(Vec::as_slice).collect()
     }
 
     /// About `n_bytes` of the texts, in a new order each time that they repeat.
@@ -72,7 +89,7 @@ impl Corpus {
                 shuffle.whole.extend(self.glue[1].bytes());
             }
             let start = shuffle.whole.len();
-            shuffle.whole.extend(order.pop().map_or(&[][..], String::as_bytes));
+            shuffle.whole.extend(order.pop().map_or(&[][..], Vec::as_slice));
             shuffle.spans.push(start..shuffle.whole.len());
         }
         shuffle.whole.extend(self.glue[2].bytes());

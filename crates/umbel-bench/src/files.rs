@@ -1,10 +1,11 @@
 //! Times the caller's own grammar and texts, for the conformance runners to set beside their peers.
 
 use crate::Args;
+use crate::corpus::Corpus;
 use crate::measure::{Work, best_of, pass, print_stages};
-use anyhow::{Context, Result};
+use anyhow::Result;
 use std::time::Instant;
-use umbel::{Device, Loader, Parser};
+use umbel::{Device, Parser};
 
 /// Passes are repeated for about this long, and at least once.
 const SECONDS: f64 = 1.0;
@@ -14,12 +15,9 @@ const N_FIRST_PASSES: usize = 3;
 /// Prints the seconds of the best one-core pass from text to trees, their nodes, the seconds that
 /// loading the grammar took, and those of the best first pass with a grammar that has just been loaded.
 pub fn run(args: &Args) -> Result<()> {
-    let corpus = std::fs::read(args.corpus.as_ref().context("this section needs --corpus FILE")?)?;
-    let (mut texts, mut start) = (Vec::new(), 0);
-    for end in memchr::memmem::find_iter(&corpus, &[0, 0]) {
-        texts.push(&corpus[std::mem::replace(&mut start, end + 2)..end]);
-    }
-    let load = || Loader::default().start(args.start.as_deref()).load(&args.grammar);
+    let corpus = Corpus::of_file(args)?;
+    let texts = corpus.texts();
+    let load = || args.load_grammar();
     let started = Instant::now();
     let grammar = load()?;
     let loading = started.elapsed().as_secs_f64();
@@ -38,6 +36,31 @@ pub fn run(args: &Args) -> Result<()> {
     if args.stages {
         let parser = Parser::with_options(&grammar, options.time_stages(true))?;
         print_stages(&parser, "Stages", || pass(&parser, &texts, Work::Parse))?;
+    }
+    Ok(())
+}
+
+/// Prints how fast all cores and the GPU take a large shuffle of the texts from host memory to verdicts.
+pub fn verdicts(args: &Args) -> Result<()> {
+    let large = Corpus::of_file(args)?.shuffled(args.large_mib << 20);
+    let (grammar, texts) = (args.load_grammar()?, large.files());
+    println!(
+        "\n| {} MiB to verdicts, GB/s | First pass | Best | CPU fallback |\n|---|---|---|---|",
+        args.large_mib
+    );
+    for (name, device) in [("All cores", Device::Cpu), ("GPU", Device::Gpu)] {
+        let parser = Parser::with_options(&grammar, args.options().device(device))?;
+        let [first, best] =
+            [1, 3].map(|n_passes| best_of(n_passes, || pass(&parser, &texts, Work::Check)));
+        let [first, best] = [first?, best?].map(|timing| timing.speed(&texts) / 1e3);
+        let stats = parser.stats();
+        let fallback = 100.0 * stats.fallback_bytes as f64 / stats.gpu_bytes.max(1) as f64;
+        println!("| {name} | {first:.2} | {best:.2} | {fallback:.2}% |");
+        if args.stages {
+            let parser =
+                Parser::with_options(&grammar, args.options().device(device).time_stages(true))?;
+            print_stages(&parser, name, || pass(&parser, &texts, Work::Check))?;
+        }
     }
     Ok(())
 }

@@ -26,6 +26,8 @@ enum Section {
     Count,
     /// The grammar of -g on one core, over the texts of --corpus
     Files,
+    /// The same grammar and texts on all cores and on the GPU
+    Verdicts,
 }
 
 /// Times Umbel beside its peers. A peer whose tools are missing is reported and left out.
@@ -34,14 +36,14 @@ struct Args {
     /// The sections to run
     #[arg(value_enum, default_values = ["core", "threads", "gpu", "cli", "count"])]
     sections: Vec<Section>,
-    /// The bundled language; only sysy has peers
-    #[arg(short, long, default_value = "sysy", value_parser = ["sysy", "json"])]
+    /// The bundled language; only sysy has peers, and only sysy and json have generated texts
+    #[arg(short, long, default_value = "sysy")]
     language: String,
-    /// Shuffle the files under 30 KB in this folder, in place of generated ones. For `files`, a file
+    /// Shuffle the files under 30 KB in this folder, in place of generated ones. For `files` and `verdicts`, a file
     /// of texts that each end with two zero bytes
     #[arg(long)]
     corpus: Option<PathBuf>,
-    /// A grammar file for `files`; repeatable
+    /// A grammar file for `files` and `verdicts`; repeatable
     #[arg(short, long)]
     grammar: Vec<PathBuf>,
     /// Its start rule
@@ -74,6 +76,14 @@ struct Args {
 }
 
 impl Args {
+    /// The grammar of `-g`, or else the language.
+    fn load_grammar(&self) -> Result<umbel::Grammar, umbel::Error> {
+        match &self.grammar[..] {
+            [] => umbel::Grammar::bundled(&self.language),
+            paths => umbel::Grammar::load(paths, self.start.as_deref()),
+        }
+    }
+
     fn options(&self) -> umbel::Options {
         let Self { piece_bytes, batch_bytes, fan_in, .. } = *self;
         umbel::Options::default().tuning(Tuning {
@@ -87,8 +97,10 @@ impl Args {
 
 fn main() -> Result<()> {
     let args = Args::parse();
-    if args.sections == [Section::Files] {
-        return files::run(&args);
+    match args.sections[..] {
+        [Section::Files] => return files::run(&args),
+        [Section::Verdicts] => return files::verdicts(&args),
+        _ => {}
     }
     let corpus = corpus::Corpus::new(&args.language, args.corpus.as_deref())?;
     let large = std::cell::LazyCell::new(|| corpus.shuffled(args.large_mib << 20));
@@ -97,7 +109,9 @@ fn main() -> Result<()> {
             Section::Core => sections::core(&args, &corpus)?,
             Section::Threads => sections::threads(&args, &large)?,
             Section::Gpu => sections::gpu(&args, &large)?,
-            Section::Files => anyhow::bail!("`files` runs by itself"),
+            Section::Files | Section::Verdicts => {
+                anyhow::bail!("`files` and `verdicts` run by themselves")
+            }
             Section::Count => counting::run()?,
             Section::Cli => sections::cli(&args, &corpus)?,
         }

@@ -22,9 +22,8 @@ declaration
                   | linkageSpecification | typedefDeclaration | aliasDeclaration | usingDeclaration
                   | usingDirective | staticAssertion | asmStatement | exportDeclaration
                   | moduleDeclaration | importDeclaration | macroDeclaration | ';' )
-    | macroBodiedFunction
     ;
-declarationList : '{' declaration* annotation* '}' ;
+declarationList : '{' declaration* (annotation* | macroBodiedFunction) '}' ;
 
 namespaceDefinition
     : 'inline'? 'namespace' (annotation* name=namespaceName annotation? | attribute*)
@@ -222,7 +221,7 @@ baseSpecifier
     ;
 access : 'public' | 'protected' | 'private' ;
 
-memberList : '{' memberDeclaration* annotation* '}' ;
+memberList : '{' memberDeclaration* (annotation* | macroBodiedFunction) '}' ;
 memberDeclaration
     : functionDefinition
     | functionDeclaration
@@ -231,7 +230,6 @@ memberDeclaration
     | friendDeclaration
     | annotation* ( templateDeclaration | typedefDeclaration | aliasDeclaration | usingDeclaration
                   | staticAssertion | accessSpecifier | ';' )
-    | macroBodiedFunction
     ;
 accessSpecifier   : (access identifier? | IDENTIFIER) ':' ;
 friendDeclaration : annotation* 'friend' (qualifiedName | typenameSpecifier) ';' ;
@@ -567,9 +565,10 @@ macroStatement
     : name=qualifiedName '(' builtinType+ pointerOperator* identifier? (',' macroArgument)* ')' ';'
     | macroCall argumentList ';'
     ;
+// This can only end a list, or else a run of macro calls could be cut into functions at any point.
 macroBodiedFunction
-    : modifiers? type=typeSpecifier (qualifier* IDENTIFIER | operatorName) parameters=parameterList
-      functionQualifier* body=macroCall
+    : modifiers? type=typeSpecifier name=declaratorName parameters=parameterList functionQualifier*
+      body=macroCall
     ;
 
 // Names
