@@ -48,7 +48,9 @@ pub fn verdicts(args: &Args) -> Result<()> {
         "\n| {} MiB to verdicts, GB/s | First pass | Best | CPU fallback |\n|---|---|---|---|",
         args.large_mib
     );
-    for (name, device) in [("All cores", Device::Cpu), ("GPU", Device::Gpu)] {
+    for (name, device) in
+        [("All cores", Device::Cpu), ("GPU", Device::Gpu)].into_iter().skip(args.gpu_only.into())
+    {
         let parser = Parser::with_options(&grammar, args.options().device(device))?;
         let [first, best] =
             [1, 3].map(|n_passes| best_of(n_passes, || pass(&parser, &texts, Work::Check)));

@@ -73,6 +73,12 @@ struct Args {
     /// Override how many groups each level of stitching joins
     #[arg(long)]
     fan_in: Option<u32>,
+    /// Override how many GPU threads there are for each lane
+    #[arg(long)]
+    lane_spacing: Option<u32>,
+    /// Leave the CPU out of `verdicts`
+    #[arg(long)]
+    gpu_only: bool,
 }
 
 impl Args {
@@ -85,11 +91,12 @@ impl Args {
     }
 
     fn options(&self) -> umbel::Options {
-        let Self { piece_bytes, batch_bytes, fan_in, .. } = *self;
+        let Self { piece_bytes, batch_bytes, fan_in, lane_spacing, .. } = *self;
         umbel::Options::default().tuning(Tuning {
             piece_bytes,
             batch_bytes,
             fan_in,
+            lane_spacing,
             ..Tuning::default()
         })
     }

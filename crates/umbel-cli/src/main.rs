@@ -14,6 +14,7 @@ use clap::{CommandFactory, Parser};
 use console::{Console, Status};
 use output::Task;
 use std::io::{ErrorKind, Write};
+use std::num::NonZeroUsize;
 use std::process::ExitCode;
 
 fn main() -> ExitCode {
@@ -22,7 +23,9 @@ fn main() -> ExitCode {
     let result = match &command {
         Command::Parse { common, format, trees } => match (format, trees) {
             (TreeFormat::Dot, None) => run::run(common, Task::Draw, &mut console),
-            (_, None) => run::run(common, Task::Parse(*format), &mut console),
+            // The preferred tree needs no forest.
+            (TreeFormat::Tree | TreeFormat::Lisp | TreeFormat::Json, Some(NonZeroUsize::MIN))
+            | (_, None) => run::run(common, Task::Parse(*format), &mut console),
             (TreeFormat::Tree | TreeFormat::Lisp | TreeFormat::Json, Some(most)) => {
                 run::run(common, Task::List(*format, most.get()), &mut console)
             }

@@ -65,6 +65,9 @@ pub struct Plan {
     pub piece_bytes: u32,
     /// How many groups of one level make a group of the next; at least two.
     pub fan_in: u32,
+    /// On a GPU, only one thread in this many parses. Threads of a warp that are in different conflicts
+    /// wait for one another, so a grammar with conflicts does better with few lanes in each.
+    pub lane_spacing: u32,
     /// If nonzero, the seed of arbitrary guesses that replace the good ones, for tests.
     pub guess_seed: u32,
     /// Whether the parts end their files.

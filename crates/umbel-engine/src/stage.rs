@@ -96,7 +96,13 @@ impl Stage {
             Self::Verify => pieces.for_each(|piece| lex::verify(batch, piece, round)),
             Self::Repair => pieces.for_each(|piece| lex::repair(batch, piece)),
             Self::ListTokens => assemble::list_tokens(batch, parts),
-            Self::Parse => parse::parse_groups(batch, round, pieces),
+            Self::Parse => {
+                let spacing = if ON_GPU { batch.plan.lane_spacing } else { 1 };
+                let own = Share { index: share.index / spacing, of: share.of / spacing };
+                let n_pieces =
+                    if share.index.is_multiple_of(spacing) { batch.pieces.len() } else { 0 };
+                parse::parse_groups(batch, round, own.items(n_pieces));
+            }
             Self::Report => parts.for_each(|part| assemble::report(batch, part)),
             Self::Place => assemble::place(batch, round, share),
             Self::Copy => assemble::copy(batch, share),

@@ -72,6 +72,7 @@ pub fn read(sources: Vec<Source>, options: &Options) -> Result<Grammar, Vec<Prob
             _ => refuse("a Bison grammar can be joined only by a lexer, not by more parser rules"),
         },
         ([], [_], true) => refuse("a Flex file needs the Bison grammar that declares its tokens"),
+        ([_, _, ..], ..) => refuse("only one Bison grammar can be used at a time"),
         _ => refuse("a Bison grammar takes one lexer: a Flex file, or an ANTLR lexer grammar"),
     }
 }

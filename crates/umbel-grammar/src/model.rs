@@ -78,8 +78,8 @@ pub struct Ranking {
     pub level: Option<u32>,
     /// Its `%dprec`, or zero.
     pub dprec: u32,
-    /// Whether it has `%merge`, which says that an ambiguity is intended.
-    pub merges: bool,
+    /// A number for its `%merge` function, or zero. Two with the same one are ambiguous on purpose.
+    pub merger: u16,
 }
 
 /// A kind of token.
@@ -176,6 +176,8 @@ pub enum Effect {
     Keep(u16),
     /// This many bytes at the end of the match are lexed again.
     GiveBack(u16),
+    /// Whether the next token starts a line is settled by the match as it is now, before it is cut.
+    NoteLineStart,
     /// The match makes no token, and the next one starts where it did.
     More,
     /// Before `More`: sets the channel of the token that comes of it.

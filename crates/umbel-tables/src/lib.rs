@@ -169,7 +169,7 @@ fn productions(cfg: &Cfg, units: &Units) -> (Vec<Production>, Vec<u32>) {
         productions.push(Production {
             template: templates.len() as u32,
             dprec: production.ranking.dprec,
-            merges: production.ranking.merges.into(),
+            merger: production.ranking.merger,
             is_stored: units.is_stored(index).into(),
         });
         templates.extend(production.steps.iter().map(|&step| match step {

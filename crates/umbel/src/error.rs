@@ -98,6 +98,7 @@ impl SyntaxError {
             listed.push(format!("{} more", expected.len() - listed.len()));
         }
         let wanted = match &listed[..] {
+            [] if !is_unmatched => "no token can come next, but ".to_owned(),
             [] => String::new(),
             [only] => format!("expected {only}, "),
             [others @ .., last] => format!("expected {} or {last}, ", others.join(", ")),

@@ -170,6 +170,7 @@ impl Grammar {
     pub(crate) fn production(&self, code: u16) -> String {
         let (tables, info) = (self.tables(), self.tables().codes[usize::from(code)]);
         let spell = |&symbol: &Symbol| match tables.symbols[usize::from(symbol)].name {
+            SymbolInfo::HIDDEN if u32::from(symbol) == tables.shape.root_symbol => "$accept".into(),
             SymbolInfo::HIDDEN => format!("<{}>", u32::from(symbol) - tables.shape.n_terminals),
             _ if tables.is_terminal(symbol) => self.spelling(symbol).to_owned(),
             _ => self.name(symbol).to_owned(),

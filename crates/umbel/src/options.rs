@@ -65,6 +65,8 @@ pub struct Tuning {
     pub batch_bytes: Option<usize>,
     /// How many groups each level of stitching joins.
     pub fan_in: Option<u32>,
+    /// How many GPU threads there are for each lane of the parser: a power of two, up to 32.
+    pub lane_spacing: Option<u32>,
     /// The size that the arena starts at.
     pub arena_bytes: Option<usize>,
     /// The most device memory to use.

@@ -32,7 +32,7 @@ const LONG_CONFLICT: u32 = 24;
 
 /// Most conflicts end by themselves with fewer items than this. Only after that is it worth looking for
 /// a dominant stack, and a search that fails is not tried again until GLR has done as much work.
-const FIRST_GAME: usize = 128;
+const FIRST_GAME: usize = 96;
 
 pub(crate) struct Glr<'a> {
     tables: &'a Tables<'a>,

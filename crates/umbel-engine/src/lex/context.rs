@@ -22,6 +22,8 @@ pub(super) struct Context {
     empty_tokens: (usize, u16),
     /// The offset of the latest empty token that is not hidden.
     shown_empty_token: Option<usize>,
+    /// An offset that starts a line though no line break is before it, or the other way round.
+    pub odd_line_start: Option<usize>,
     depth: usize,
     /// Left unset, since most lexers never save a mode and a lane is set up for every piece.
     saved: [MaybeUninit<u8>; MAX_DEPTH],
@@ -34,6 +36,7 @@ impl Context {
             mode: 0,
             empty_tokens: (0, 0),
             shown_empty_token: None,
+            odd_line_start: None,
             depth: 0,
             saved: [const { MaybeUninit::uninit() }; MAX_DEPTH],
         }
@@ -41,7 +44,7 @@ impl Context {
 
     pub fn reset(&mut self) {
         (self.mode, self.empty_tokens, self.depth) = (0, (0, 0), 0);
-        self.shown_empty_token = None;
+        (self.shown_empty_token, self.odd_line_start) = (None, None);
     }
 
     /// A piece has slots for at most one empty token at each offset.
@@ -50,8 +53,8 @@ impl Context {
     }
 
     /// Whether this is the context that a file starts in, which is the one that lanes guess.
-    pub fn is_plain(&self) -> bool {
-        self.mode == 0 && self.depth == 0
+    pub fn is_plain(&self, offset: usize) -> bool {
+        self.odd_line_start != Some(offset) && self.mode == 0 && self.depth == 0
     }
 
     #[inline(always)]
@@ -65,15 +68,19 @@ impl Context {
     pub fn apply(
         &mut self,
         effects: &[u32],
+        text: &[u8],
         start: usize,
         mut len: usize,
         more: &mut More,
     ) -> Option<usize> {
+        let ends_line = |len: usize| start + len == 0 || text[start + len - 1] == b'\n';
+        let mut starts_line = None;
         for &word in effects.iter().take_while(|&&word| word != 0) {
             let argument = usize::from(word as u16);
             match word & !0xffff {
                 effect::KEEP => len = len.min(argument),
                 effect::GIVE_BACK => len = len.saturating_sub(argument),
+                effect::NOTE_LINE_START => starts_line = starts_line.or(Some(ends_line(len))),
                 effect::MORE => more.is_wanted = true,
                 effect::SET_CHANNEL => more.is_hidden = argument != 0,
                 effect::SET_MODE => self.mode = argument as u8,
@@ -90,6 +97,7 @@ impl Context {
                 }
             }
         }
+        self.odd_line_start = starts_line.filter(|&it| it != ends_line(len)).map(|_| start + len);
         let n_before = if self.empty_tokens.0 == start { self.empty_tokens.1 } else { 0 };
         self.empty_tokens = (start, n_before + u16::from(len == 0));
         (len > 0 || n_before < MAX_EMPTY_TOKENS).then_some(len)

@@ -35,7 +35,9 @@ fn guess_boundary<'a>(batch: &'a Batch<'a>, text: &'a [u8]) -> usize {
     let mut first = line_end.unwrap_or(0);
     let (mut previous, mut offset, mut n_tokens) = (first, first, 0);
     let (mut budget, mut scanner) = (2 * text.len(), Scanner::new(&batch.tables, text, false));
-    while offset < first + TRUSTED_BYTES || n_tokens < TRUSTED_TOKENS || !scanner.context.is_plain()
+    while offset < first + TRUSTED_BYTES
+        || n_tokens < TRUSTED_TOKENS
+        || !scanner.context.is_plain(offset)
     {
         scanner.read(text, false);
         let Some((end, tag)) = scanner.scan(offset) else { break };

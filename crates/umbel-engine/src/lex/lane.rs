@@ -192,7 +192,7 @@ impl<'a> Lane<'a> {
                 end_slot += 1;
             }
         }
-        let is_in_context = lex_end == LexEnd::Reached && !self.scanner.context.is_plain();
+        let is_in_context = lex_end == LexEnd::Reached && !self.scanner.context.is_plain(start);
         piece.end_slot.set(end_slot as u32);
         piece.exit.set(start as u32);
         piece.lex_end.set(if is_in_context { LexEnd::InContext } else { lex_end });

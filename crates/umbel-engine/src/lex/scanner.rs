@@ -68,7 +68,8 @@ impl<'a> Scanner<'a> {
     #[inline(always)]
     pub(super) fn start_state(&self, offset: usize) -> u32 {
         let is_line_start = self.tables.shape.has_context != 0
-            && (offset == 0 || self.text.get(offset - 1) == Some(&b'\n'));
+            && (offset == 0 || self.text.get(offset - 1) == Some(&b'\n'))
+                != (self.context.odd_line_start == Some(offset));
         self.context.mode(self.tables).starts[usize::from(is_line_start)]
     }
 
@@ -115,7 +116,7 @@ impl<'a> Scanner<'a> {
             more.is_wanted = false;
             if effects != 0 {
                 let effects = &self.tables.lex_effects[effects as usize..];
-                match self.context.apply(effects, offset, end - offset, &mut more) {
+                match self.context.apply(effects, self.text, offset, end - offset, &mut more) {
                     Some(len) => end = offset + len,
                     None => tag = NO_TAG,
                 }

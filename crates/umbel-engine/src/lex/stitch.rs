@@ -47,7 +47,7 @@ fn find_rejoin<'a>(batch: &'a Batch<'a>, index: u32) -> Option<u32> {
                 false => scanner.scan(offset)?.0,
             };
         }
-        if offset == start && scanner.context.is_plain() {
+        if offset == start && scanner.context.is_plain(offset) {
             return Some(next);
         }
     }

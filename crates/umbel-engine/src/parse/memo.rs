@@ -12,12 +12,12 @@ use crate::View;
 use crate::tables::Symbol;
 use core::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
 
-const SLOT_BITS: u32 = 19;
+const SLOT_BITS: u32 = 20;
 const N_SLOTS: usize = 1 << SLOT_BITS;
-const N_SCRIPT_WORDS: usize = 1 << 20;
+const N_SCRIPT_WORDS: usize = 1 << CONTENT_BITS;
 /// A node is its parent, then the terminal or state that leads to it, then what it holds. A root's
 /// parent is its terminal, counted on from the slots.
-const READ_BITS: u32 = 23;
+const READ_BITS: u32 = 22;
 const CONTENT_BITS: u32 = 21;
 /// Any greater content is the start of a script.
 const READS_TOKEN: u32 = 1;

@@ -66,6 +66,8 @@ pub mod effect {
     pub const MORE: u32 = 6 << 16;
     /// Hides the token that comes of that, if the argument is one.
     pub const SET_CHANNEL: u32 = 7 << 16;
+    /// The next token starts a line if the match, as it is now, ends one.
+    pub const NOTE_LINE_START: u32 = 8 << 16;
 }
 
 /// A node of the lexer's NFA.
@@ -284,8 +286,8 @@ pub struct Production {
     pub template: u32,
     /// Bison's `%dprec`, or zero.
     pub dprec: u32,
-    /// Nonzero if it has Bison's `%merge`.
-    pub merges: u16,
+    /// A number for its `%merge` function, or zero.
+    pub merger: u16,
     /// Nonzero if trees have an entry for it.
     pub is_stored: u16,
 }
@@ -293,7 +295,8 @@ pub struct Production {
 impl Production {
     /// Whether neither `%dprec` nor `%merge` settles a choice of this production over `other`.
     pub fn ties_with(&self, other: &Self) -> bool {
-        !(other.dprec != 0 && other.dprec < self.dprec) && (other.merges == 0 || self.merges == 0)
+        !(other.dprec != 0 && other.dprec < self.dprec)
+            && (self.merger == 0 || self.merger != other.merger)
     }
 }
 

@@ -7,6 +7,7 @@ mod tokens;
 
 use crate::scanner::{Result, Scanner};
 use crate::{Bison, Grammar, Options, Source};
+use std::collections::HashMap;
 use std::sync::Arc;
 use symbols::Symbols;
 
@@ -33,12 +34,15 @@ pub(crate) fn read(
         has_default_precedence: true,
         productions: Vec::new(),
         n_actions: 0,
+        mergers: HashMap::new(),
     };
     reader.file().map_err(|problem| vec![problem])?;
     let mut grammar = reader.resolve()?;
     grammar.sources.push(source);
     match lexer {
-        Lexer::Flex(source) => tokens::read_flex(&mut grammar, &reader.symbols, source)?,
+        Lexer::Flex(source) => {
+            tokens::read_flex(&mut grammar, &reader.symbols, source, options.ignores_code)?
+        }
         Lexer::Antlr(lexer) => tokens::take_lexer(&mut grammar, &reader.symbols, lexer),
         Lexer::Literals => tokens::match_literals(&mut grammar, &reader.symbols),
     }
@@ -57,6 +61,7 @@ struct Reader {
     productions: Vec<rules::Production>,
     /// The number of actions in the middle of rules so far.
     n_actions: usize,
+    mergers: HashMap<String, u16>,
 }
 
 impl Reader {

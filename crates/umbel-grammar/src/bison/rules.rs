@@ -100,7 +100,9 @@ impl Reader {
         } else if self.input.eat("%dprec") {
             production.ranking.dprec = self.number()?;
         } else if self.input.eat("%merge") {
-            production.ranking.merges = self.tag()?;
+            let name = self.input.code('<', '>')?.text().to_owned();
+            let next = self.mergers.len() as u16 + 1;
+            production.ranking.merger = *self.mergers.entry(name).or_insert(next);
         } else if self.input.eat("%expect-rr") || self.input.eat("%expect") {
             self.number()?;
         } else {

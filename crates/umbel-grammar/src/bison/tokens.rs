@@ -70,10 +70,12 @@ pub(super) fn read_flex(
     grammar: &mut Grammar,
     symbols: &Symbols,
     source: Arc<Source>,
+    ignores_code: bool,
 ) -> Result<(), Vec<Problem>> {
     grammar.sources.push(source.clone());
     let skipped = add_token(grammar, "<skipped>");
-    (grammar.lexer_rules, grammar.modes) = flex::read(source, &FlexNames { symbols, skipped })?;
+    (grammar.lexer_rules, grammar.modes) =
+        flex::read(source, &FlexNames { symbols, skipped }, ignores_code)?;
     Ok(())
 }
 

@@ -27,6 +27,9 @@ const STREAM_WORDS: [&str; 19] = [
     "YY_FLUSH_BUFFER",
 ];
 
+/// The words that start a statement which may not run, or may run again.
+const CONDITIONS: [&str; 8] = ["if", "else", "for", "while", "do", "switch", "try", "catch"];
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Returned {
     Nothing,
@@ -45,12 +48,14 @@ pub(super) fn read(
     macros: &Macros,
     conditions: &[(String, bool)],
     vocabulary: &dyn Vocabulary,
+    ignores_code: bool,
 ) -> Result<Action, String> {
-    let is_error_call = |word: &str| word.ends_with("yyerror");
+    let is_error_call =
+        |word: &str| word.ends_with("yyerror") || ["throw", "exit", "abort"].contains(&word);
     let words =
         macros.expand(&words(code), &|word| STREAM_WORDS.contains(&word) || is_error_call(word));
     let mut action = Action { effects: Vec::new(), returned: Returned::Nothing };
-    let mut rest = &words[..];
+    let (mut rest, mut may_have_left) = (&words[..], false);
     while let Some(first) = rest.first() {
         // Braces and `do … while (0)` only group, so what is inside them always runs.
         if ["{", "}", "%", ";"].contains(&&**first) || (first == "do" && runs_once(rest)) {
@@ -70,11 +75,27 @@ pub(super) fn read(
             name => (conditions.iter().position(|(known, _)| Some(&**known) == name))
                 .ok_or("this action picks its start condition at run time"),
         };
+        let is_member = |index: usize| index > 0 && [".", ">"].contains(&&*statement[index - 1]);
+        let mut stream_words = statement
+            .iter()
+            .enumerate()
+            .filter(|&(index, word)| STREAM_WORDS.contains(&&**word) && !is_member(index));
+        let stream_word = stream_words.next().map(|(_, word)| word);
+        let is_conditional = CONDITIONS.contains(&&**first);
+        if let Some(word) =
+            stream_word.filter(|_| (is_conditional || may_have_left) && !ignores_code)
+        {
+            return Err(format!(
+                "this action's `{word}` is under a condition, which only its C code decides"
+            ));
+        }
         match first.as_str() {
+            _ if is_conditional => may_have_left |= leaves_action(statement),
             "BEGIN" => action.effects.push(Effect::SetMode(condition()?)),
             "yy_push_state" => action.effects.push(Effect::PushMode(condition()?)),
             "yy_pop_state" => action.effects.push(Effect::PopMode),
-            "yyless" => action.effects.push(
+            "yyless" => action.effects.extend([
+                Effect::NoteLineStart,
                 match &argument().iter().map(String::as_str).collect::<Vec<_>>()[..] {
                     [len] if let Ok(len) = len.parse::<u16>() => Effect::Keep(len),
                     ["yyleng", "-", len] if let Ok(len) = len.parse::<u16>() => {
@@ -86,7 +107,7 @@ pub(super) fn read(
                         );
                     }
                 },
-            ),
+            ]),
             "yyterminate" => {
                 return Ok(Action { returned: Returned::Token(TokenId::EOF), ..action });
             }
@@ -96,23 +117,33 @@ pub(super) fn read(
             "break" | "continue" => break,
             // Text that the lexer itself calls an error must not pass in silence.
             word if is_error_call(word) => action.returned = Returned::Token(vocabulary.invalid()),
-            _ => {
-                let is_member =
-                    |index: usize| index > 0 && [".", ">"].contains(&&*statement[index - 1]);
-                let mut found = statement
-                    .iter()
-                    .enumerate()
-                    .filter(|&(index, word)| STREAM_WORDS.contains(&&**word) && !is_member(index));
-                if let Some((_, word)) = found.next() {
-                    return Err(format!(
-                        "this action's `{word}` changes the token stream in a way that only its C code decides"
-                    ));
-                }
+            _ if let Some(word) = stream_word => {
+                return Err(format!(
+                    "this action's `{word}` changes the token stream in a way that only its C code decides"
+                ));
             }
+            _ => {}
         }
         rest = after;
     }
     Ok(action)
+}
+
+/// Whether the statement has a `break` or a `continue` that is not one of its own loops.
+fn leaves_action(mut rest: &[String]) -> bool {
+    while let Some(word) = rest.first() {
+        match word.as_str() {
+            "break" | "continue" => return true,
+            "for" | "while" | "do" | "switch" => rest = &rest[statement_len(rest)..],
+            _ => rest = &rest[1..],
+        }
+    }
+    false
+}
+
+/// Whether code that runs outside the actions has one of the words that change the token stream.
+pub(super) fn has_stream_word(words: &[String]) -> bool {
+    words.iter().any(|word| STREAM_WORDS.contains(&&**word))
 }
 
 fn runs_once(words: &[String]) -> bool {
@@ -123,8 +154,7 @@ fn runs_once(words: &[String]) -> bool {
 /// A statement ends with its semicolon, or with the block that a keyword heads. An `else` is taken
 /// as a statement of its own, which is as conditional as the `if`.
 fn statement_len(words: &[String]) -> usize {
-    let has_block =
-        ["if", "else", "for", "while", "do", "switch", "try", "catch"].contains(&&*words[0]);
+    let has_block = CONDITIONS.contains(&&*words[0]);
     let mut len = 0;
     while let Some(word) = words.get(len).filter(|&word| word != "}") {
         len += group_len(&words[len..]);
@@ -150,6 +180,9 @@ fn returned(expression: &[String], vocabulary: &dyn Vocabulary) -> Result<Return
             return Ok(Returned::Token(
                 vocabulary.of_char(c.ok_or("this action returns a bad character literal")?),
             ));
+        }
+        [number] if let Ok(code @ ..128) = number.parse::<u8>() => {
+            return Ok(Returned::Token(vocabulary.of_char(code.into())));
         }
         [name] => name,
         [call, ..] if let Some(name) = call.strip_prefix("make_") => name,

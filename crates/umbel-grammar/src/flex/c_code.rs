@@ -91,10 +91,13 @@ impl Macros {
                 .strip_prefix(name.as_str())
                 .is_some_and(|rest| rest.starts_with('('));
             let parameters = has_list.then(|| arguments(body).concat());
-            self.0.insert(
-                name.clone(),
-                (parameters, body[if has_list { group_len(body) } else { 0 }..].to_vec()),
-            );
+            let mut body = body[if has_list { group_len(body) } else { 0 }..].to_vec();
+            // Which of two definitions counts is up to the preprocessor, so both are under a condition.
+            if let Some((_, earlier)) = self.0.get(name).filter(|(_, earlier)| *earlier != body) {
+                body = [self::words("if (defined) {"), earlier.clone(), body, self::words("}")]
+                    .concat();
+            }
+            self.0.insert(name.clone(), (parameters, body));
         }
     }
 

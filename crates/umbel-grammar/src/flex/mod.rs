@@ -32,6 +32,7 @@ pub(crate) type Lexer = (Vec<LexerRule>, Vec<Option<TokenId>>);
 pub(crate) fn read(
     source: Arc<Source>,
     vocabulary: &dyn Vocabulary,
+    ignores_code: bool,
 ) -> std::result::Result<Lexer, Vec<Problem>> {
     let mut reader = Reader {
         position: source.text.len() - source.text.trim_start_matches('\u{feff}').len(),
@@ -40,13 +41,15 @@ pub(crate) fn read(
         macros: Macros::default(),
         conditions: vec![("INITIAL".into(), false)],
         ignores_case: false,
+        ignores_code,
     };
     let rules =
         reader.definitions().and_then(|()| reader.rules()).map_err(|problem| vec![problem])?;
     let (mut lexer_rules, mut problems) = (Vec::new(), Vec::new());
     let mut at_eof = vec![None; reader.conditions.len()];
     for rule in rules {
-        let action = action::read(&rule.code, &reader.macros, &reader.conditions, vocabulary);
+        let action =
+            action::read(&rule.code, &reader.macros, &reader.conditions, vocabulary, ignores_code);
         match (action, &rule.regex) {
             (Err(message), _) => problems.push(rule.span.problem(message)),
             (Ok(action), Some(regex)) => match alternatives(regex, &action, vocabulary) {
@@ -63,10 +66,10 @@ pub(crate) fn read(
             },
             // With no conditions, it serves all that have no such rule yet.
             (Ok(action), None) => {
-                let token = if let Returned::Token(token) = action.returned {
-                    token
-                } else {
-                    vocabulary.invalid()
+                let token = match (action.returned, &action.effects[..]) {
+                    (Returned::Token(token), _) => AtEof::Token(token),
+                    (Returned::Nothing, &[Effect::SetMode(mode)]) => AtEof::AsIn(mode),
+                    _ => AtEof::Token(vocabulary.invalid()),
                 };
                 rule.conditions
                     .unwrap_or_else(|| (0..at_eof.len()).collect())
@@ -75,8 +78,16 @@ pub(crate) fn read(
             }
         }
     }
-    let at_eof =
-        at_eof.into_iter().map(|token| token.filter(|&token| token != TokenId::EOF)).collect();
+    let token_in = |mode: usize| {
+        let next = |it: &Option<AtEof>| {
+            if let Some(AtEof::AsIn(mode)) = *it { Some(at_eof[mode]) } else { None }
+        };
+        match std::iter::successors(Some(at_eof[mode]), next).take(at_eof.len()).last()?? {
+            AtEof::Token(token) => (token != TokenId::EOF).then_some(token),
+            AtEof::AsIn(_) => Some(vocabulary.invalid()),
+        }
+    };
+    let at_eof = (0..at_eof.len()).map(token_in).collect();
     if problems.is_empty() { Ok((lexer_rules, at_eof)) } else { Err(problems) }
 }
 
@@ -117,6 +128,14 @@ fn alternatives(
     })
 }
 
+/// What an `<<EOF>>` rule does.
+#[derive(Clone, Copy)]
+enum AtEof {
+    Token(TokenId),
+    /// It only begins this start condition, whose rule then runs.
+    AsIn(usize),
+}
+
 struct Rule {
     span: Span,
     /// `None` where the rule names no start condition.
@@ -134,6 +153,7 @@ struct Reader {
     /// Each start condition's name, and whether it is exclusive.
     conditions: Vec<(String, bool)>,
     ignores_case: bool,
+    ignores_code: bool,
 }
 
 impl Reader {
@@ -185,8 +205,16 @@ impl Reader {
             }
             let indent = line.len() - line.trim_start_matches([' ', '\t']).len();
             self.position += indent;
+            let place = self.span(line.trim().len());
             if let Some(code) = self.block()? {
                 self.macros.read(&code);
+                let hooks =
+                    self.macros.expand(&c_code::words("YY_USER_INIT YY_USER_ACTION"), &|_| false);
+                if action::has_stream_word(&hooks) && !self.ignores_code {
+                    return Err(place.problem(
+                        "`YY_USER_INIT` or `YY_USER_ACTION` changes the token stream here",
+                    ));
+                }
                 continue;
             }
             let (name, value) =
@@ -194,6 +222,14 @@ impl Reader {
             let words = || value.split("/*").next().unwrap_or_default().split_whitespace();
             match name {
                 _ if is_indented => self.macros.read(&line),
+                "%option"
+                    if words()
+                        .any(|word| matches!(word, "posix-compat" | "lex-compat" | "posix")) =>
+                {
+                    return Err(self.problem(
+                        "this option changes what `{n}` repeats, which is not supported",
+                    ));
+                }
                 "%option" => {
                     self.ignores_case |=
                         words().any(|word| matches!(word, "caseless" | "case-insensitive"))
@@ -223,10 +259,26 @@ impl Reader {
             // Outside a scope, an indented line is code.
             let is_passed =
                 closes_scope || self.line().trim().is_empty() || (indent > 0 && scopes.is_empty());
-            if self.block()?.is_some() {
+            let (place, indented) =
+                (self.span(line.len()), (is_passed && indent > 0).then(|| line.to_owned()));
+            let block = self.block()?;
+            let code = block
+                .as_ref()
+                .or(indented.as_ref())
+                .filter(|code| rules.is_empty() && !code.starts_with("/*"));
+            if code.is_some_and(|code| c_code::words(code).iter().any(|word| word == "BEGIN"))
+                && !self.ignores_code
+            {
+                return Err(place.problem("this code sets the start condition before every token"));
+            }
+            if block.is_some() {
                 continue;
             } else if !is_passed {
                 let own = self.condition_list()?;
+                // A scope's brace may be on a later line.
+                if own.is_some() && self.line().trim().is_empty() {
+                    self.position = self.source.text.len() - self.rest().trim_start().len();
+                }
                 if own.is_some()
                     && self.line().split("/*").next().is_some_and(|it| it.trim() == "{")
                 {

@@ -32,6 +32,10 @@ pub(super) struct RegexReader<'a> {
     definitions: &'a HashMap<String, String>,
     depth: usize,
     n_atoms: usize,
+    /// Whether the pattern has `^` and `$`, which may stand in the definitions at its ends.
+    anchors: [bool; 2],
+    /// The depth of a definition with which the whole pattern ends, or else one.
+    last_depth: usize,
 }
 
 impl<'a> RegexReader<'a> {
@@ -42,13 +46,21 @@ impl<'a> RegexReader<'a> {
         ignores_case: bool,
     ) -> Result<(Regex, usize)> {
         let (mut reader, flags) = (
-            Self { rest: text, definitions, depth: 0, n_atoms: 0 },
+            Self {
+                rest: text,
+                definitions,
+                depth: 0,
+                n_atoms: 0,
+                anchors: [false; 2],
+                last_depth: 1,
+            },
             Flags { ignores_case, ..Flags::default() },
         );
-        let is_anchored = reader.eat("^");
+        reader.anchors[0] = reader.eat("^");
         let head = reader.choice(flags)?;
         let mut tail = Vec::from_iter(reader.eat("/").then(|| reader.choice(flags)).transpose()?);
-        tail.extend(reader.eat("$").then(|| atom(&class('\n', '\n'))));
+        let [is_anchored, ends_line] = reader.anchors;
+        tail.extend(ends_line.then(|| atom(&class('\n', '\n'))));
         if !reader.is_at_end(0) {
             return Err("this pattern has a stray `)` or `/`".into());
         }
@@ -86,7 +98,15 @@ impl<'a> RegexReader<'a> {
             if flags.ignores_space {
                 self.rest = self.rest.trim_start();
             }
-            let is_anchor = self.depth == 1 && self.rest.starts_with('$') && self.is_at_end(1);
+            let is_anchor =
+                self.depth == self.last_depth && self.rest.starts_with('$') && self.is_at_end(1);
+            self.anchors[1] |= is_anchor && self.eat("$");
+            if let Some((_, rest)) =
+                self.rest.strip_prefix("(?#").and_then(|rest| rest.split_once(')'))
+            {
+                self.rest = rest;
+                continue;
+            }
             if self.eat("|") {
                 choices.push(Pattern::Sequence(std::mem::take(&mut parts)));
             } else if self.is_at_end(0) || is_anchor || self.rest.starts_with([')', '/']) {
@@ -178,6 +198,10 @@ impl<'a> RegexReader<'a> {
                 .definitions
                 .get(name)
                 .ok_or_else(|| format!("there is no definition `{name}`"))?;
+            self.anchors[0] |= self.n_atoms == self.depth && self.eat("^");
+            let is_last = self.depth == self.last_depth
+                && rest.chars().next().is_none_or(|c| c.is_ascii_whitespace());
+            self.last_depth += usize::from(is_last);
             let inner = self.choice(flags)?;
             let is_whole = self.is_at_end(0);
             self.rest = rest;

@@ -14,6 +14,8 @@ const MAX_STATES: usize = 200_000;
 #[derive(Clone)]
 pub(super) struct State {
     pub mode: usize,
+    /// Whether a line break leads here, in a lexer with anchors.
+    pub is_after_break: bool,
     /// By class.
     pub targets: Vec<Option<u32>>,
     pub accepts: Option<Match>,
@@ -51,6 +53,7 @@ impl<'a> Dfa<'a> {
             lists
                 .insert_full((
                     mode,
+                    false,
                     stepper.step(tried.map(|(_, &node)| Thread { node, ..Thread::default() })),
                 ))
                 .0
@@ -59,8 +62,11 @@ impl<'a> Dfa<'a> {
             (0..lexer.modes.len()).map(|mode| [start(mode, false), start(mode, true)]).collect();
 
         let (mut states, mut seeds) = (Vec::new(), vec![Vec::new(); classes.len]);
-        let mut targets_by_seeds = vec![FxHashMap::default(); lexer.modes.len()];
-        while let Some((mode, threads)) = lists.get_index(states.len()).cloned() {
+        let mut targets_by_seeds = vec![FxHashMap::default(); 2 * lexer.modes.len()];
+        let has_anchors = lexer.rules.iter().any(|rule| rule.is_anchored);
+        // The NFA's first set is the line break alone.
+        let break_class = classes.of_set[0].minimum().filter(|_| has_anchors);
+        while let Some((mode, is_after_break, threads)) = lists.get_index(states.len()).cloned() {
             if lists.len() > MAX_STATES {
                 return Err(too_large(&format!("more than {MAX_STATES} lexer states")));
             }
@@ -80,12 +86,14 @@ impl<'a> Dfa<'a> {
             }
             let at_eof = stepper.step(at_eof.into_iter());
             // Many moves have the same seeds, and spreading them is the costly part.
-            let targets = seeds.iter_mut().map(|seeds| {
-                let target = targets_by_seeds[mode].get(seeds).copied().unwrap_or_else(|| {
+            let targets = seeds.iter_mut().enumerate().map(|(class, seeds)| {
+                let is_break = Some(class) == break_class;
+                let known = &mut targets_by_seeds[2 * mode + usize::from(is_break)];
+                let target = known.get(seeds).copied().unwrap_or_else(|| {
                     let next = stepper.step(seeds.iter().copied());
-                    let target =
-                        (!next.is_empty()).then(|| lists.insert_full((mode, next)).0 as u32);
-                    *targets_by_seeds[mode].entry(seeds.clone()).or_insert(target)
+                    let target = (!next.is_empty())
+                        .then(|| lists.insert_full((mode, is_break, next)).0 as u32);
+                    *known.entry(seeds.clone()).or_insert(target)
                 });
                 seeds.clear();
                 target
@@ -93,6 +101,7 @@ impl<'a> Dfa<'a> {
             let accepts = first_match(&nfa, &threads);
             states.push(State {
                 mode,
+                is_after_break,
                 targets: targets.collect(),
                 accepts,
                 accepts_at_eof: first_match(&nfa, &at_eof).or(accepts),

@@ -3,8 +3,7 @@
 //! Where an accepting state has no move, its row holds the start state's move instead, to a
 //! *fresh* copy of the target. The rows are: the fresh copies, the sink, the starts, the rest.
 //!
-//! A token that does more than set the mode, or after which the start depends on a line break, ends in the sink
-//! instead, so that the scanner takes it.
+//! A token that does more than set the mode ends in the sink instead, so that the scanner takes it.
 
 use super::dfa::{Dfa, State};
 use super::nfa::Match;
@@ -68,18 +67,11 @@ impl Rows {
                 .collect()
         };
         let first_moves: Vec<_> =
-            dfa.starts.iter().map(|starts| moves(&dfa.states[starts[0]])).collect();
+            dfa.starts.iter().flatten().map(|&start| moves(&dfa.states[start])).collect();
         let target_of = |first: &Move| if let Move::To(next) = first { Some(*next) } else { None };
         let fresh: IndexSet<u32> = first_moves.iter().flatten().filter_map(target_of).collect();
         let first_row = fresh.len() + 1 + 2 * dfa.starts.len();
         let ascii_class = |byte| ascii[ascii.partition_point(|&(first, _)| first <= byte) - 1].1;
-        let has_anchors = |mode: usize| dfa.starts[mode][0] != dfa.starts[mode][1];
-        let after_break: IndexSet<u32> = dfa
-            .states
-            .iter()
-            .filter(|state| has_anchors(state.mode))
-            .filter_map(|it| it.targets[ascii_class(10)])
-            .collect();
         let (effects, effect_starts) = encode(&dfa.nfa.effects);
         let (mut threads, mut thread_starts) = (Vec::new(), FxHashMap::default());
         for State { calling, .. } in dfa.states.iter().filter(|it| !it.calling.is_empty()) {
@@ -103,13 +95,15 @@ impl Rows {
             let mode_after =
                 state.accepts.and_then(|found| match dfa.nfa.effects[found.effects][..] {
                     [] => Some(state.mode),
-                    [Effect::SetMode(mode)] if !has_anchors(mode) => Some(mode),
+                    [Effect::SetMode(mode)] => Some(mode),
                     _ => None,
                 });
             let goes_on = mode_after.is_some() && !needs_scanner && state.calling.is_empty();
             let mode_after = mode_after.unwrap_or(state.mode);
-            let targets =
-                moves(state).into_iter().zip(&first_moves[mode_after]).map(|pair| match pair {
+            let targets = moves(state)
+                .into_iter()
+                .zip(&first_moves[2 * mode_after + usize::from(state.is_after_break)])
+                .map(|pair| match pair {
                     (Move::To(next), _) => row_at(first_row + next as usize),
                     (Move::Dead, Move::To(next)) if goes_on => {
                         fresh.get_index_of(next).map_or(sink, row_at)
@@ -128,7 +122,7 @@ impl Rows {
             .chain(targets)
             .collect()
         };
-        let row_of = |index: u32| row(&dfa.states[index as usize], after_break.contains(&index));
+        let row_of = |index: u32| row(&dfa.states[index as usize], false);
         // An empty match would get nowhere unless it changes the mode.
         let changes_mode = |found: &Match| {
             dfa.nfa.effects[found.effects]
@@ -209,6 +203,7 @@ fn encode(lists: &IndexSet<Vec<Effect>>) -> (Vec<u32>, Vec<u32>) {
             Effect::SetMode(mode) => effect::SET_MODE | mode as u32,
             Effect::PushMode(mode) => effect::PUSH_MODE | mode as u32,
             Effect::PopMode => effect::POP_MODE,
+            Effect::NoteLineStart => effect::NOTE_LINE_START,
             Effect::More => effect::MORE,
             Effect::SetChannel { is_hidden } => effect::SET_CHANNEL | u32::from(is_hidden),
             Effect::Keep(len) => effect::KEEP | u32::from(len),

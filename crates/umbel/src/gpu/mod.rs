@@ -66,6 +66,7 @@ impl Gpu {
             windows_grow: false,
             piece_bytes: 4096,
             fan_in: 4,
+            lane_spacing: 8,
             guess_reach: 16 << 10,
             repair_limit: 1 << 20,
             work_limit: 200_000,

@@ -55,6 +55,8 @@ pub(crate) struct Sizes {
     pub windows_grow: bool,
     pub piece_bytes: u32,
     pub fan_in: u32,
+    /// For a grammar that has conflicts.
+    pub lane_spacing: u32,
     pub guess_reach: u32,
     pub repair_limit: u32,
     pub work_limit: u64,
@@ -74,6 +76,11 @@ impl Sizes {
             window_bytes: tuning.batch_bytes.unwrap_or(self.window_bytes).max(1),
             piece_bytes: tuning.piece_bytes.unwrap_or(self.piece_bytes).max(1),
             fan_in: tuning.fan_in.unwrap_or(self.fan_in).max(2),
+            lane_spacing: tuning
+                .lane_spacing
+                .unwrap_or(self.lane_spacing)
+                .next_power_of_two()
+                .min(32),
             // A short reach makes guesses fail in one more way.
             guess_reach: tuning
                 .piece_bytes

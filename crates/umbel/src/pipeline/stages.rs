@@ -51,6 +51,7 @@ impl<'s, X: Executor> Stages<'s, X> {
             guess_reach: sizes.guess_reach,
             piece_bytes: sizes.piece_bytes,
             fan_in: sizes.fan_in,
+            lane_spacing: if job.grammar.has_forks() { sizes.lane_spacing } else { 1 },
             guess_seed: job.runtime.options.tuning.guess_seed,
             is_hasty: job.runtime.options.tuning.is_hasty,
             is_final: window.is_final,
@@ -163,7 +164,7 @@ impl<'s, X: Executor> Stages<'s, X> {
                     if level == 0 { "parse" } else { "stitch runs" },
                     Stage::Parse,
                     level,
-                    n_pieces,
+                    n_pieces * self.batch.plan.lane_spacing as usize,
                 )?;
             }
         }

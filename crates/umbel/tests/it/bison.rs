@@ -161,3 +161,13 @@ fn the_callers_tokens_may_have_any_length_but_must_be_in_order() {
 fn a_conflict_that_resolves_into_an_endless_loop_is_an_error() {
     assert!(bison("%% s : e s 'a' | f 'b' ; e : ; f : ;").check("b").is_err());
 }
+
+#[test]
+fn only_one_merge_function_settles_an_ambiguity() {
+    for (name, is_settled) in [("m", true), ("k", false)] {
+        let parser = bison(&format!(
+            "%glr-parser %% s : a %merge <m> | b %merge <{name}> ; a : 'x' ; b : 'x' ;"
+        ));
+        assert_eq!(parser.parse("x").unwrap().ambiguity().is_none(), is_settled);
+    }
+}

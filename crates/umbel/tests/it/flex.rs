@@ -98,7 +98,7 @@ fn an_action_whose_effect_cannot_be_read_off_is_refused_by_line() {
     assert_eq!(
         refusals(lexer.strip_suffix("f+/g+ ;\n").unwrap()),
         [
-            "2:1: this action's `return` changes the token stream in a way that only its C code decides",
+            "2:1: this action's `return` is under a condition, which only its C code decides",
             "3:1: this action's `yymore` changes the token stream in a way that only its C code decides",
             "4:1: this action computes the token that it returns",
             "5:1: this action gives `yyless` a length that is not constant",
@@ -128,4 +128,33 @@ fn a_damaged_file_never_panics() {
         .filter(|grammar| plain(grammar).check("a \"b{c}\"").is_ok())
         .count();
     assert!(n_valid > 0);
+}
+
+#[test]
+fn anchors_hold_through_definitions_and_text_that_is_given_back() {
+    let lexer = "X ^a\nY b$\n%%\n{X} return A;\n{Y} return B;\n(?# any)[ab] return C;\n\\n\n";
+    assert_eq!(lex(lexer, "aabb\na"), "A=a C=a C=b B=b A=a");
+    let lexer = "%%\na\\nb { yyless(2); return A; }\nc\\n { yyless(1); return 43; }\n^[b\\n] return B;\nb return C;\n";
+    assert_eq!(lex(lexer, "a\nbc\n"), "A=a\n C=b '+'=c B=\n");
+}
+
+#[test]
+fn the_end_of_the_input_may_begin_another_condition() {
+    let lexer = "%x S T\n%%\na BEGIN(S);\nb BEGIN(T);\n<S>\n{\n<<EOF>> BEGIN(T);\nc BEGIN(0);\n}\n<T><<EOF>> return B;\n";
+    assert_eq!(lex(lexer, "a"), "B=");
+    assert_eq!(lex("%x S\n%%\na BEGIN(S);\n<S><<EOF>> BEGIN(0);\n", "a"), "");
+}
+
+#[test]
+fn code_that_could_change_the_tokens_unseen_is_never_ignored() {
+    assert!(plain(&load("%%\na throw error(\"bad\");\n").unwrap()).check("a").is_err());
+    let lexers = [
+        "%%\na { if (yyleng == 1) break; return A; }\n",
+        "%{\n#define U A\n#if 0\n#define U B\n#endif\n%}\n%%\na return U;\n",
+        "%option posix-compat\n%%\nab{2} return A;\n",
+        "%x S\n%{\n#define YY_USER_INIT BEGIN(S);\n%}\n%%\na return A;\n",
+        "%x S\n%%\n  BEGIN(S);\na return A;\n",
+    ];
+    lexers.iter().for_each(|lexer| assert!(load(lexer).is_err(), "{lexer}"));
+    assert_eq!(lex("%%\na { for (;;) { if (x) break; } return A; }\n", "a"), "A=a");
 }
