@@ -52,13 +52,14 @@ def _texts(pair: Pair) -> list[str]:
 
 def _list_item(sentences: Sentences) -> tuple[str, ...] | None:
     """What repeats at the end of a file, if the grammar has such a list with no separator."""
-    name = sentences.start
-    while len(rules := sentences.rules[name]) == 1 and rules[0][1].symbols:
-        name = rules[0][1].symbols[-1]
-    for _, rule in rules:
-        match rule.symbols:
-            case (first, second, *_) if first == name and second not in sentences.tokens:
-                return rule.symbols[1:]
+    last_names = [sentences.start]
+    for name in last_names:
+        for _, rule in sentences.rules[name]:
+            match rule.symbols:
+                case (first, second, *_) if first == name and second not in sentences.tokens:
+                    return rule.symbols[1:]
+                case (*_, last) if last not in sentences.tokens and last not in last_names:
+                    last_names.append(last)
     return None
 
 

@@ -4,9 +4,20 @@ use std::fmt::Write;
 use std::path::{Path, PathBuf};
 use umbel_grammar::Source;
 
-/// Each language's name, grammar file and extensions.
-const LANGUAGES: [(&str, &str, &[&str]); 3] =
-    [("sysy", "SysY.g4", &["sy"]), ("json", "Json.g4", &["json"]), ("rna", "rna.y", &["rna"])];
+type Names = &'static [&'static str];
+
+/// Each language's name, its grammar files, its own extensions, and those that it shares.
+const LANGUAGES: [(&str, Names, Names, Names); 4] = [
+    ("sysy", &["SysY.g4"], &["sy"], &[]),
+    ("json", &["Json.g4"], &["json"], &[]),
+    ("rna", &["rna.y"], &["rna"], &[]),
+    (
+        "cuda",
+        &["CudaParser.g4", "CudaLexer.g4", "CudaParser.hooks.toml"],
+        &["cu", "cuh"],
+        &["cpp", "cc", "cxx", "c++", "h", "hpp", "hh", "hxx", "h++"],
+    ),
+];
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     println!("cargo::rerun-if-changed=grammars");
@@ -15,11 +26,11 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     println!("cargo::rustc-env=BUILDER_DIGEST={digest:x}");
     let out_dir = PathBuf::from(std::env::var("OUT_DIR")?);
     let mut list = String::new();
-    for (name, file, extensions) in LANGUAGES {
-        let source =
-            Source::read(&Path::new("grammars").join(file)).map_err(|problem| problem.message)?;
-        let text = source.text.clone();
-        let grammar = umbel_grammar::read(vec![source], &Default::default())
+    for (name, files, extensions, shared) in LANGUAGES {
+        let sources = files.iter().map(|file| Source::read(&Path::new("grammars").join(file)));
+        let sources = sources.collect::<Result<Vec<_>, _>>().map_err(|problem| problem.message)?;
+        let files: Vec<_> = files.iter().zip(sources.iter().map(|it| it.text.clone())).collect();
+        let grammar = umbel_grammar::read(sources, &Default::default())
             .map_err(|problems| format!("{problems:?}"))?;
         let image = umbel_tables::build(&grammar, None, umbel_tables::Purpose::OneTree)
             .map_err(|problem| problem.message)?;
@@ -27,7 +38,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         std::fs::write(&path, bytemuck::cast_slice(&image))?;
         writeln!(
             list,
-            "Language {{ name: {name:?}, extensions: &{extensions:?}, file: {file:?}, source: {text:?},"
+            "Language {{ name: {name:?}, extensions: &{extensions:?}, shared_extensions: &{shared:?}, files: &{files:?},"
         )?;
         writeln!(list, "image: &Aligned(*include_bytes!({path:?})) }},")?;
     }

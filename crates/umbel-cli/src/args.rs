@@ -68,6 +68,9 @@ pub struct Common {
     /// An ANTLR 4 (.g4) or Bison (.y) grammar file; repeatable. Imports and tokenVocab are found beside it
     #[arg(short, long, value_name = "FILE", value_hint = ValueHint::FilePath)]
     pub grammar: Vec<PathBuf>,
+    /// The hooks file of that grammar [default: NAME.hooks.toml beside it, if there is one]
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath, requires = "grammar")]
+    pub hooks: Option<PathBuf>,
     /// The start rule [default: the grammar's own, or its first]
     #[arg(long, value_name = "RULE")]
     pub start: Option<String>,

@@ -72,10 +72,9 @@ impl Finder {
         }
         builder.sort_by_file_name(Ord::cmp).build().filter_map(move |entry| match entry {
             Ok(entry) if entry.file_type().is_some_and(|kind| kind.is_file()) => {
-                let is_wanted = |found: &Language| {
-                    self.language.is_none_or(|wanted| std::ptr::eq(wanted, found))
-                };
-                let is_chosen = takes_all || Language::of_path(entry.path()).is_some_and(is_wanted);
+                let is_known = || Language::of_path(entry.path()).is_some();
+                let is_chosen =
+                    takes_all || self.language.map_or_else(is_known, |it| it.takes(entry.path()));
                 is_chosen.then(|| self.identify(entry.into_path()))
             }
             Ok(_) => None,

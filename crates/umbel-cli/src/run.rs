@@ -40,6 +40,9 @@ pub fn run(common: &Common, task: Task, console: &mut Console) -> Result<(), Sto
             "--prefix goes with `check`, and with `parse` for one tree".into(),
         ));
     }
+    if common.hooks.as_ref().is_some_and(|path| path.extension().is_none_or(|it| it != "toml")) {
+        return Err(Stop::Usage("the name of a hooks file ends with .toml".into()));
+    }
     let mut parsers = Parsers::new(common)?;
     if !matches!(task, Task::Lex { .. }) && !parsers.first_grammar.has_parser_rules() {
         return Err(Stop::Usage(
@@ -143,7 +146,7 @@ impl Parsers {
         let loader = if common.no_cache { loader.cache_folder(None) } else { loader };
         let first_grammar = match &common.grammar[..] {
             [] => Language::all()[0].grammar(),
-            paths => loader.load(paths)?,
+            paths => loader.load(&[paths, common.hooks.as_slice()].concat())?,
         };
         let device = match common.device {
             args::Device::Auto => Device::Auto,

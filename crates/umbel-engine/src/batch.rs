@@ -79,8 +79,9 @@ pub struct Plan {
 }
 
 impl Plan {
-    /// Room in each piece for two tokens at the end of the input, a long token's end, and a skipped token.
-    pub(crate) const SPARE_SLOTS: u32 = 4;
+    /// Room in each piece for two tokens at the end of the input, a long token's end, a skipped token,
+    /// and the parts of a last token that is split.
+    pub(crate) const SPARE_SLOTS: u32 = 7;
 
     /// The number of pieces of a part of `len` bytes.
     pub fn n_pieces(&self, len: u32) -> u32 {
@@ -257,7 +258,7 @@ impl<'a> Batch<'a> {
         let piece = self.piece(piece);
         let cells =
             &self.slots.slice()[piece.first_slot.get() as usize..piece.end_slot.get() as usize];
-        // SAFETY: a cell has the layout of its contents, and no stage after lexing writes a slot.
+        // SAFETY: a cell has the layout of its contents, and no stage after the hooks writes a slot.
         unsafe { core::slice::from_raw_parts(cells.as_ptr().cast(), cells.len()) }
     }
 }

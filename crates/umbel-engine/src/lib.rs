@@ -17,6 +17,7 @@ mod batch;
 mod chart;
 mod entry;
 mod glr;
+mod hooks;
 mod interleave;
 mod lex;
 mod parse;

@@ -1,6 +1,6 @@
 //! The stages of a batch, and how each is shared among threads.
 
-use crate::{Batch, ON_GPU, assemble, chart, lex, parse};
+use crate::{Batch, ON_GPU, assemble, chart, hooks, lex, parse};
 
 /// One pass over a batch. All its shares must finish before the next stage starts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -15,6 +15,10 @@ pub enum Stage {
     Verify,
     /// For each verified piece, lex again what wrong guesses covered after it.
     Repair,
+    /// For each part, mark the branches of conditionals that are not parsed.
+    ChooseBranches,
+    /// For each piece, apply the other hooks.
+    Filter,
     /// For each part, make its tokens the result, in place of parsing.
     ListTokens,
     /// For each group of pieces, parse: from guesses in round zero, and after that by stitching
@@ -63,12 +67,14 @@ impl Share {
 
 impl Stage {
     /// Every stage, in the order of a batch.
-    pub const ALL: [Self; 11] = [
+    pub const ALL: [Self; 13] = [
         Self::Cut,
         Self::Lex,
         Self::Rejoin,
         Self::Verify,
         Self::Repair,
+        Self::ChooseBranches,
+        Self::Filter,
         Self::ListTokens,
         Self::Parse,
         Self::Report,
@@ -84,7 +90,8 @@ impl Stage {
     ///   stack from those tables, and every buffer must have the size that [`Batch`] states.
     /// - The stages and rounds before this one must have finished, and nothing but other shares
     ///   of the same round may use the batch meanwhile.
-    /// - A batch that keeps hidden tokens must not be parsed.
+    /// - A batch that keeps hidden tokens must not be parsed or have hooks applied, and the parts of
+    ///   one that has hooks applied must start their files.
     #[inline(always)]
     pub unsafe fn run<'a>(self, batch: &'a Batch<'a>, round: u32, share: Share) {
         let pieces = share.items(batch.pieces.len());
@@ -95,6 +102,8 @@ impl Stage {
             Self::Rejoin => pieces.for_each(|piece| lex::rejoin(batch, piece)),
             Self::Verify => pieces.for_each(|piece| lex::verify(batch, piece, round)),
             Self::Repair => pieces.for_each(|piece| lex::repair(batch, piece)),
+            Self::ChooseBranches => parts.for_each(|part| hooks::choose_branches(batch, part)),
+            Self::Filter => pieces.for_each(|piece| hooks::filter(batch, piece)),
             Self::ListTokens => assemble::list_tokens(batch, parts),
             Self::Parse => {
                 let spacing = if ON_GPU { batch.plan.lane_spacing } else { 1 };

@@ -10,10 +10,12 @@ mod antlr;
 mod bison;
 mod escapes;
 mod flex;
+mod hooks;
 mod model;
 mod scanner;
 mod source;
 
+pub use hooks::{Ascii, Delimiter, Hooks, MAX_HOOK_TEXT, MAX_SPLIT, Retyping, TokenRole, WordRole};
 pub use model::{
     Alternative, Associativity, Bison, CharAtom, Effect, Element, Grammar, LexerAlternative,
     LexerRule, Pattern, Precedence, Quantifier, Ranking, Rule, RuleAtom, RuleId, TokenId,
@@ -35,16 +37,36 @@ pub struct Options {
 /// Reads the grammar that `sources` make up together.
 ///
 /// A file is a Bison grammar if its extension is `.y` or the like, a Flex file if it is `.l` or
-/// the like, and else an ANTLR grammar.
+/// the like, a hooks file if it is `.toml`, and else an ANTLR grammar. With no hooks file given, the one
+/// for `Name.g4` is `Name.hooks.toml` beside it.
 /// Imports and `tokenVocab` are looked up among `sources` first, and then on disk beside the
 /// file that names them.
 pub fn read(sources: Vec<Source>, options: &Options) -> Result<Grammar, Vec<Problem>> {
-    let has_extension = |source: &Source, known: &[&str]| {
-        source
-            .path
-            .extension()
-            .is_some_and(|found| known.iter().any(|known| found.eq_ignore_ascii_case(known)))
-    };
+    let (mut hooks, sources): (Vec<_>, Vec<_>) =
+        sources.into_iter().partition(|it| has_extension(it, &["toml"]));
+    let mut grammar = read_rules(sources, options)?;
+    let beside =
+        grammar.rules.first().map(|rule| rule.span.source.path.with_extension("hooks.toml"));
+    if let Some(path) = beside.filter(|path| hooks.is_empty() && path.exists()) {
+        hooks.push(Source::read(&path).map_err(|problem| vec![problem])?);
+    }
+    match (hooks.pop(), hooks.is_empty()) {
+        (None, _) => Ok(grammar),
+        (Some(source), true) => {
+            hooks::read(&mut grammar, Arc::new(source)).map(|()| grammar).map_err(|it| vec![it])
+        }
+        (Some(_), false) => Err(vec![Problem::new("a grammar takes one hooks file")]),
+    }
+}
+
+fn has_extension(source: &Source, known: &[&str]) -> bool {
+    source
+        .path
+        .extension()
+        .is_some_and(|found| known.iter().any(|known| found.eq_ignore_ascii_case(known)))
+}
+
+fn read_rules(sources: Vec<Source>, options: &Options) -> Result<Grammar, Vec<Problem>> {
     let (mut parsers, mut lexers, mut others) = (Vec::new(), Vec::new(), Vec::new());
     for source in sources {
         let is_bison = has_extension(&source, &["y", "yy", "ypp", "yxx", "yacc"]);

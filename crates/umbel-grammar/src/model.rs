@@ -1,6 +1,6 @@
 //! The grammar model that every reader produces.
 
-use crate::{Source, Span};
+use crate::{Hooks, Source, Span};
 use std::sync::Arc;
 
 /// An index into [`Grammar::tokens`].
@@ -32,6 +32,8 @@ pub struct Grammar {
     pub start: Option<RuleId>,
     /// There if the rules are Bison's. Their alternatives are then plain sequences.
     pub bison: Option<Bison>,
+    /// What its hooks file says, if it has one.
+    pub hooks: Option<Hooks>,
     /// Every file that it was read from.
     pub sources: Vec<Arc<Source>>,
 }
@@ -178,6 +180,8 @@ pub enum Effect {
     GiveBack(u16),
     /// Whether the next token starts a line is settled by the match as it is now, before it is cut.
     NoteLineStart,
+    /// The match goes on to its closing delimiter, as this item of the hooks says.
+    Delimit(u16),
     /// The match makes no token, and the next one starts where it did.
     More,
     /// Before `More`: sets the channel of the token that comes of it.

@@ -23,7 +23,7 @@ macro_rules! kernels {
     )*};
 }
 
-kernels!(Cut Lex Rejoin Verify Repair ListTokens Parse Report Place Copy Chart);
+kernels!(Cut Lex Rejoin Verify Repair ChooseBranches Filter ListTokens Parse Report Place Copy Chart);
 
 #[panic_handler]
 fn trap(_: &core::panic::PanicInfo) -> ! {

@@ -7,7 +7,7 @@ use crate::cfg::Cfg;
 use crate::lexer::Lexer;
 use crate::{Purpose, terminal_of, too_large};
 use umbel_engine::tables::{CodeInfo, EOF, Symbol, UNMATCHED};
-use umbel_grammar::{CharAtom, Effect, Pattern, Problem, Quantifier};
+use umbel_grammar::{CharAtom, Effect, Hooks, Pattern, Problem, Quantifier};
 
 /// Leaves room for the lexer to add any length to any code.
 const MAX_CODES: usize = (1 << 16) - 258;
@@ -29,7 +29,12 @@ pub(crate) struct Codes {
 type Lengths = (usize, usize);
 
 impl Codes {
-    pub fn new(lexer: &Lexer, cfg: &Cfg, purpose: Purpose) -> Result<Self, Problem> {
+    pub fn new(
+        lexer: &Lexer,
+        hooks: Option<&Hooks>,
+        cfg: &Cfg,
+        purpose: Purpose,
+    ) -> Result<Self, Problem> {
         let mut lengths: Vec<Option<Lengths>> = vec![None; cfg.n_terminals];
         lengths[usize::from(EOF)] = Some((0, 0));
         // The first kind takes every length, so that no later kind's base is negative.
@@ -40,7 +45,8 @@ impl Codes {
             let is_continued = rule.modes.iter().any(|&mode| continued[mode]);
             for alternative in &rule.alternatives {
                 let (least, greatest) = lengths_of(&alternative.pattern, lexer, &mut of_rules);
-                let greatest = if is_continued { usize::MAX } else { greatest };
+                let is_delimited = matches!(alternative.effects[..], [Effect::Delimit(_), ..]);
+                let greatest = if is_continued || is_delimited { usize::MAX } else { greatest };
                 let least = if alternative.effects.is_empty() { least } else { 0 };
                 let known = &mut lengths[terminal_of(alternative.token)];
                 *known = known.iter().copied().chain([(least, greatest)]).reduce(either);
@@ -49,6 +55,12 @@ impl Codes {
         for &token in lexer.modes.iter().flatten() {
             let known = &mut lengths[terminal_of(token)];
             *known = Some((0, known.map_or(0, |(_, greatest)| greatest)));
+        }
+        if let Some(hooks) = hooks {
+            let parts = hooks.splits.iter().flat_map(|(_, parts)| parts.iter().copied());
+            for token in parts.chain(hooks.retypings.iter().flat_map(|it| [it.token, it.to])) {
+                lengths[terminal_of(token)] = Some((0, usize::MAX));
+            }
         }
         if purpose != Purpose::OneTree {
             lengths[usize::from(UNMATCHED)..].fill(Some((0, usize::MAX)));

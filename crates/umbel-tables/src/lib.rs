@@ -12,6 +12,7 @@ mod chains;
 mod chart;
 mod closure;
 mod codes;
+mod hooks;
 mod inline;
 mod labels;
 mod lexer;
@@ -23,6 +24,7 @@ use analysis::Analysis;
 use cfg::{Cfg, Step};
 use chains::Chains;
 use codes::Codes;
+use hooks::HookTables;
 use labels::Labels;
 use umbel_engine::Tables;
 use umbel_engine::tables::{
@@ -65,7 +67,7 @@ pub fn build(
     let mut cfg = lower::lower(grammar, start.map(RuleId), purpose)?;
     let lexer_rules = lexer::Lexer::new(grammar);
     let dfa = lexer::Dfa::new(&lexer_rules)?;
-    let codes = Codes::new(&lexer_rules, &cfg, purpose)?;
+    let codes = Codes::new(&lexer_rules, grammar.hooks.as_ref(), &cfg, purpose)?;
     let lexer = lexer::Rows::new(&lexer_rules, &dfa, &codes)?;
     // Bison resolves conflicts by lookahead, so its grammars must keep the ones that they have.
     let is_antlr_tree = purpose == Purpose::OneTree && !cfg.is_bison;
@@ -75,14 +77,22 @@ pub fn build(
     let analysis = Analysis::new(&cfg);
     let parser = parser::build(grammar, purpose, &cfg, &analysis, &units, &codes)?;
     let (productions, templates) = productions(&cfg, &units);
-    let symbols = symbols(&cfg, &units, &chains, &codes);
+    let mut symbols = symbols(&cfg, &units, &chains, &codes);
+    for &(token, shown) in grammar.hooks.iter().flat_map(|hooks| &hooks.renamings) {
+        symbols[terminal_of(token)].name = terminal_of(shown) as u16;
+    }
     let labels = Labels::new(grammar, cfg.n_terminals);
     let names = names(grammar, &labels);
+    let first_message = cfg.n_terminals + grammar.rules.len() + labels.names.len();
+    let hooks = grammar
+        .hooks
+        .as_ref()
+        .map(|it| HookTables::new(it, &codes, cfg.n_terminals, first_message))
+        .unwrap_or_default();
     // ANTLR's choice of a tree cannot be read off a chart.
     let has_chart = (purpose == Purpose::EveryStep || cfg.is_bison) && parser.is_plainly_ambiguous;
     let chart = has_chart.then(|| chart::ChartTables::new(&cfg)).flatten().unwrap_or_default();
-    let has_context =
-        lexer.effects.len() > 1 || grammar.lexer_rules.iter().any(|rule| rule.is_anchored);
+    let has_context = lexer_rules.has_context();
 
     let tables = Tables {
         shape: Shape {
@@ -115,6 +125,10 @@ pub fn build(
         lex_nodes: lexer.nodes[..].into(),
         lex_sets: lexer.sets[..].into(),
         lex_threads: lexer.threads[..].into(),
+        token_hooks: hooks.tokens[..].into(),
+        retypings: hooks.retypings[..].into(),
+        delimiters: hooks.delimiters[..].into(),
+        directive_words: hooks.words[..].into(),
         cells: parser.layout.cells[..].into(),
         patterns: parser.layout.patterns[..].into(),
         action_ids: parser.layout.action_ids[..].into(),
@@ -204,7 +218,10 @@ fn names(grammar: &Grammar, labels: &Labels) -> String {
         names += &fields.map(|field| field.replace('\t', "\\t")).collect::<Vec<_>>().join("\t");
         names.push('\n');
     }
-    for name in grammar.rules.iter().map(|rule| &*rule.name).chain(labels.names.iter().copied()) {
+    let messages =
+        grammar.hooks.iter().flat_map(|hooks| &hooks.errors).map(|(_, message)| &**message);
+    let rules = grammar.rules.iter().map(|rule| &*rule.name);
+    for name in rules.chain(labels.names.iter().copied()).chain(messages) {
         names += name;
         names.push('\n');
     }

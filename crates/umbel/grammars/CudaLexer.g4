@@ -5,7 +5,8 @@ lexer grammar CudaLexer;
 tokens {
     JOINED_GREATER,   // A `>` that is the start of `>>`, `>>>` or `>::`
     SPACED_LESS,      // A `<` after white space
-    MACRO_CALL        // A MACRO_NAME before `(`
+    MACRO_CALL,       // A MACRO_NAME before `(`
+    STRAY_DIRECTIVE   // A `#` after other text on its line
 }
 
 // CUDA's qualifiers
@@ -102,7 +103,8 @@ fragment Hex       : [0-9a-fA-F] ;
 NUMBER     : '.'? [0-9] (Word | '.' | [eEpP] [+-] | '\'' Word)* ;
 CHAR_LIT   : Encoding? '\'' (~['\\\n] | Escape)+ '\'' Suffix? ;
 STRING     : Encoding? '"' (~["\\\n] | Escape)* '"' Suffix? ;
-RAW_STRING : Encoding? 'R"' ('(' .*? ')"' | Delimiter '(' .*? ')' Delimiter '"') Suffix? ;
+// The hooks take it on to its closing delimiter.
+RAW_STRING : Encoding? 'R"' Delimiter? '(' ;
 
 fragment Encoding  : 'u8' | [uUL] ;
 fragment Escape    : '\\' . | '\\\r\n' ;

@@ -117,6 +117,15 @@ impl SyntaxError {
         } else {
             format!("{wanted}found {found}")
         };
+        Self::with_message(text, span, message, expected)
+    }
+
+    pub(crate) fn with_message(
+        text: &[u8],
+        span: Range<usize>,
+        message: String,
+        expected: Vec<String>,
+    ) -> Self {
         let diagnostic = Diagnostic::new(message, text, span.clone());
         let position = diagnostic.position().expect("the diagnostic was given a place");
         Self { span, position, expected, diagnostic }

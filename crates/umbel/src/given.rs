@@ -93,7 +93,9 @@ impl Job<'_> {
         let (ending, index, tally) = self.with_arena(|arena| {
             let keep = |entries: &[Entry]| tree.extend(entries.iter().rev());
             // SAFETY: callers take every terminal from these tables.
-            let result = unsafe { parse_given(self.grammar.tables(), &[], tokens, arena, keep) };
+            let result = unsafe {
+                parse_given(self.grammar.tables_and_memo(), &[], tokens, arena, keep, |_| {})
+            };
             (result.0 != Ending::Full).then_some(result)
         })?;
         tree.reverse();

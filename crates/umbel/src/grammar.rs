@@ -5,7 +5,7 @@ use crate::{Error, Language, Loader};
 use std::fmt;
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
-use umbel_engine::tables::{Action, ImageWord, Symbol, SymbolInfo};
+use umbel_engine::tables::{Action, ImageWord, Symbol, SymbolInfo, TokenHooks};
 use umbel_engine::{Memo, Tables};
 use umbel_grammar::{Problem, Source};
 use umbel_tables::Purpose;
@@ -195,20 +195,17 @@ impl Grammar {
         !self.tables().forks.is_empty()
     }
 
-    /// Without the memory for one, conflicts are only slower.
-    pub(crate) fn memo(&self) -> Memo<'_> {
+    /// Without the memory for a memo, conflicts are only slower.
+    pub(crate) fn tables_and_memo(&self) -> (&Tables<'_>, Memo<'_>) {
         let allocate = || {
             let mut block =
                 self.has_forks().then(|| Block::new(Memo::BYTES, Pages::Small).ok())??;
             let address = block.bytes_mut().as_mut_ptr().expose_provenance();
             Some((block, address))
         };
+        let memo = self.0.memo.get_or_init(allocate).as_ref();
         // SAFETY: the block starts as zeros, and is only reached through this address.
-        self.0
-            .memo
-            .get_or_init(allocate)
-            .as_ref()
-            .map_or(Memo::default(), |&(_, address)| unsafe { Memo::at(address) })
+        (self.tables(), memo.map_or(Memo::default(), |&(_, address)| unsafe { Memo::at(address) }))
     }
 
     pub(crate) fn image(&self) -> &[ImageWord] {
@@ -225,10 +222,15 @@ impl Grammar {
         self.0.names.get(line as usize).map(|(name, _)| &**name)
     }
 
+    /// The message for a token that the hooks call an error.
+    pub(crate) fn error_of(&self, terminal: Symbol) -> Option<&str> {
+        let hooks = self.tables().token_hooks.get(usize::from(terminal))?;
+        self.label(hooks.message).filter(|_| hooks.flags & TokenHooks::ERROR != 0)
+    }
+
     /// A terminal as messages name it.
     pub(crate) fn spelling(&self, terminal: Symbol) -> &str {
-        let (name, literal) = &self.0.names[usize::from(terminal)];
-        literal.as_ref().unwrap_or(name)
+        self.0.names[usize::from(terminal)].1.as_deref().unwrap_or_else(|| self.name(terminal))
     }
 }
 

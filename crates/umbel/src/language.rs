@@ -18,12 +18,17 @@ struct Aligned<Bytes: ?Sized>(Bytes);
 pub struct Language {
     name: &'static str,
     extensions: &'static [&'static str],
-    file: &'static str,
-    source: &'static str,
+    shared_extensions: &'static [&'static str],
+    /// Names and texts, with the parser's rules first.
+    files: &'static [(&'static str, &'static str)],
     image: &'static Aligned<[u8]>,
 }
 
 static ALL: &[Language] = include!(concat!(env!("OUT_DIR"), "/languages.rs"));
+
+fn has_extension(path: &Path, known: &[&str]) -> bool {
+    path.extension().is_some_and(|own| known.iter().any(|known| own.eq_ignore_ascii_case(known)))
+}
 
 impl Language {
     /// Every bundled language.
@@ -38,15 +43,18 @@ impl Language {
 
     /// The language that a file's extension stands for, in either case.
     pub fn of_path(path: &Path) -> Option<&'static Self> {
-        let extension = path.extension()?;
-        ALL.iter().find(|language| {
-            language.extensions.iter().any(|known| extension.eq_ignore_ascii_case(known))
-        })
+        ALL.iter().find(|language| has_extension(path, language.extensions))
     }
 
     /// Its name, such as `sysy`.
     pub fn name(&self) -> &'static str {
         self.name
+    }
+
+    /// Whether a file is taken from a folder when this language is named. Besides its own extensions,
+    /// it may take some that are no sign of it, as `cuda` takes those of C++.
+    pub fn takes(&self, path: &Path) -> bool {
+        has_extension(path, self.extensions) || has_extension(path, self.shared_extensions)
     }
 
     /// The extensions of its files, with no dot.
@@ -65,11 +73,14 @@ impl Language {
     }
 
     pub(crate) fn files(&self) -> Vec<Source> {
-        vec![Source { path: self.file.into(), text: self.source.into() }]
+        self.files
+            .iter()
+            .map(|&(path, text)| Source { path: path.into(), text: text.into() })
+            .collect()
     }
 
-    /// The text of its grammar file.
+    /// The text of the grammar file that has its parser's rules.
     pub fn source(&self) -> &'static str {
-        self.source
+        self.files[0].1
     }
 }

@@ -60,8 +60,8 @@ pub use options::{Device, Options};
 pub use parser::Parser;
 pub use position::Position;
 pub use stats::Stats;
-pub use tokens::{Token, Tokens};
-pub use tree::{Children, Escape, Node, Tree, Walk};
+pub use tokens::{Token, TokenCursor, Tokens};
+pub use tree::{Children, Escape, Extra, Node, Tree, Walk};
 
 /// What this project's own tests and benchmarks need. It may change in any release.
 #[doc(hidden)]

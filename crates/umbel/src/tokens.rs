@@ -6,6 +6,7 @@ use crate::position::Locator;
 use crate::tree::write_escaped;
 use crate::{Escape, Position, SyntaxError};
 use std::borrow::Cow;
+use std::collections::VecDeque;
 use std::io::{self, Write};
 use std::ops::Range;
 use umbel_engine::tables::{CodeInfo, EOF, Symbol, UNMATCHED};
@@ -81,10 +82,29 @@ impl Tokens<'_> {
         (0..entries.codes.len() as u32).filter(|&entry| is_counted(entries.info(entry))).count()
     }
 
-    /// The first character that matches no token.
+    /// The first character that matches no token, or the first token that the hooks call an error.
     pub fn first_error(&self) -> Option<SyntaxError> {
-        let (_, span) = self.spans().find(|&(terminal, _)| terminal == UNMATCHED)?;
-        Some(SyntaxError::new(&self.text, span, true, Vec::new()))
+        self.spans().find_map(|(terminal, span)| match self.stretch.grammar().error_of(terminal) {
+            Some(message) => {
+                Some(SyntaxError::with_message(&self.text, span, message.into(), Vec::new()))
+            }
+            None => (terminal == UNMATCHED)
+                .then(|| SyntaxError::new(&self.text, span, true, Vec::new())),
+        })
+    }
+
+    /// A cursor before the first token.
+    ///
+    /// ```
+    /// let tokens = umbel::Parser::new(&umbel::Grammar::bundled("cuda")?).lex("__global__ void", false)?;
+    /// let mut cursor = tokens.cursor();
+    /// assert_eq!(cursor.peek().unwrap().kind, "GLOBAL");
+    /// assert_eq!(cursor.peek_ahead(1).unwrap().kind, "VOID");
+    /// assert_eq!(cursor.next().unwrap().text(), "__global__");
+    /// # Ok::<(), umbel::Error>(())
+    /// ```
+    pub fn cursor(&self) -> TokenCursor<'_> {
+        TokenCursor { rest: Box::new(self.iter()), ahead: VecDeque::new() }
     }
 
     /// Writes a line for each token: `LINE:COLUMN`, its kind and its text, with tabs between.
@@ -100,5 +120,33 @@ impl Tokens<'_> {
             out.write_all(b"\n")?;
         }
         Ok(())
+    }
+}
+
+/// Reads tokens in order, and looks any number of them ahead.
+pub struct TokenCursor<'a> {
+    rest: Box<dyn Iterator<Item = Token<'a>> + Send + 'a>,
+    ahead: VecDeque<Token<'a>>,
+}
+
+impl<'a> TokenCursor<'a> {
+    /// The token that `next` would give.
+    pub fn peek(&mut self) -> Option<&Token<'a>> {
+        self.peek_ahead(0)
+    }
+
+    /// The token that comes `distance` tokens after that one.
+    pub fn peek_ahead(&mut self, distance: usize) -> Option<&Token<'a>> {
+        let n_missing = distance.saturating_add(1).saturating_sub(self.ahead.len());
+        self.ahead.extend(self.rest.by_ref().take(n_missing));
+        self.ahead.get(distance)
+    }
+}
+
+impl<'a> Iterator for TokenCursor<'a> {
+    type Item = Token<'a>;
+
+    fn next(&mut self) -> Option<Token<'a>> {
+        self.ahead.pop_front().or_else(|| self.rest.next())
     }
 }

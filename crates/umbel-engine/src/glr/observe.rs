@@ -9,7 +9,7 @@ use super::graph::{Derivation, FRAME, NONE};
 use crate::arena::{Allocator, ArenaVec};
 use crate::parse::{Cursor, Frame, Position, with_batch};
 use crate::tables::Symbol;
-use crate::{ArenaWord, Ending, Entry, Tables};
+use crate::{ArenaWord, Ending, Entry, Memo, Tables};
 
 /// Watches GLR. *Items* are numbered from zero, anew after each rejoin.
 pub trait Observer {
@@ -137,7 +137,7 @@ pub unsafe fn explore_all(
     arena: &[ArenaWord],
     observer: &mut impl Observer,
 ) -> (Ending, usize) {
-    with_batch(tables, &[], tokens, arena, |batch| {
+    with_batch((tables, Memo::default()), &[], tokens, arena, |batch| {
         let (mut allocator, mut cursor) = (Allocator::new(batch), Cursor::idle(batch));
         let (mut glr, mut stack) = (Glr::new(batch), ArenaVec::default());
         cursor.move_to(Position::default());

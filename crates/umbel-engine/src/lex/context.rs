@@ -81,6 +81,7 @@ impl Context {
                 effect::KEEP => len = len.min(argument),
                 effect::GIVE_BACK => len = len.saturating_sub(argument),
                 effect::NOTE_LINE_START => starts_line = starts_line.or(Some(ends_line(len))),
+                effect::DELIMIT => {}
                 effect::MORE => more.is_wanted = true,
                 effect::SET_CHANNEL => more.is_hidden = argument != 0,
                 effect::SET_MODE => self.mode = argument as u8,

@@ -2,6 +2,7 @@
 
 mod context;
 mod cut;
+mod delimited;
 mod lane;
 mod nested;
 mod scanner;

@@ -1,9 +1,10 @@
 //! Finds one token at a time, with backtracking and Unicode.
 
 use super::context::{Context, More};
+use super::delimited;
 use super::nested::{self, Unfinished};
 use crate::tables::{
-    HIDDEN_TAG, LEX_EFFECTS, LEX_HIGH_BYTE, LEX_TAG, LEX_TAG_AT_EOF, LEX_THREADS, NO_TAG,
+    HIDDEN_TAG, LEX_EFFECTS, LEX_HIGH_BYTE, LEX_TAG, LEX_TAG_AT_EOF, LEX_THREADS, NO_TAG, effect,
 };
 use crate::{ON_GPU, Tables};
 
@@ -116,6 +117,20 @@ impl<'a> Scanner<'a> {
             more.is_wanted = false;
             if effects != 0 {
                 let effects = &self.tables.lex_effects[effects as usize..];
+                if effects[0] & !0xffff == effect::DELIMIT {
+                    let closed = delimited::end_of(
+                        &self.tables.delimiters[effects[0] as u16 as usize],
+                        self.text,
+                        offset,
+                        end,
+                    );
+                    end = closed.unwrap_or(self.text.len());
+                    if end == self.text.len() && !self.is_whole {
+                        return None;
+                    } else if closed.is_none() {
+                        return Some((end, self.tables.shape.unmatched_tag));
+                    }
+                }
                 match self.context.apply(effects, self.text, offset, end - offset, &mut more) {
                     Some(len) => end = offset + len,
                     None => tag = NO_TAG,

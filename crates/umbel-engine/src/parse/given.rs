@@ -1,13 +1,15 @@
 //! Parses tokens that the caller already has, on one lane.
 
 use super::{Content, Frame, parse_groups};
-use crate::{ArenaWord, Batch, Counters, Ending, Entry, Part, Piece, Plan, Tables, Tally, View};
+use crate::{
+    ArenaWord, Batch, Counters, Ending, Entry, Memo, Part, Piece, Plan, Tables, Tally, View,
+};
 use core::cell::Cell;
 use core::slice;
 
 /// Calls `work` on a batch whose one piece has these tokens.
 pub(crate) fn with_batch<R>(
-    tables: &Tables,
+    (tables, memo): (&Tables, Memo),
     stack: &[Frame],
     tokens: &mut [Entry],
     arena: &[ArenaWord],
@@ -20,6 +22,7 @@ pub(crate) fn with_batch<R>(
     piece.end_slot.set(slots.len() as u32);
     work(&Batch {
         tables: *tables,
+        memo,
         plan: Plan { work_limit: u64::MAX, fan_in: 2, ..Plan::default() },
         parts: slice::from_ref(&part).into(),
         carried: stack.into(),
@@ -33,23 +36,26 @@ pub(crate) fn with_batch<R>(
 
 /// Parses `tokens` on top of `stack`, or from the start if that is empty. Returns how that ended,
 /// how many tokens came before the one where it did, and what was built. If the tokens are
-/// accepted, `keep` gets the tree's entries a stretch at a time, last first.
+/// accepted, `keep` gets the tree's entries a stretch at a time, last first. `keep_stack` gets the
+/// stack as it was before that token.
 ///
 /// # Safety
-/// The tables must come from [`Tables::from_image`], and the tokens and the stack from them.
+/// The tables must come from [`Tables::from_image`], and the memo, the tokens and the stack from them.
 pub unsafe fn parse_given(
-    tables: &Tables,
+    (tables, memo): (&Tables, Memo),
     stack: &[Frame],
     tokens: &mut [Entry],
     arena: &[ArenaWord],
     mut keep: impl FnMut(&[Entry]),
+    keep_stack: impl FnOnce(&[Frame]),
 ) -> (Ending, usize, Tally) {
-    with_batch(tables, stack, tokens, arena, |batch| {
+    with_batch((tables, memo), stack, tokens, arena, |batch| {
         parse_groups(batch, 0, 0..1);
         let Some(run) = batch.piece(0).runs.get() else {
             return (Ending::Full, 0, Tally::default());
         };
         let progress = run.progress.get();
+        keep_stack(progress.frames);
         let last = progress.rope.0.filter(|_| progress.ending == Ending::Accepted);
         for segment in core::iter::successors(last, |segment| segment.previous.0) {
             if let Content::Entries(entries) = segment.content {

@@ -4,8 +4,9 @@
 //! [`ImageWord`]s. It is in the byte order of the machine that built it.
 
 use super::{
-    Action, CharRange, ChartPart, ChartSymbol, ChartTerm, CodeInfo, CutMasks, Guess, KernelItem,
-    LabelNode, LexNode, Mode, Production, Restriction, Shape, SymbolInfo,
+    Action, CharRange, ChartPart, ChartSymbol, ChartTerm, CodeInfo, CutMasks, Delimiter,
+    DirectiveWord, Guess, KernelItem, LabelNode, LexNode, Mode, Production, Restriction, Retyping,
+    Shape, SymbolInfo, TokenHooks,
 };
 use crate::{Thread, View};
 use bytemuck::{Pod, Zeroable};
@@ -79,6 +80,14 @@ tables! {
     lex_sets: u32,
     /// Lists of its threads, each after an item whose node is their number.
     lex_threads: Thread,
+    /// One item a terminal, or none if the grammar has no hooks.
+    token_hooks: TokenHooks,
+    /// Their retypings.
+    retypings: Retyping,
+    /// The ways in which delimited tokens end.
+    delimiters: Delimiter,
+    /// None if there are no conditionals.
+    directive_words: DirectiveWord,
     /// The parser's rows: action ids under terminals, and states under nonterminals.
     cells: u32,
     /// For compact rows: each column's index among the row's values.

@@ -3,9 +3,11 @@
 //! A state, of the lexer or of the parser, is the offset of its row in that automaton's cells.
 //! Symbols number the terminals first and the nonterminals after them.
 
+mod hooks;
 mod image;
 mod validate;
 
+pub use hooks::{AsciiSet, Delimiter, DirectiveWord, HookText, Retyping, TokenHooks};
 pub use image::{ImageError, ImageWord, Tables};
 
 use crate::Entry;
@@ -68,6 +70,8 @@ pub mod effect {
     pub const SET_CHANNEL: u32 = 7 << 16;
     /// The next token starts a line if the match, as it is now, ends one.
     pub const NOTE_LINE_START: u32 = 8 << 16;
+    /// Goes on to a closing delimiter, as an item of `delimiters` says. It comes first in its list.
+    pub const DELIMIT: u32 = 9 << 16;
 }
 
 /// A node of the lexer's NFA.

@@ -31,6 +31,7 @@ pub(crate) fn read(sources: Vec<Arc<Source>>, options: &Options) -> Result<Gramm
             rules,
             start,
             bison: None,
+            hooks: None,
             sources: merged.sources,
         });
     }

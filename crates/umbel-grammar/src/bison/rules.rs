@@ -178,6 +178,7 @@ impl Reader {
             rules,
             start,
             bison,
+            hooks: None,
             sources: Vec::new(),
         };
         if problems.is_empty() { Ok(grammar) } else { Err(problems) }

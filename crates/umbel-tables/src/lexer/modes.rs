@@ -24,6 +24,14 @@ impl Lexer {
         has_stack.then(|| Self::without_stack(grammar)).flatten().unwrap_or_else(plain)
     }
 
+    /// Whether a token can depend on more than the text from its start.
+    pub fn has_context(&self) -> bool {
+        let mut effects =
+            self.rules.iter().flat_map(|it| &it.alternatives).flat_map(|it| &it.effects);
+        effects.any(|effect| !matches!(effect, Effect::Delimit(_)))
+            || self.rules.iter().any(|rule| rule.is_anchored)
+    }
+
     fn without_stack(grammar: &Grammar) -> Option<Self> {
         // References find the rules where they were.
         let as_fragment = |rule: &LexerRule| LexerRule { is_fragment: true, ..rule.clone() };

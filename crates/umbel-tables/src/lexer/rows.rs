@@ -204,6 +204,7 @@ fn encode(lists: &IndexSet<Vec<Effect>>) -> (Vec<u32>, Vec<u32>) {
             Effect::PushMode(mode) => effect::PUSH_MODE | mode as u32,
             Effect::PopMode => effect::POP_MODE,
             Effect::NoteLineStart => effect::NOTE_LINE_START,
+            Effect::Delimit(index) => effect::DELIMIT | u32::from(index),
             Effect::More => effect::MORE,
             Effect::SetChannel { is_hidden } => effect::SET_CHANNEL | u32::from(is_hidden),
             Effect::Keep(len) => effect::KEEP | u32::from(len),

@@ -20,7 +20,7 @@ pub(crate) use prefix::parse_prefix;
 pub use profile::Fork;
 pub use trees::Trees;
 
-use crate::pipeline::Job;
+use crate::pipeline::{Goal, Job, Parsed};
 use crate::{Error, Input, Parser, Tokens};
 use std::io::Write;
 use std::ops::Range;
@@ -28,14 +28,14 @@ use umbel_engine::tables::{CodeInfo, LONG_TOKEN_END};
 use umbel_engine::{Ending, Entry, Observer, explore_all};
 
 /// The tokens of one input, as the engine takes them.
-struct TokenList {
-    entries: Vec<Entry>,
+pub(crate) struct TokenList {
+    pub entries: Vec<Entry>,
     /// Where each token starts in `entries`, and its offsets. The end of the input is last.
-    tokens: Vec<(usize, Range<usize>)>,
+    pub tokens: Vec<(usize, Range<usize>)>,
 }
 
 impl TokenList {
-    fn new(tokens: &Tokens) -> Self {
+    pub fn new(tokens: &Tokens) -> Self {
         let columns = tokens.stretch.entries();
         let mut list = Self { entries: Vec::new(), tokens: Vec::new() };
         for (index, (&code, &value)) in columns.codes.iter().zip(columns.values).enumerate() {
@@ -107,7 +107,7 @@ impl Parser {
     /// ```
     pub fn forest<'a>(&self, input: impl Into<Input<'a>>) -> Result<Forest<'a>, Error> {
         let stepwise = self.stepwise()?;
-        Forest::new(&stepwise, stepwise.lex(input, false)?)
+        Forest::new(&stepwise, stepwise.parser_tokens(input.into())?)
     }
 
     /// Writes a line for every shift, reduction, fork, merge and dead branch. The outer result is
@@ -117,10 +117,18 @@ impl Parser {
         input: impl Into<Input<'a>>,
         out: &mut impl Write,
     ) -> std::io::Result<Result<(), Error>> {
-        match self.stepwise().and_then(|stepwise| Ok((stepwise.lex(input, false)?, stepwise))) {
+        match self
+            .stepwise()
+            .and_then(|stepwise| Ok((stepwise.parser_tokens(input.into())?, stepwise)))
+        {
             Ok((tokens, stepwise)) => trace::trace(&stepwise, &tokens, out),
             Err(error) => Ok(Err(error)),
         }
+    }
+
+    /// The tokens as the hooks leave them.
+    fn parser_tokens<'a>(&self, input: Input<'a>) -> Result<Tokens<'a>, Error> {
+        self.job(Goal::Counts).run_one(input).map(Parsed::into_tokens)
     }
 
     /// This parser with the grammar's step-by-step tables.

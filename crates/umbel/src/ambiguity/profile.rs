@@ -53,7 +53,7 @@ impl Parser {
     /// The conflicts that split the parser's stack on a valid input, the costliest first.
     pub fn profile<'a>(&self, input: impl Into<Input<'a>>) -> Result<Vec<Fork>, Error> {
         let (job, tables) = (self.job(Goal::Counts), self.grammar.tables());
-        let tokens = job.run_one(input.into())?.into_tokens();
+        let tokens = self.parser_tokens(input.into())?;
         let list = TokenList::new(&tokens);
         let start = || Profiler { tables, n_tokens: 0, open: None, stretches: Vec::new() };
         let mut forks: FxHashMap<Vec<Option<u16>>, Fork> = FxHashMap::default();

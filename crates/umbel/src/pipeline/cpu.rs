@@ -78,7 +78,8 @@ impl Executor for Cpu<'_> {
     }
 
     fn tables<'a>(&mut self, grammar: &'a Grammar) -> Result<(Tables<'a>, Memo<'a>), Failure> {
-        Ok((*grammar.tables(), grammar.memo()))
+        let (tables, memo) = grammar.tables_and_memo();
+        Ok((*tables, memo))
     }
 
     fn place_texts(&mut self, texts: &[&[u8]], addresses: &mut Vec<usize>) -> Result<(), Failure> {
@@ -131,7 +132,7 @@ impl Executor for Cpu<'_> {
         let n_shares = match stage {
             // A share needs four pieces or more, to keep its lanes busy.
             Stage::Lex | Stage::Parse if round == 0 => (n_items / 8).min(8 * self.n_threads),
-            Stage::Cut | Stage::Rejoin | Stage::Repair | Stage::Parse => {
+            Stage::Cut | Stage::Filter | Stage::Rejoin | Stage::Repair | Stage::Parse => {
                 (n_items / 32).min(self.n_threads)
             }
             Stage::Chart => (n_items / 256).min(2 * self.n_threads),

@@ -6,12 +6,16 @@
 use super::cpu::Cpu;
 use super::session::Session;
 use super::{Buffer, Executor, Goal, Job};
+use crate::ambiguity::TokenList;
 use crate::position::Locator;
 use crate::{Error, Position, SyntaxError};
 use umbel_engine::tables::{EOF, N_RESERVED_TERMINALS, Symbol, UNMATCHED};
 use umbel_engine::{ArenaWord, Ending, Entry, Frame, Scanner, View, parse_given};
 
 pub(super) fn explain(job: Job, text: &[u8], offset: usize) -> Result<SyntaxError, Error> {
+    if !job.grammar.tables().token_hooks.is_empty() {
+        return explain_after_hooks(job, text, offset);
+    }
     let (job, tables) =
         (Job { goal: Goal::Verdicts, work_limit: u64::MAX, ..job }, job.grammar.tables());
     let (results, stack) =
@@ -46,6 +50,36 @@ pub(super) fn explain(job: Job, text: &[u8], offset: usize) -> Result<SyntaxErro
     Ok(SyntaxError::new(text, offset..found.map_or(offset, |(end, _)| end), is_unmatched, expected))
 }
 
+/// What hooks do to a token can depend on the text after it, so the whole file is lexed.
+fn explain_after_hooks(job: Job, text: &[u8], offset: usize) -> Result<SyntaxError, Error> {
+    let lexed =
+        Job::new(job.runtime, job.grammar, Goal::Counts).run_one(text.into())?.into_tokens();
+    let TokenList { mut entries, tokens } = TokenList::new(&lexed);
+    let (index, span) = tokens[tokens.partition_point(|(_, span)| span.start < offset)].clone();
+    let terminal = entries[index].terminal();
+    if let Some(message) = job.grammar.error_of(terminal) {
+        return Ok(SyntaxError::with_message(text, span, message.into(), Vec::new()));
+    }
+    entries.truncate(index);
+    let mut stack = Vec::new();
+    let (_, n_parsed, _) = job.with_arena(|arena| {
+        // SAFETY: the tokens were lexed with these tables.
+        let result = unsafe {
+            parse_given(
+                job.grammar.tables_and_memo(),
+                &[],
+                &mut entries,
+                arena,
+                |_| {},
+                |it| stack = it.to_vec(),
+            )
+        };
+        (result.0 != Ending::Full).then_some(result)
+    })?;
+    let expected = job.expected_after(&stack, entries.split_off(n_parsed))?;
+    Ok(SyntaxError::new(text, span, terminal == UNMATCHED, expected))
+}
+
 const FIRST_ARENA_BYTES: usize = 128 << 10;
 const MAX_ARENA_BYTES: usize = 4 << 30;
 
@@ -66,14 +100,32 @@ impl Job<'_> {
             );
             let (ending, n_taken, _) = self.with_arena(|arena| {
                 // SAFETY: the stack and the terminals are this grammar's.
-                let result = unsafe { parse_given(tables, stack, &mut tokens, arena, |_| {}) };
+                let result = unsafe {
+                    parse_given(
+                        self.grammar.tables_and_memo(),
+                        stack,
+                        &mut tokens,
+                        arena,
+                        |_| {},
+                        |_| {},
+                    )
+                };
                 (result.0 != Ending::Full).then_some(result)
             })?;
             if ending == Ending::Accepted || n_taken > n_before {
-                expected.push(self.grammar.spelling(terminal).to_owned());
+                expected.push(terminal);
             }
         }
-        Ok(expected)
+        // A token that is shown as another need not be listed beside it.
+        let is_listed = |&&terminal: &&Symbol| {
+            let shown = tables.symbols[usize::from(terminal)].name;
+            shown == terminal || !expected.contains(&shown)
+        };
+        Ok(expected
+            .iter()
+            .filter(is_listed)
+            .map(|&it| self.grammar.spelling(it).to_owned())
+            .collect())
     }
 
     /// Lends `work` ever larger arenas, until it returns a result.

@@ -84,8 +84,9 @@ impl<'s, X: Executor> Session<'s, X> {
         while total.ending == Ending::Paused && end != Some(text.len()) {
             // The stack is copied for each window, so a deep one needs long windows to stay linear.
             len = len.max(4 * stack.len());
-            // A window could not know the lexer's context where it resumes.
-            if self.job.grammar.tables().shape.has_context != 0 {
+            // A window could not know the lexer's context where it resumes, or its conditionals.
+            let tables = self.job.grammar.tables();
+            if tables.shape.has_context != 0 || !tables.token_hooks.is_empty() {
                 len = len.max(text.len());
             }
             if len > sizes.window_bytes && !sizes.windows_grow {

@@ -151,6 +151,13 @@ impl<'s, X: Executor> Stages<'s, X> {
             }
             self.run("stitch tokens", Stage::Repair, 0, n_pieces)?;
         }
+        let tables = self.job.grammar.tables();
+        if !tables.token_hooks.is_empty() && !matches!(self.job.goal, Goal::Tokens { .. }) {
+            if !tables.directive_words.is_empty() {
+                self.run("hooks", Stage::ChooseBranches, 0, self.batch.parts.count())?;
+            }
+            self.run("hooks", Stage::Filter, 0, n_pieces)?;
+        }
         Ok(())
     }
 
@@ -266,6 +273,10 @@ impl<'s, X: Executor> Stages<'s, X> {
 /// The guesses for the outermost list that is open on `stack`, and for the innermost of each tier.
 fn likely_guesses(job: Job, stack: &[Frame]) -> u64 {
     let tables = job.grammar.tables();
+    if stack.is_empty() {
+        // With nothing to go by, any sequence that lasts to the end of its piece is taken to be right.
+        return tables.shape.guess_tiers[0];
+    }
     let bit_of = |frame: &Frame| {
         tables
             .guesses

@@ -22,7 +22,10 @@ impl Matcher {
         let rule = usize::from(node.kind_id()).checked_sub(tables.shape.n_terminals as usize)?;
         let start = Some(tables.label_starts[rule]).filter(|&start| start != LabelNode::NONE)?;
         self.kinds.clear();
-        self.kinds.extend(node.children().map(|child| child.kind_id()));
+        // A token may be shown as another kind than the one that the rule names.
+        let kind_of =
+            |child: Node| if child.is_token() { child.handle.symbol } else { child.kind_id() };
+        self.kinds.extend(node.children().map(kind_of));
         self.search(tables, start)
     }
 

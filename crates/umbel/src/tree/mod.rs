@@ -1,11 +1,13 @@
 //! Parse trees: the stored columns, read as the tree that ANTLR or Bison would build.
 
+mod extras;
 mod index;
 mod labels;
 mod node;
 mod print;
 mod walk;
 
+pub use extras::Extra;
 pub use node::{Children, Node};
 pub use print::Escape;
 pub(crate) use print::write_escaped;

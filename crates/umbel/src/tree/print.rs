@@ -1,9 +1,11 @@
 //! Writes a subtree as an outline, as ANTLR's s-expression, or as JSON.
 
-use super::Node;
 use super::labels::Matcher;
+use super::{Node, Tree};
+use crate::Position;
 use crate::position::Locator;
 use std::io::{self, Write};
+use std::ops::Range;
 
 /// Which characters of a token's text are spelled out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,6 +33,33 @@ pub(crate) fn write_escaped(out: &mut impl Write, bytes: &[u8], escape: Escape) 
 
 fn write_json_string(out: &mut impl Write, bytes: &[u8]) -> io::Result<()> {
     Ok(serde_json::to_writer(out, &String::from_utf8_lossy(bytes))?)
+}
+
+#[inline]
+fn write_place(out: &mut impl Write, span: &Range<usize>, position: Position) -> io::Result<()> {
+    let numbers = [
+        (",\"start\":", span.start as u32),
+        (",\"end\":", span.end as u32),
+        (",\"line\":", position.line),
+        (",\"column\":", position.column),
+    ];
+    numbers.into_iter().try_for_each(|(key, value)| {
+        out.write_all(key.as_bytes())?;
+        out.write_all(itoa::Buffer::new().format(value).as_bytes())
+    })
+}
+
+fn write_extras(out: &mut impl Write, tree: &Tree) -> io::Result<()> {
+    out.write_all(b",\"extras\":[")?;
+    for (index, extra) in tree.extras().into_iter().enumerate() {
+        out.write_all(if index == 0 { b"{\"kind\":" } else { b",{\"kind\":" })?;
+        serde_json::to_writer(&mut *out, extra.kind)?;
+        write_place(out, &extra.span, extra.position)?;
+        out.write_all(b",\"text\":")?;
+        write_json_string(out, extra.bytes)?;
+        out.write_all(b"}")?;
+    }
+    out.write_all(b"]")
 }
 
 impl Node<'_> {
@@ -90,7 +119,7 @@ impl Node<'_> {
     /// `line` and `column`, and then `text` if it is a token or `children` if it is a rule. Where the
     /// grammar has labels, `label` is that of its alternative and `field` that of its element.
     pub fn write_json(&self, out: &mut impl Write) -> io::Result<()> {
-        let (text, mut walk, mut number) = (self.tree.source(), self.walk(), itoa::Buffer::new());
+        let (text, mut walk) = (self.tree.source(), self.walk());
         let (mut locator, grammar) = (Locator::new(text), self.tree.stretch.grammar());
         // The labels of the children still to come, next last, each with its depth.
         let (mut matcher, mut fields) = (Matcher::default(), Vec::new());
@@ -110,15 +139,12 @@ impl Node<'_> {
                     serde_json::to_writer(&mut *out, name)?;
                 }
             }
-            let numbers = [
-                (",\"start\":", span.start as u32),
-                (",\"end\":", span.end as u32),
-                (",\"line\":", position.line),
-                (",\"column\":", position.column),
-            ];
-            for (key, value) in numbers {
-                out.write_all(key.as_bytes())?;
-                out.write_all(number.format(value).as_bytes())?;
+            write_place(out, &span, position)?;
+            if walk.depth() == 0
+                && !grammar.tables().token_hooks.is_empty()
+                && node == self.tree.root()
+            {
+                write_extras(out, self.tree)?;
             }
             if node.is_token() {
                 out.write_all(b",\"text\":")?;

@@ -1,0 +1,286 @@
+//! The hooks file: what happens to tokens between the lexer and the parser, said as data.
+
+use crate::scanner::Result;
+use crate::{Effect, Grammar, Source, Span, TokenId};
+use serde::Deserialize;
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use toml::Spanned;
+
+/// The most tokens that one is split into.
+pub const MAX_SPLIT: usize = 4;
+/// The longest text that a hook looks for.
+pub const MAX_HOOK_TEXT: usize = 15;
+
+/// A grammar's hooks, with its names resolved.
+#[derive(Debug, Default)]
+pub struct Hooks {
+    /// Tokens that are listed and kept, but not parsed.
+    pub extra: Vec<TokenId>,
+    /// Tokens that are errors, each with its message.
+    pub errors: Vec<(TokenId, String)>,
+    /// Tokens that the parser gets as several: a byte each, and the rest in the last.
+    pub splits: Vec<(TokenId, Vec<TokenId>)>,
+    /// Of those for one token, the first that fits counts.
+    pub retypings: Vec<Retyping>,
+    /// What [`Effect::Delimit`] refers to.
+    pub delimiters: Vec<Delimiter>,
+    /// Each token, and the one whose name it is shown with.
+    pub renamings: Vec<(TokenId, TokenId)>,
+    /// The parts that tokens play in conditionals.
+    pub token_roles: Vec<(TokenId, TokenRole)>,
+    /// The parts that the words of directives play.
+    pub word_roles: Vec<(String, WordRole)>,
+}
+
+/// A set of ASCII characters, as bits.
+pub type Ascii = u128;
+
+/// Another kind for a token, by the text beside it.
+#[derive(Debug)]
+pub struct Retyping {
+    /// The lexer's kind.
+    pub token: TokenId,
+    /// The parser's.
+    pub to: TokenId,
+    /// What the byte before must be among, if that matters.
+    pub after: Option<Ascii>,
+    /// What the text after must start with.
+    pub followed_by: String,
+    /// The bytes to look past, on either side.
+    pub past: Ascii,
+}
+
+/// How a token goes on to the delimiter that its match names.
+#[derive(Debug)]
+pub struct Delimiter {
+    /// The delimiter runs from the first such byte to the last byte of the match, without either.
+    pub after: u8,
+    /// The bytes before and after the delimiter at the token's end, if any.
+    pub closing: [Option<u8>; 2],
+    /// The bytes that start a word that is still part of the token.
+    pub suffix_starts: Ascii,
+}
+
+/// What a token means for choosing among the branches of a conditional.
+#[derive(Clone, Copy, Debug)]
+pub enum TokenRole {
+    /// It may open, go on with, or close one.
+    Directive,
+    /// It opens a bracket.
+    Opening,
+    /// It closes one.
+    Closing,
+    /// An item of a list can come after it.
+    BeforeItem,
+    /// It can end such an item.
+    EndingItem,
+    /// It goes on with the item before.
+    ContinuingItem,
+}
+
+/// What a word of a directive means.
+#[derive(Clone, Copy, Debug)]
+pub enum WordRole {
+    /// As the first word, it opens a conditional.
+    Open,
+    /// It starts another branch.
+    Next,
+    /// It closes the conditional.
+    Close,
+    /// It turns the condition round.
+    Negating,
+    /// It says nothing about which condition this is.
+    Filler,
+    /// As the whole condition, it is false.
+    Never,
+}
+
+type Text = Spanned<String>;
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct File {
+    extra: Vec<Text>,
+    errors: BTreeMap<Text, String>,
+    split: BTreeMap<Text, Vec<Text>>,
+    retype: Vec<RetypeEntry>,
+    delimited: Vec<DelimitedEntry>,
+    rename: BTreeMap<Text, Vec<Text>>,
+    conditionals: ConditionalsEntry,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct RetypeEntry {
+    token: Text,
+    to: Text,
+    after_any_of: Option<Text>,
+    after_none_of: Option<Text>,
+    followed_by: Option<Text>,
+    past: Option<Text>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct DelimitedEntry {
+    token: Text,
+    delimiter_after: Text,
+    closed_by: Text,
+    suffix_starts: Option<Text>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct ConditionalsEntry {
+    token: Option<Text>,
+    open: Vec<Text>,
+    next: Vec<Text>,
+    close: Vec<Text>,
+    negating: Vec<Text>,
+    filler: Vec<Text>,
+    never: Vec<Text>,
+    opening_brackets: Vec<Text>,
+    closing_brackets: Vec<Text>,
+    before_items: Vec<Text>,
+    ending_items: Vec<Text>,
+    continuing_items: Vec<Text>,
+}
+
+/// Gives `grammar` the hooks in `source`.
+pub(crate) fn read(grammar: &mut Grammar, source: Arc<Source>) -> Result<()> {
+    let file: File = toml::from_str(&source.text).map_err(|error| {
+        let range = error.span().filter(|it| source.text.get(it.clone()).is_some()).unwrap_or(0..0);
+        Span { source: source.clone(), range }.problem(error.message())
+    })?;
+    let resolver = Resolver { grammar, source: &source };
+    let hooks = resolver.hooks(&file)?;
+    let delimited = resolver.tokens(file.delimited.iter().map(|entry| &entry.token))?;
+    for alternative in grammar.lexer_rules.iter_mut().flat_map(|rule| &mut rule.alternatives) {
+        let index = delimited.iter().position(|&token| token == alternative.token);
+        alternative.effects.splice(..0, index.map(|index| Effect::Delimit(index as u16)));
+    }
+    grammar.hooks = Some(hooks);
+    grammar.sources.push(source);
+    Ok(())
+}
+
+struct Resolver<'a> {
+    grammar: &'a Grammar,
+    source: &'a Arc<Source>,
+}
+
+impl Resolver<'_> {
+    fn require<T>(&self, text: &Text, value: Option<T>, message: &str) -> Result<T> {
+        value.ok_or_else(|| {
+            Span { source: self.source.clone(), range: text.span() }.problem(message)
+        })
+    }
+
+    fn token(&self, name: &Text) -> Result<TokenId> {
+        let is_named = |token: &crate::TokenKind| {
+            token.name == *name.get_ref() || token.literal.as_ref() == Some(name.get_ref())
+        };
+        let index = self.grammar.tokens.iter().position(is_named).filter(|&index| index > 0);
+        self.require(name, index.map(TokenId), "the grammar has no such token")
+    }
+
+    fn tokens<'t>(&self, names: impl IntoIterator<Item = &'t Text>) -> Result<Vec<TokenId>> {
+        names.into_iter().map(|name| self.token(name)).collect()
+    }
+
+    fn ascii(&self, text: &Option<Text>) -> Result<Option<Ascii>> {
+        let Some(text) = text else { return Ok(None) };
+        let bits = text
+            .get_ref()
+            .bytes()
+            .try_fold(0, |bits, byte| Some(bits | Ascii::checked_shl(1, byte.into())?));
+        self.require(text, bits, "only ASCII characters can stand here").map(Some)
+    }
+
+    fn short(&self, text: &Text) -> Result<String> {
+        let short = Some(text.get_ref().clone()).filter(|it| it.len() <= MAX_HOOK_TEXT);
+        self.require(text, short, &format!("this is longer than {MAX_HOOK_TEXT} bytes"))
+    }
+
+    fn hooks(&self, file: &File) -> Result<Hooks> {
+        let mut hooks = Hooks { extra: self.tokens(&file.extra)?, ..Hooks::default() };
+        for (name, message) in &file.errors {
+            hooks.errors.push((self.token(name)?, message.replace(char::is_control, " ")));
+        }
+        for (name, parts) in &file.split {
+            let fitting = Some(parts).filter(|parts| (2..=MAX_SPLIT).contains(&parts.len()));
+            let parts =
+                self.require(name, fitting, &format!("a token is split into 2 to {MAX_SPLIT}"))?;
+            hooks.splits.push((self.token(name)?, self.tokens(parts)?));
+        }
+        for entry in &file.retype {
+            let allowed =
+                [self.ascii(&entry.after_any_of)?, self.ascii(&entry.after_none_of)?.map(|it| !it)];
+            hooks.retypings.push(Retyping {
+                token: self.token(&entry.token)?,
+                to: self.token(&entry.to)?,
+                after: allowed.into_iter().flatten().reduce(|left, right| left & right),
+                followed_by: entry
+                    .followed_by
+                    .as_ref()
+                    .map_or(Ok(String::new()), |it| self.short(it))?,
+                past: self.ascii(&entry.past)?.unwrap_or(0),
+            });
+        }
+        for entry in &file.delimited {
+            hooks.delimiters.push(self.delimiter(entry)?);
+        }
+        for (name, others) in &file.rename {
+            let shown = self.token(name)?;
+            hooks.renamings.extend(self.tokens(others)?.into_iter().map(|token| (token, shown)));
+        }
+        self.add_roles(&file.conditionals, &mut hooks)?;
+        Ok(hooks)
+    }
+
+    fn delimiter(&self, entry: &DelimitedEntry) -> Result<Delimiter> {
+        let at_most_one = |text: &str| (text.len() <= 1).then(|| text.bytes().next());
+        let after = at_most_one(entry.delimiter_after.get_ref()).flatten();
+        let sides = entry.closed_by.get_ref().split_once('…');
+        let closing =
+            sides.and_then(|(before, after)| Some([at_most_one(before)?, at_most_one(after)?]));
+        Ok(Delimiter {
+            after: self.require(&entry.delimiter_after, after, "expected one ASCII character")?,
+            closing: self.require(
+                &entry.closed_by,
+                closing,
+                "expected `…`, with at most one ASCII character on each side",
+            )?,
+            suffix_starts: self.ascii(&entry.suffix_starts)?.unwrap_or(0),
+        })
+    }
+
+    fn add_roles(&self, entry: &ConditionalsEntry, hooks: &mut Hooks) -> Result<()> {
+        let tokens = [
+            (entry.token.as_slice(), TokenRole::Directive),
+            (&entry.opening_brackets, TokenRole::Opening),
+            (&entry.closing_brackets, TokenRole::Closing),
+            (&entry.before_items, TokenRole::BeforeItem),
+            (&entry.ending_items, TokenRole::EndingItem),
+            (&entry.continuing_items, TokenRole::ContinuingItem),
+        ];
+        for (names, role) in tokens {
+            hooks.token_roles.extend(self.tokens(names)?.into_iter().map(|token| (token, role)));
+        }
+        let words = [
+            (&entry.open, WordRole::Open),
+            (&entry.next, WordRole::Next),
+            (&entry.close, WordRole::Close),
+            (&entry.negating, WordRole::Negating),
+            (&entry.filler, WordRole::Filler),
+            (&entry.never, WordRole::Never),
+        ];
+        for (words, role) in words {
+            words.iter().try_for_each(|word| {
+                self.short(word).map(|word| hooks.word_roles.push((word, role)))
+            })?;
+        }
+        Ok(())
+    }
+}
