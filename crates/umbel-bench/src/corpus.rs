@@ -4,23 +4,25 @@ use crate::Args;
 use anyhow::{Context, Result, ensure};
 use std::ops::Range;
 use std::path::Path;
-use umbel::Language;
+use umbel::{Language, Parser};
 use umbel_testkit::{Rng, json_document, sysy_program};
 
 /// How much distinct text is generated, and how much one core is timed on.
 pub const DISTINCT_BYTES: usize = 10_000_000;
-/// Larger files would dominate a shuffle.
+/// Larger files would dominate a shuffle of less than that.
 const MAX_FILE_BYTES: usize = 30_000;
 
 pub struct Corpus {
     texts: Vec<Vec<u8>>,
-    /// What goes before, between and after texts to make one valid file of them.
-    glue: [&'static str; 3],
+    /// What goes before, between and after texts to make one valid file of them, if that can be done.
+    glue: Option<[&'static str; 3]>,
 }
 
-/// One valid file, which is also many.
+/// Many files, one after another.
 pub struct Shuffle {
     pub whole: Vec<u8>,
+    /// Whether the whole is a valid file too.
+    pub is_one_file: bool,
     spans: Vec<Range<usize>>,
 }
 
@@ -31,45 +33,21 @@ impl Shuffle {
 }
 
 impl Corpus {
-    pub fn new(language: &str, folder: Option<&Path>) -> Result<Self> {
-        ensure!(["sysy", "json"].contains(&language), "no texts can be generated for {language}");
-        let (generate, glue): (fn(&mut Rng) -> String, _) = if language == "json" {
-            (json_document, ["[", ",\n", "]"])
-        } else {
-            (sysy_program, ["", "\n", ""])
+    /// The texts that `--corpus` names, or else generated ones.
+    pub fn new(args: &Args) -> Result<Self> {
+        let language = args.grammar.is_empty().then_some(args.language.as_str());
+        let (generate, glue): (Option<fn(&mut Rng) -> String>, _) = match language {
+            Some("json") => (Some(json_document), Some(["[", ",\n", "]"])),
+            Some("sysy") => (Some(sysy_program), Some(["", "\n", ""])),
+            _ => (None, None),
         };
-        let mut texts = Vec::new();
-        if let Some(folder) = folder {
-            for entry in ignore::WalkBuilder::new(folder)
-                .standard_filters(false)
-                .sort_by_file_name(Ord::cmp)
-                .build()
-            {
-                let path = entry?.into_path();
-                if Language::of_path(&path).is_some_and(|found| found.name() == language) {
-                    texts.push(std::fs::read(path)?);
-                }
-            }
-            texts.retain(|text| (1..MAX_FILE_BYTES).contains(&text.len()));
-            ensure!(!texts.is_empty(), "{} has no small {language} files", folder.display());
-        } else {
-            let (mut rng, mut n_bytes) = (Rng::with_seed(2024), 0);
-            while n_bytes < DISTINCT_BYTES {
-                n_bytes += texts.push_mut(generate(&mut rng).into()).len();
-            }
-        }
+        let texts = match &args.corpus {
+            Some(folder) if folder.is_dir() => valid_files(folder, &args.language)?,
+            Some(file) => split(&std::fs::read(file)?),
+            None => generated(generate.context("this grammar needs --corpus")?),
+        };
+        ensure!(!texts.is_empty(), "the corpus has no texts");
         Ok(Self { texts, glue })
-    }
-
-    /// The texts of `--corpus FILE`, which each end with two zero bytes.
-    pub fn of_file(args: &Args) -> Result<Self> {
-        let bytes =
-            std::fs::read(args.corpus.as_ref().context("this section needs --corpus FILE")?)?;
-        let (mut texts, mut start) = (Vec::new(), 0);
-        for end in memchr::memmem::find_iter(&bytes, &[0, 0]) {
-            texts.push(bytes[std::mem::replace(&mut start, end + 2)..end].to_vec());
-        }
-        Ok(Self { texts, glue: [""; 3] })
     }
 
     pub fn texts(&self) -> Vec<&[u8]> {
@@ -79,20 +57,52 @@ impl Corpus {
     /// About `n_bytes` of the texts, in a new order each time that they repeat.
     pub fn shuffled(&self, n_bytes: usize) -> Shuffle {
         let (mut rng, mut order) = (Rng::with_seed(1), Vec::new());
-        let mut shuffle = Shuffle { whole: self.glue[0].into(), spans: Vec::new() };
+        let [before, between, after] = self.glue.unwrap_or_default();
+ let mut shuffle = Shuffle { whole: before.into(), is_one_file: self.glue.is_some(), spans: Vec::new() };
         while shuffle.whole.len() < n_bytes {
             if order.is_empty() {
                 order.extend(&self.texts);
                 rng.shuffle(&mut order);
             }
             if !shuffle.spans.is_empty() {
-                shuffle.whole.extend(self.glue[1].bytes());
+                shuffle.whole.extend(between.bytes());
             }
             let start = shuffle.whole.len();
             shuffle.whole.extend(order.pop().map_or(&[][..], Vec::as_slice));
             shuffle.spans.push(start..shuffle.whole.len());
         }
-        shuffle.whole.extend(self.glue[2].bytes());
+        shuffle.whole.extend(after.bytes());
         shuffle
     }
+}
+
+fn generated(generate: fn(&mut Rng) -> String) -> Vec<Vec<u8>> {
+    let (mut rng, mut texts, mut n_bytes) = (Rng::with_seed(2024), Vec::<Vec<u8>>::new(), 0);
+    while n_bytes < DISTINCT_BYTES {
+        n_bytes += texts.push_mut(generate(&mut rng).into()).len();
+    }
+    texts
+}
+
+/// Those that the peers can be given too: UTF-8, with no zero byte.
+fn valid_files(folder: &Path, language: &str) -> Result<Vec<Vec<u8>>> {
+    let language = Language::named(language).context("there is no such language")?;
+    let (parser, mut texts) = (Parser::new(&language.grammar()), Vec::new());
+    for entry in ignore::WalkBuilder::new(folder).standard_filters(false).sort_by_file_name(Ord::cmp).build() {
+        let path = entry?.into_path();
+        if language.takes(&path) && path.is_file() {
+            texts.push(std::fs::read(path)?);
+        }
+    }
+    texts.retain(|text| str::from_utf8(text).is_ok() && !text.contains(&0) && !text.is_empty() && parser.check(text).is_ok());
+    if texts.iter().map(Vec::len).sum::<usize>() < DISTINCT_BYTES {
+        texts.retain(|text| text.len() < MAX_FILE_BYTES);
+    }
+    Ok(texts)
+}
+
+/// Each text ends with two zero bytes.
+fn split(bytes: &[u8]) -> Vec<Vec<u8>> {
+    let mut start = 0;
+    memchr::memmem::find_iter(bytes, &[0, 0]).map(|end| bytes[std::mem::replace(&mut start, end + 2)..end].to_vec()).collect()
 }

@@ -15,7 +15,7 @@ const N_FIRST_PASSES: usize = 3;
 /// Prints the seconds of the best one-core pass from text to trees, their nodes, the seconds that
 /// loading the grammar took, and those of the best first pass with a grammar that has just been loaded.
 pub fn run(args: &Args) -> Result<()> {
-    let corpus = Corpus::of_file(args)?;
+    let corpus = Corpus::new(args)?;
     let texts = corpus.texts();
     let load = || args.load_grammar();
     let started = Instant::now();
@@ -42,7 +42,7 @@ pub fn run(args: &Args) -> Result<()> {
 
 /// Prints how fast all cores and the GPU take a large shuffle of the texts from host memory to verdicts.
 pub fn verdicts(args: &Args) -> Result<()> {
-    let large = Corpus::of_file(args)?.shuffled(args.large_mib << 20);
+    let large = Corpus::new(args)?.shuffled(args.large_mib << 20);
     let (grammar, texts) = (args.load_grammar()?, large.files());
     println!(
         "\n| {} MiB to verdicts, GB/s | First pass | Best | CPU fallback |\n|---|---|---|---|",

@@ -36,11 +36,11 @@ struct Args {
     /// The sections to run
     #[arg(value_enum, default_values = ["core", "threads", "gpu", "cli", "count"])]
     sections: Vec<Section>,
-    /// The bundled language; only sysy has peers, and only sysy and json have generated texts
+    /// The bundled language; only sysy and cuda have peers, and only sysy and json have generated texts
     #[arg(short, long, default_value = "sysy")]
     language: String,
-    /// Shuffle the files under 30 KB in this folder, in place of generated ones. For `files` and `verdicts`, a file
-    /// of texts that each end with two zero bytes
+    /// Texts in place of generated ones: the language's valid files in a folder, or a file of texts that each
+    /// end with two zero bytes. Of a folder with less than 10 MB, only files under 30 KB are taken
     #[arg(long)]
     corpus: Option<PathBuf>,
     /// A grammar file for `files` and `verdicts`; repeatable
@@ -76,6 +76,12 @@ struct Args {
     /// Override how many GPU threads there are for each lane
     #[arg(long)]
     lane_spacing: Option<u32>,
+    /// Override the most steps for one run on the GPU
+    #[arg(long)]
+    work_limit: Option<u64>,
+    /// Override the most steps for one run from a guess
+    #[arg(long)]
+    guess_work_limit: Option<u64>,
     /// Leave the CPU out of `verdicts`
     #[arg(long)]
     gpu_only: bool,
@@ -91,12 +97,13 @@ impl Args {
     }
 
     fn options(&self) -> umbel::Options {
-        let Self { piece_bytes, batch_bytes, fan_in, lane_spacing, .. } = *self;
+        let Self { piece_bytes, batch_bytes, fan_in, lane_spacing, work_limit, guess_work_limit, .. } = *self;
         umbel::Options::default().tuning(Tuning {
             piece_bytes,
             batch_bytes,
             fan_in,
             lane_spacing,
+ work_limit, guess_work_limit,
             ..Tuning::default()
         })
     }
@@ -109,7 +116,7 @@ fn main() -> Result<()> {
         [Section::Verdicts] => return files::verdicts(&args),
         _ => {}
     }
-    let corpus = corpus::Corpus::new(&args.language, args.corpus.as_deref())?;
+    let corpus = corpus::Corpus::new(&args)?;
     let large = std::cell::LazyCell::new(|| corpus.shuffled(args.large_mib << 20));
     for section in &args.sections {
         match section {

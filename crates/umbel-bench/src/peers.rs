@@ -12,6 +12,7 @@ use std::process::Command;
 #[derive(Clone, Copy)]
 pub struct Peer<'a> {
     pub name: &'static str,
+    language: &'static str,
     works: &'static [Work],
     /// A shell script that builds it in the current folder, and one that runs it there.
     build: &'static str,
@@ -23,12 +24,13 @@ pub struct Peer<'a> {
     args: &'a Args,
 }
 
-fn all(args: &Args) -> [Peer<'_>; 8] {
+fn all(args: &Args) -> [Peer<'_>; 10] {
     let antlr = Peer {
         name: "ANTLR Java",
+ language: "sysy",
         works: &[Work::Lex, Work::Tree],
         build: r#"java -jar "$ANTLR_JAR" -Xexact-output-dir -o . "$GRAMMAR" && javac -cp "$ANTLR_JAR" -d . *.java "$PEERS/antlr/Peer.java""#,
-        run: r#"java -XX:+UseSerialGC -Xms4g -Xmn3g -Xss64m -cp "$ANTLR_JAR:." Peer"#,
+        run: r#"java -XX:+UseSerialGC -XX:+AlwaysPreTouch -Xms4g -Xmn3g -Xss64m -cp "$ANTLR_JAR:." Peer"#,
         slowness: 1,
         takes_one_file: false,
         has_same_tree: true,
@@ -78,6 +80,8 @@ fn all(args: &Args) -> [Peer<'_>; 8] {
             has_same_tree: false,
             ..rust
         },
+        Peer { name: "logos", language: "cuda", works: &[Work::Lex], run: "../rust/release/peer logos-cuda", ..rust },
+        Peer { name: "tree-sitter-cuda", language: "cuda", works: &[Work::Tree], run: "../rust/release/peer tree-sitter-cuda", has_same_tree: false, ..rust },
         Peer {
             name: "ANTLR C++",
             build: r#"java -jar "$ANTLR_JAR" -Dlanguage=Cpp -no-listener -Xexact-output-dir -o . "$GRAMMAR" &&
@@ -103,7 +107,8 @@ pub fn build(args: &Args) -> Vec<Peer<'_>> {
         let result = peer.shell(peer.build);
         result.inspect_err(|error| eprintln!("{} is left out: {error:#}", peer.name)).is_ok()
     };
-    all(args).into_iter().filter(|peer| peer.name.contains(&args.peers)).filter(is_built).collect()
+    let is_chosen = |peer: &Peer| peer.language == args.language && peer.name.contains(&args.peers);
+ all(args).into_iter().filter(is_chosen).filter(is_built).collect()
 }
 
 impl Peer<'_> {

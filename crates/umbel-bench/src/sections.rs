@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 use std::path::Path;
 use std::process::{Command, Stdio};
 use umbel::unstable::Resident;
-use umbel::{Device, Grammar, Language, Options, Parser};
+use umbel::{Device, Grammar, Language, Options, Parser, Tree};
 
 const CORE_WORKS: [Work; 3] = [Work::Lex, Work::Tree, Work::Visit];
 
@@ -15,27 +15,31 @@ fn parser(args: &Args, options: Options) -> Result<Parser> {
     Ok(Parser::with_options(&Grammar::bundled(&args.language)?, options)?)
 }
 
-fn shapes(shuffle: &Shuffle) -> [(&'static str, Vec<&[u8]>); 2] {
-    [("many files", shuffle.files()), ("one file", vec![&shuffle.whole])]
+fn shapes(shuffle: &Shuffle) -> impl Iterator<Item = (&'static str, Vec<&[u8]>)> {
+    let joined = shuffle.is_one_file.then(|| ("one file", vec![&shuffle.whole[..]]));
+    [("many files", shuffle.files())].into_iter().chain(joined)
 }
 
 pub fn core(args: &Args, corpus: &Corpus) -> Result<()> {
     let shuffle = corpus.shuffled(DISTINCT_BYTES);
     let options = args.options().device(Device::Cpu).threads(1);
     let umbel = parser(args, options)?;
-    let tree = umbel.parse(&shuffle.whole)?;
-    let (n_bytes, n_files) = (shuffle.whole.len(), shuffle.files().len());
+    let (n_bytes, files) = (shuffle.whole.len(), shuffle.files());
+    let trees = umbel.parse_batch(&files).into_iter().collect::<Result<Vec<_>, _>>()?;
+    let total = |of: &dyn Fn(&Tree) -> f64| trees.iter().map(of).sum::<f64>();
     println!(
-        "\n{n_bytes} bytes in {n_files} files: {} tokens, {} nodes.",
-        tree.token_count(),
-        tree.node_count()
+        "\n{n_bytes} bytes in {} files: {} tokens, {} nodes.",
+        files.len(),
+        total(&|tree| tree.token_count() as f64),
+        total(&|tree| tree.node_count() as f64)
     );
     println!(
         "Tokens and tree take {:.2} bytes an input byte.",
-        tree.stored_bytes() as f64 / n_bytes as f64
+        total(&|tree| tree.stored_bytes() as f64) / n_bytes as f64
     );
+    drop(trees);
 
-    let peers = if args.language == "sysy" { peers::build(args) } else { Vec::new() };
+    let peers = peers::build(args);
     for (shape, texts) in shapes(&shuffle) {
         println!("\n| One core, {shape}, MB/s | Lex | Tree | Tree and visit |\n|---|---|---|---|");
         let time = |work| best_of(15, || pass(&umbel, &texts, work));

@@ -147,6 +147,7 @@ pub fn build(
         chains: chains.pool[..].into(),
         codes: codes.infos[..].into(),
         guesses: parser.guesses.guesses[..].into(),
+        row_guesses: parser.guesses.of_row[..].into(),
         cut_masks: parser.guesses.masks[..].into(),
         chart_symbols: chart.symbols[..].into(),
         chart_terms: chart.terms[..].into(),

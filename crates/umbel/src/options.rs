@@ -67,6 +67,10 @@ pub struct Tuning {
     pub fan_in: Option<u32>,
     /// How many GPU threads there are for each lane of the parser: a power of two, up to 32.
     pub lane_spacing: Option<u32>,
+    /// The most steps that the GPU takes for one run from a file's true start, in one round.
+    pub work_limit: Option<u64>,
+    /// The same for a run from a guess.
+    pub guess_work_limit: Option<u64>,
     /// The size that the arena starts at.
     pub arena_bytes: Option<usize>,
     /// The most device memory to use.

@@ -255,6 +255,7 @@ impl<'a> Glr<'a> {
                 self.derive(head, action.pop() as u16, passed_up, derivation, allocator)?;
             }
             Action::ACCEPT => *accepting = Some(head),
+            Action::LEAVE => return Err(Ending::Floor),
             _ => {}
         }
         Ok(())

@@ -2,6 +2,7 @@
 
 use super::Position;
 use crate::Batch;
+use crate::tables::CutMasks;
 
 /// How far to look for a better place than the first one found. A stitcher parses about this many
 /// tokens in the time that a few poor attempts take.
@@ -32,32 +33,34 @@ pub(super) fn find_cut<'a>(
         _ => tokens.get(skipped - 1),
     };
     let [sequences, separated, operators] = tables.shape.guess_tiers;
-    let tiers = [sequences, separated & !shunned, operators & !shunned, shunned];
-    let better_than = |guesses: u64| {
-        tiers.iter().take_while(|&tier| tier & guesses == 0).fold(0, |all, tier| all | tier)
-            & allowed
-    };
-
     let (masks, is_arbitrary) = (tables.cut_masks.slice(), batch.plan.guess_seed != 0);
-    let mut after = previous.map_or(u64::MAX, |token| masks[usize::from(token.terminal())].after);
-    let (mut best, mut wanted, mut last_slot) =
-        (None, (sequences | separated | operators) & allowed, u32::MAX);
+    let unknown = CutMasks { after: u64::MAX, ..CutMasks::default() };
+    let mut previous = previous.map_or(unknown, |token| masks[usize::from(token.terminal())]);
+    let (mut best, mut best_rank, mut last_slot) = (None, usize::MAX, u32::MAX);
     for (token, slot) in tokens.get(skipped..)?.iter().zip(from.slot..) {
-        let mask = masks[usize::from(token.terminal())];
-        let fitting = core::mem::replace(&mut after, mask.after) & mask.before;
-        let fitting = wanted
-            & if is_arbitrary && mask.before != 0 { batch.plan.scramble(slot) } else { fitting };
-        if fitting != 0 {
-            let mut guesses =
-                tiers.iter().map(|tier| tier & fitting).find(|&guesses| guesses != 0)?;
-            wanted = better_than(guesses);
+        let CutMasks { after, surely_after, .. } =
+            core::mem::replace(&mut previous, masks[usize::from(token.terminal())]);
+        let before = previous.before;
+        let fitting =
+            if is_arbitrary && before != 0 { batch.plan.scramble(slot) } else { after & before };
+        let fitting = fitting & allowed & (sequences | separated | operators);
+        let ranks = [
+            surely_after,
+            sequences & !shunned,
+            separated & !shunned,
+            operators & !shunned,
+            u64::MAX,
+        ];
+        if let Some(rank) = ranks.iter().take(best_rank).position(|guesses| guesses & fitting != 0)
+        {
+            let mut guesses = ranks[rank] & fitting;
             while guesses.count_ones() > MAX_GUESSES {
                 guesses ^= 1 << guesses.ilog2();
             }
-            best = Some(Cut { position: Position { slot, ..from }, guesses });
+            (best, best_rank) = (Some(Cut { position: Position { slot, ..from }, guesses }), rank);
             last_slot = last_slot.min(slot + SEARCH_TOKENS);
         }
-        if wanted == 0 || slot >= last_slot {
+        if best_rank == 0 || slot >= last_slot {
             break;
         }
     }

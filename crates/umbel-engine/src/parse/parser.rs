@@ -184,6 +184,7 @@ impl<'a> Parser<'a> {
             match action.kind {
                 Action::ERROR => return Err(Ending::Error),
                 Action::ACCEPT => return Err(Ending::Accepted),
+                Action::LEAVE => return Err(Ending::Floor),
                 Action::FORK => match self.resolve(action)? {
                     Some(survivor) => action_id = survivor,
                     None => continue,
@@ -287,26 +288,31 @@ impl<'a> Parser<'a> {
         }
     }
 
-    /// Takes a run whole if one starts at this token in this state. The run did exactly what this
+    /// Takes a run whole if one starts at this token from this state's guess. The run did exactly what this
     /// parser would do, since it never looked beneath that state.
     #[inline(always)]
     fn take_run(&mut self) -> Result<bool, Ending> {
         self.skip_passed_runs();
         let (slot, top) = (self.cursor.position().slot, self.top());
         let runs = core::iter::successors(self.next_run, |run| run.next.get());
-        let run = runs.take_while(|run| run.start == slot).find(|run| run.state == top.state);
+        let tables = &self.batch.tables;
+        let fits = |run: &&Run| {
+            tables.guess_for(top.state).is_some_and(|it| tables.guesses[it].state == run.state)
+        };
+        let run = runs.take_while(|run| run.start == slot).find(fits);
         let Some(run) = run.filter(|_| !self.glr.has_actions()) else { return Ok(false) };
         let progress = run.progress.get();
         self.close_segment()?;
         self.stack.pop();
         // A flat list stores no node whose size would need its true start.
-        let tables = &self.batch.tables;
         let is_flat = tables.symbols[usize::from(tables.symbol_of_state(top.state))].item_code != 0;
         let content =
             Content::Run { rope: progress.rope, list_start: (!is_flat).then(|| self.top().end) };
         self.n_segments += 1;
         self.rope.push(top.end - 1, content, &mut self.allocator)?;
+        let list_depth = self.stack.len();
         self.push_frames(&progress.frames[1..], top.end - 1)?;
+        self.stack[list_depth].state = top.state;
         let tie = Tie { entry: progress.tally.tie.entry + (top.end - 1), ..progress.tally.tie };
         self.tally += Tally { tie, ..progress.tally };
         self.cursor.move_to(progress.end);

@@ -101,6 +101,7 @@ impl<'a> Probe<'a> {
             let action = &tables.actions[action_id as usize];
             let state = match action.kind {
                 Action::ERROR => break false,
+                Action::LEAVE => return Err(Ending::Floor),
                 Action::SHIFT if action.advance == 1 => {
                     n_shifted += 1;
                     if n_shifted == horizon {

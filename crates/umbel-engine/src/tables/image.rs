@@ -124,6 +124,8 @@ tables! {
     codes: CodeInfo,
     /// At most 64 start states for lanes.
     guesses: Guess,
+    /// For each row, one more than the index of the guess that stands for it; or else zero.
+    row_guesses: u8,
     /// One item a terminal.
     cut_masks: CutMasks,
     /// The chart's symbols, with the root last; none where the tables have no chart.

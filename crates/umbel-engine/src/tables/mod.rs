@@ -231,6 +231,8 @@ impl Action {
     pub const ACCEPT: u8 = 4;
     /// The token ends a production, which is reduced in the same step.
     pub const SHIFT_REDUCE: u8 = 5;
+    /// What to do depends on the state that a guess stands for.
+    pub const LEAVE: u8 = 6;
 
     /// Where the visible nodes start in `counts`.
     pub const NODE_BIT: u32 = 32;
@@ -354,7 +356,8 @@ pub struct CharRange {
     pub column: u32,
 }
 
-/// A state that a lane may start from: the one with a left-recursive list on top of the stack.
+/// A state that a lane may start from. It stands for some that have one left-recursive list on top of
+/// the stack, and take an item of it alike.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
 pub struct Guess {
@@ -370,6 +373,8 @@ pub struct Guess {
 pub struct CutMasks {
     /// Those whose list can end with the terminal.
     pub after: u64,
+    /// Those of them that are long sequences, if the terminal ends no operand, as `;` does not.
+    pub surely_after: u64,
     /// Those whose next item can start with the terminal.
     pub before: u64,
 }
@@ -466,6 +471,12 @@ impl<'a> Tables<'a> {
     pub fn kernel(&self, state: u32) -> &'a [KernelItem] {
         let [start, end] = self.kernel_bounds[(state / self.shape.row_width) as usize];
         &self.kernels.slice()[start as usize..end as usize]
+    }
+
+    /// The index of the guess that stands for `state`.
+    #[inline(always)]
+    pub fn guess_for(&self, state: u32) -> Option<usize> {
+        usize::from(self.row_guesses[(state / self.shape.row_width) as usize]).checked_sub(1)
     }
 
     /// The ids of the actions that `fork` stands for.

@@ -70,6 +70,11 @@ impl Patterns {
         }
     }
 
+    /// The columns of a half that are not zero, in order, with their values.
+    pub fn cells_of(&self, half: &Half) -> impl Iterator<Item = (usize, u32)> {
+        self.cells(half.pattern).map(|(column, index)| (column, half.values[usize::from(index)]))
+    }
+
     fn cells(&self, pattern: usize) -> impl Iterator<Item = (usize, u16)> {
         self.known[pattern].iter().map(|&cell| (cell as usize & 0xffff, (cell >> 16) as u16))
     }
@@ -83,9 +88,7 @@ impl Patterns {
         let mut cells = vec![0; (rows.len() + 1) * width];
         for (row, cells) in rows.iter().zip(cells.chunks_mut(width).skip(1)) {
             for (half, scale) in [(&row.actions, 1), (&row.gotos, width as u32)] {
-                for (column, index) in self.cells(half.pattern) {
-                    cells[column] = half.values[usize::from(index)] * scale;
-                }
+                self.cells_of(half).for_each(|(column, value)| cells[column] = value * scale);
             }
             cells[width - 1] = row.symbol.into();
         }

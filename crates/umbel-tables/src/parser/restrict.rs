@@ -61,7 +61,7 @@ impl Restrictions {
             }
             let needed = deletions.needed(kernel, &state.predicted);
             for &item in candidates.into_iter().filter(|it| !needed[it.0]) {
-                let mut barred = symbols_without(cfg, kernel, item);
+                let mut barred = symbols_after(cfg, kernel, Some(item));
                 barred.toggle_range(..);
                 let mut pushed = FixedBitSet::with_capacity(cfg.n_symbols());
                 pushed.extend(state.transitions.iter().map(|&(symbol, _)| symbol.into()));
@@ -141,12 +141,16 @@ impl<'a> Deletions<'a> {
 }
 
 /// The symbols that can be pushed after `kernel` if `left_out` is never predicted.
-fn symbols_without(cfg: &Cfg, kernel: &[Item], left_out: NonterminalId) -> FixedBitSet {
+pub(super) fn symbols_after(
+    cfg: &Cfg,
+    kernel: &[Item],
+    left_out: Option<NonterminalId>,
+) -> FixedBitSet {
     let (mut symbols, mut pending) = (FixedBitSet::with_capacity(cfg.n_symbols()), kernel.to_vec());
     while let Some(item) = pending.pop() {
         match item.rest(cfg).first() {
             Some(&Part::Nonterminal(next))
-                if next == left_out || symbols.put(cfg.symbol(next).into()) => {}
+                if Some(next) == left_out || symbols.put(cfg.symbol(next).into()) => {}
             Some(&Part::Nonterminal(next)) => pending.extend(first_items(cfg, next)),
             Some(&Part::Tokens(set)) => symbols.union_with(&cfg.sets[set]),
             None => {}

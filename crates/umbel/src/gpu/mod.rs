@@ -69,7 +69,7 @@ impl Gpu {
             lane_spacing: 8,
             guess_reach: 16 << 10,
             repair_limit: 1 << 20,
-            work_limit: 200_000,
+            work_limit: tuning.work_limit.unwrap_or(200_000),
             guess_work_limit: 20_000,
             arena_ratio: 10,
             arena_growth: 2,

@@ -30,9 +30,7 @@ impl Job<'_> {
             Some(gpu) => {
                 self.fill_on(gpu.executor(self.runtime)?, shape, terminals, primes, wanted)
             }
-            None => {
-                self.fill_on(Cpu::new(self.runtime, n_cells / 16), shape, terminals, primes, wanted)
-            }
+            None => self.fill_on(Cpu::new(self, n_cells / 16), shape, terminals, primes, wanted),
         }
     }
 

@@ -1,6 +1,6 @@
 //! Runs stages on the calling thread, or shared among the pool's.
 
-use super::{Buffer, Executor, Failure, Runtime, Sizes};
+use super::{Buffer, Executor, Failure, Job, Runtime, Sizes};
 use crate::Grammar;
 use crate::memory::{Block, Pages, Pool};
 use rayon::prelude::*;
@@ -24,19 +24,24 @@ pub(super) struct Cpu<'r> {
     runtime: &'r Runtime,
     buffers: Box<Buffers>,
     n_threads: usize,
+    pieces_in_share: usize,
     sizes: Sizes,
 }
 
 impl<'r> Cpu<'r> {
     /// An executor for one file of `len` bytes, or with `len` zero for a batch of small ones.
-    pub fn new(runtime: &'r Runtime, len: usize) -> Self {
+    pub fn new(job: &Job<'r>, len: usize) -> Self {
+        let runtime = job.runtime;
         let tuning = &runtime.options.tuning;
         let is_large = len > tuning.batch_bytes.unwrap_or(MIN_SHARED_BYTES);
         let n_threads = if is_large { runtime.threads.count() } else { 1 };
         // Scratch takes about ten times a window, which should be little beside the file.
         let shared_bytes = (len / 10).clamp(MIN_SHARED_BYTES, n_threads * MAX_THREAD_BYTES);
         let batch_bytes = if n_threads == 1 { BATCH_BYTES } else { shared_bytes };
-        let piece_bytes = (batch_bytes / (8 * n_threads)).clamp(4 << 10, 16 << 10) as u32;
+        // Where the grammar forks, a wrong guess costs more than an idle lane.
+        let (pieces_in_share, most) =
+            if job.grammar.has_forks() { (4, 64 << 10) } else { (8, 16 << 10) };
+        let piece_bytes = (batch_bytes / (pieces_in_share * n_threads)).clamp(4 << 10, most) as u32;
         let sizes = Sizes {
             batch_bytes,
             window_bytes: batch_bytes,
@@ -53,7 +58,13 @@ impl<'r> Cpu<'r> {
             arena_growth: 8,
             max_extra_arena_bytes: 4 << 30,
         };
-        Self { runtime, buffers: runtime.take_buffers(), n_threads, sizes: sizes.tuned(tuning) }
+        Self {
+            runtime,
+            buffers: runtime.take_buffers(),
+            n_threads,
+            pieces_in_share,
+            sizes: sizes.tuned(tuning),
+        }
     }
 
     pub fn is_shared(&self) -> bool {
@@ -131,7 +142,9 @@ impl Executor for Cpu<'_> {
         };
         let n_shares = match stage {
             // A share needs four pieces or more, to keep its lanes busy.
-            Stage::Lex | Stage::Parse if round == 0 => (n_items / 8).min(8 * self.n_threads),
+            Stage::Lex | Stage::Parse if round == 0 => {
+                (n_items / self.pieces_in_share).min(8 * self.n_threads)
+            }
             Stage::Cut | Stage::Filter | Stage::Rejoin | Stage::Repair | Stage::Parse => {
                 (n_items / 32).min(self.n_threads)
             }

@@ -81,6 +81,7 @@ impl Sizes {
                 .unwrap_or(self.lane_spacing)
                 .next_power_of_two()
                 .min(32),
+            guess_work_limit: tuning.guess_work_limit.unwrap_or(self.guess_work_limit),
             // A short reach makes guesses fail in one more way.
             guess_reach: tuning
                 .piece_bytes

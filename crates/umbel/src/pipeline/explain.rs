@@ -9,6 +9,7 @@ use super::{Buffer, Executor, Goal, Job};
 use crate::ambiguity::TokenList;
 use crate::position::Locator;
 use crate::{Error, Position, SyntaxError};
+use std::collections::HashSet;
 use umbel_engine::tables::{EOF, N_RESERVED_TERMINALS, Symbol, UNMATCHED};
 use umbel_engine::{ArenaWord, Ending, Entry, Frame, Scanner, View, parse_given};
 
@@ -19,7 +20,7 @@ pub(super) fn explain(job: Job, text: &[u8], offset: usize) -> Result<SyntaxErro
     let (job, tables) =
         (Job { goal: Goal::Verdicts, work_limit: u64::MAX, ..job }, job.grammar.tables());
     let (results, stack) =
-        Session::new(job, Cpu::new(job.runtime, offset)).run_windows(&text[..offset], false)?;
+        Session::new(job, Cpu::new(&job, offset)).run_windows(&text[..offset], false)?;
     let paused = results.outcomes[0];
 
     let mut scanner = Scanner::new(tables, text, true);
@@ -121,11 +122,9 @@ impl Job<'_> {
             let shown = tables.symbols[usize::from(terminal)].name;
             shown == terminal || !expected.contains(&shown)
         };
-        Ok(expected
-            .iter()
-            .filter(is_listed)
-            .map(|&it| self.grammar.spelling(it).to_owned())
-            .collect())
+        let mut seen = HashSet::new();
+        let spellings = expected.iter().filter(is_listed).map(|&it| self.grammar.spelling(it));
+        Ok(spellings.filter(|&it| seen.insert(it)).map(String::from).collect())
     }
 
     /// Lends `work` ever larger arenas, until it returns a result.
@@ -133,7 +132,7 @@ impl Job<'_> {
         &self,
         mut work: impl FnMut(&[ArenaWord]) -> Option<R>,
     ) -> Result<R, Error> {
-        let mut cpu = Cpu::new(self.runtime, 0);
+        let mut cpu = Cpu::new(self, 0);
         let mut n_bytes = cpu.capacity(Buffer::Arena).max(FIRST_ARENA_BYTES);
         loop {
             let address = cpu.reserve(Buffer::Arena, n_bytes)?;

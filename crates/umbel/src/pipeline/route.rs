@@ -53,6 +53,8 @@ impl<'j> Job<'j> {
             Device::Gpu => 0,
             // Counting the cores takes longer than a small job.
             Device::Auto if known_bytes < cpu::BATCH_BYTES as u64 => u64::MAX,
+            // Threads that fork hold up their warp, so a few cores outrun the GPU.
+            Device::Auto if self.grammar.has_forks() && !self.goal.only_lexes() => u64::MAX,
             Device::Auto => {
                 let saving =
                     1.0 / (CORE_SPEED * self.runtime.threads.count() as f64) - 1.0 / GPU_SPEED;
@@ -98,7 +100,7 @@ impl<'j> Job<'j> {
                 gpu.executor(runtime).and_then(|executor| self.run_together(executor, &texts))
             }
             (None, [_]) => Ok(Results::default()),
-            (None, _) => self.run_together(Cpu::new(runtime, 0), &texts),
+            (None, _) => self.run_together(Cpu::new(self, 0), &texts),
         };
         let results = if runtime.options.device == Device::Gpu {
             results
@@ -143,7 +145,7 @@ impl<'j> Job<'j> {
     }
 
     fn run_alone(&self, text: &[u8]) -> Result<Results, Failure> {
-        let cpu = Cpu::new(self.runtime, text.len());
+        let cpu = Cpu::new(self, text.len());
         let is_shared = cpu.is_shared();
         let run = || Ok(Session::new(*self, cpu).run_windows(text, true)?.0);
         if is_shared { self.runtime.threads.enter(run) } else { run() }

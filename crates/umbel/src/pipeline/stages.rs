@@ -6,7 +6,6 @@
 use super::{Buffer, Executor, Failure, Goal, Job};
 use std::cell::Cell;
 use std::sync::atomic::Ordering::Relaxed;
-use umbel_engine::tables::Guess;
 use umbel_engine::{ArenaWord, Batch, Counters, Ending, Frame, Outcome, Part, Plan, Stage, View};
 
 /// What a lane needs whatever its text.
@@ -44,7 +43,11 @@ impl<'s, X: Executor> Stages<'s, X> {
     pub fn parse(job: Job<'s>, executor: &'s mut X, window: &Window<'s>) -> Result<Self, Failure> {
         let sizes = executor.sizes();
         let plan = Plan {
-            likely_guesses: likely_guesses(job, window.carried),
+            likely_guesses: if window.texts.len() == 1 {
+                likely_guesses(job, window.carried)
+            } else {
+                0
+            },
             work_limit: sizes.work_limit.min(job.work_limit),
             guess_work_limit: sizes.guess_work_limit.min(job.work_limit),
             repair_limit: sizes.repair_limit,
@@ -277,13 +280,7 @@ fn likely_guesses(job: Job, stack: &[Frame]) -> u64 {
         // With nothing to go by, any sequence that lasts to the end of its piece is taken to be right.
         return tables.shape.guess_tiers[0];
     }
-    let bit_of = |frame: &Frame| {
-        tables
-            .guesses
-            .iter()
-            .position(|&Guess { state, .. }| state == frame.state)
-            .map(|index| 1 << index)
-    };
+    let bit_of = |frame: &Frame| tables.guess_for(frame.state).map(|index| 1u64 << index);
     let open = || stack.iter().rev().take(LIKELY_DEPTH).filter_map(bit_of);
     let innermost =
         tables.shape.guess_tiers.iter().filter_map(|tier| open().find(|bit| bit & tier != 0));

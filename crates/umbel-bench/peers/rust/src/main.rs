@@ -1,22 +1,26 @@
-//! Usage: peer logos|tree-sitter|antlr CORPUS lex|tree. Prints the best time of a pass, and what
-//! it counted.
+//! Usage: peer PEER CORPUS lex|tree. Prints the best time of a pass, and what it counted.
 
 #[cfg(feature = "antlr")]
 mod antlr;
-mod tokens;
+mod cuda_tokens;
+mod sysy_tokens;
 
 use logos::Logos;
+use std::hint::black_box;
 use std::time::Instant;
 
 fn main() {
     let arguments: Vec<String> = std::env::args().collect();
     let corpus = std::fs::read_to_string(&arguments[2]).expect("a UTF-8 corpus");
-    let mut c_parser = tree_sitter::Parser::new();
-    c_parser.set_language(&tree_sitter_c::LANGUAGE.into()).expect("a matching tree-sitter");
+    let mut parser = tree_sitter::Parser::new();
+    let is_cuda = arguments[1].ends_with("cuda");
+    let language = if is_cuda { tree_sitter_cuda::LANGUAGE } else { tree_sitter_c::LANGUAGE };
+    parser.set_language(&language.into()).expect("a matching tree-sitter");
     let mut count_one = |text: &str| match (arguments[1].as_str(), arguments[3].as_str()) {
-        ("logos", _) => tokens::Token::lexer(text.as_bytes()).map(std::hint::black_box).count(),
-        ("tree-sitter", _) => {
-            c_parser.parse(text, None).expect("a tree").root_node().descendant_count()
+        ("logos", _) => sysy_tokens::Token::lexer(text.as_bytes()).map(black_box).count(),
+        ("logos-cuda", _) => cuda_tokens::Token::lexer(text.as_bytes()).map(black_box).count(),
+        ("tree-sitter" | "tree-sitter-cuda", _) => {
+            parser.parse(text, None).expect("a tree").root_node().descendant_count()
         }
         #[cfg(feature = "antlr")]
         ("antlr", "lex") => antlr::count_tokens(text),
