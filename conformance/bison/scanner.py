@@ -7,6 +7,7 @@ from . import c_code
 
 _PATTERN = re.compile(r'(?:"(?:\\.|[^"\\])*"|\[\^?\]?(?:\[:\w+:\]|\\.|[^\]\\])*\]|\\.|\S)+')
 _CODE = re.compile(r"^%\{.*?%\}|^%top\s*\{.*?^\}|^[ \t]*/\*.*?\*/", re.DOTALL | re.MULTILINE)
+_LEAVING = re.compile(r"\A(?:exit|throw)\b.*", re.DOTALL)
 # Other options shape the scanner's interface, which the driver decides.
 _MATCHING_OPTIONS = {"caseless", "case-insensitive", "stack", "nodefault"}
 _STREAM_WORDS = {
@@ -60,9 +61,11 @@ class Scanner:
         return "\n".join([*lines, ""])
 
     def _pruned(self, action: str) -> str:
+        # The driver's ECHO rejects the text, as leaving the program does.
+        statements = (_LEAVING.sub("ECHO;", it) for it in c_code.statements(action))
         return " ".join(
             statement
-            for statement in c_code.statements(action)
+            for statement in statements
             if c_code.words(statement) & self.stream_words or statement.startswith("yyerror")
         )
 

@@ -58,7 +58,8 @@ impl Corpus {
     pub fn shuffled(&self, n_bytes: usize) -> Shuffle {
         let (mut rng, mut order) = (Rng::with_seed(1), Vec::new());
         let [before, between, after] = self.glue.unwrap_or_default();
- let mut shuffle = Shuffle { whole: before.into(), is_one_file: self.glue.is_some(), spans: Vec::new() };
+        let mut shuffle =
+            Shuffle { whole: before.into(), is_one_file: self.glue.is_some(), spans: Vec::new() };
         while shuffle.whole.len() < n_bytes {
             if order.is_empty() {
                 order.extend(&self.texts);
@@ -88,13 +89,20 @@ fn generated(generate: fn(&mut Rng) -> String) -> Vec<Vec<u8>> {
 fn valid_files(folder: &Path, language: &str) -> Result<Vec<Vec<u8>>> {
     let language = Language::named(language).context("there is no such language")?;
     let (parser, mut texts) = (Parser::new(&language.grammar()), Vec::new());
-    for entry in ignore::WalkBuilder::new(folder).standard_filters(false).sort_by_file_name(Ord::cmp).build() {
+    for entry in
+        ignore::WalkBuilder::new(folder).standard_filters(false).sort_by_file_name(Ord::cmp).build()
+    {
         let path = entry?.into_path();
         if language.takes(&path) && path.is_file() {
             texts.push(std::fs::read(path)?);
         }
     }
-    texts.retain(|text| str::from_utf8(text).is_ok() && !text.contains(&0) && !text.is_empty() && parser.check(text).is_ok());
+    texts.retain(|text| {
+        str::from_utf8(text).is_ok()
+            && !text.contains(&0)
+            && !text.is_empty()
+            && parser.check(text).is_ok()
+    });
     if texts.iter().map(Vec::len).sum::<usize>() < DISTINCT_BYTES {
         texts.retain(|text| text.len() < MAX_FILE_BYTES);
     }
@@ -104,5 +112,7 @@ fn valid_files(folder: &Path, language: &str) -> Result<Vec<Vec<u8>>> {
 /// Each text ends with two zero bytes.
 fn split(bytes: &[u8]) -> Vec<Vec<u8>> {
     let mut start = 0;
-    memchr::memmem::find_iter(bytes, &[0, 0]).map(|end| bytes[std::mem::replace(&mut start, end + 2)..end].to_vec()).collect()
+    memchr::memmem::find_iter(bytes, &[0, 0])
+        .map(|end| bytes[std::mem::replace(&mut start, end + 2)..end].to_vec())
+        .collect()
 }

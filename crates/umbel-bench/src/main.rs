@@ -97,13 +97,22 @@ impl Args {
     }
 
     fn options(&self) -> umbel::Options {
-        let Self { piece_bytes, batch_bytes, fan_in, lane_spacing, work_limit, guess_work_limit, .. } = *self;
+        let Self {
+            piece_bytes,
+            batch_bytes,
+            fan_in,
+            lane_spacing,
+            work_limit,
+            guess_work_limit,
+            ..
+        } = *self;
         umbel::Options::default().tuning(Tuning {
             piece_bytes,
             batch_bytes,
             fan_in,
             lane_spacing,
- work_limit, guess_work_limit,
+            work_limit,
+            guess_work_limit,
             ..Tuning::default()
         })
     }

@@ -27,7 +27,7 @@ pub struct Peer<'a> {
 fn all(args: &Args) -> [Peer<'_>; 10] {
     let antlr = Peer {
         name: "ANTLR Java",
- language: "sysy",
+        language: "sysy",
         works: &[Work::Lex, Work::Tree],
         build: r#"java -jar "$ANTLR_JAR" -Xexact-output-dir -o . "$GRAMMAR" && javac -cp "$ANTLR_JAR" -d . *.java "$PEERS/antlr/Peer.java""#,
         run: r#"java -XX:+UseSerialGC -XX:+AlwaysPreTouch -Xms4g -Xmn3g -Xss64m -cp "$ANTLR_JAR:." Peer"#,
@@ -80,8 +80,21 @@ fn all(args: &Args) -> [Peer<'_>; 10] {
             has_same_tree: false,
             ..rust
         },
-        Peer { name: "logos", language: "cuda", works: &[Work::Lex], run: "../rust/release/peer logos-cuda", ..rust },
-        Peer { name: "tree-sitter-cuda", language: "cuda", works: &[Work::Tree], run: "../rust/release/peer tree-sitter-cuda", has_same_tree: false, ..rust },
+        Peer {
+            name: "logos",
+            language: "cuda",
+            works: &[Work::Lex],
+            run: "../rust/release/peer logos-cuda",
+            ..rust
+        },
+        Peer {
+            name: "tree-sitter-cuda",
+            language: "cuda",
+            works: &[Work::Tree],
+            run: "../rust/release/peer tree-sitter-cuda",
+            has_same_tree: false,
+            ..rust
+        },
         Peer {
             name: "ANTLR C++",
             build: r#"java -jar "$ANTLR_JAR" -Dlanguage=Cpp -no-listener -Xexact-output-dir -o . "$GRAMMAR" &&
@@ -108,7 +121,7 @@ pub fn build(args: &Args) -> Vec<Peer<'_>> {
         result.inspect_err(|error| eprintln!("{} is left out: {error:#}", peer.name)).is_ok()
     };
     let is_chosen = |peer: &Peer| peer.language == args.language && peer.name.contains(&args.peers);
- all(args).into_iter().filter(is_chosen).filter(is_built).collect()
+    all(args).into_iter().filter(is_chosen).filter(is_built).collect()
 }
 
 impl Peer<'_> {

@@ -11,7 +11,11 @@ use core::sync::atomic::Ordering::Relaxed;
 
 pub(crate) fn rejoin<'a>(batch: &'a Batch<'a>, index: u32) {
     let piece = batch.piece(index);
-    let target = find_rejoin(batch, index).unwrap_or(index);
+    let target = if batch.plan.repairs_in_order {
+        index
+    } else {
+        find_rejoin(batch, index).unwrap_or(index)
+    };
     piece.rejoin.set(target);
     piece.jumps[0].set(target);
     piece.is_verified.store((index == batch.part_of(index).first_piece).into(), Relaxed);

@@ -67,6 +67,7 @@ impl Gpu {
             piece_bytes: 4096,
             fan_in: 4,
             lane_spacing: 8,
+            repairs_in_order: false,
             guess_reach: 16 << 10,
             repair_limit: 1 << 20,
             work_limit: tuning.work_limit.unwrap_or(200_000),

@@ -49,6 +49,7 @@ impl<'r> Cpu<'r> {
             piece_bytes,
             fan_in: 16,
             lane_spacing: 1,
+            repairs_in_order: n_threads == 1,
             guess_reach: 4 * piece_bytes,
             repair_limit: u32::MAX,
             work_limit: u64::MAX,

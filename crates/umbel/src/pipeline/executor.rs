@@ -57,6 +57,7 @@ pub(crate) struct Sizes {
     pub fan_in: u32,
     /// For a grammar that has conflicts.
     pub lane_spacing: u32,
+    pub repairs_in_order: bool,
     pub guess_reach: u32,
     pub repair_limit: u32,
     pub work_limit: u64,
@@ -82,6 +83,9 @@ impl Sizes {
                 .next_power_of_two()
                 .min(32),
             guess_work_limit: tuning.guess_work_limit.unwrap_or(self.guess_work_limit),
+            // Tests cut small texts, which get one thread, and must come to both ways.
+            repairs_in_order: self.repairs_in_order
+                && tuning.piece_bytes.is_none_or(|bytes| bytes % 2 == 0),
             // A short reach makes guesses fail in one more way.
             guess_reach: tuning
                 .piece_bytes

@@ -57,6 +57,7 @@ impl<'s, X: Executor> Stages<'s, X> {
             lane_spacing: if job.grammar.has_forks() { sizes.lane_spacing } else { 1 },
             guess_seed: job.runtime.options.tuning.guess_seed,
             is_hasty: job.runtime.options.tuning.is_hasty,
+            repairs_in_order: sizes.repairs_in_order,
             is_final: window.is_final,
             keeps_hidden: job.goal == Goal::Tokens { keep_hidden: true },
         };

@@ -117,7 +117,8 @@ fn a_launch_has_labelled_parts() {
 
 #[test]
 fn unbalanced_branches_are_chosen_consistently() {
-    let text = "#ifdef A\nvoid f() {\n#else\nvoid g() { {\n#endif\n#ifndef A\n} }\n#else\n}\n#endif\n";
+    let text =
+        "#ifdef A\nvoid f() {\n#else\nvoid g() { {\n#endif\n#ifndef A\n} }\n#else\n}\n#endif\n";
     let tree = bundled("cuda").parse(text).unwrap();
     let extras = tree.extras();
     let inactive = extras.iter().filter(|extra| extra.kind == "inactive");

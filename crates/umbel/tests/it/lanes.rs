@@ -102,7 +102,11 @@ impl Strained {
     }
 
     pub fn check_bundled_languages(&self) {
-        let languages = [("sysy", sysy_program as fn(&mut Rng) -> String), ("json", json_document), ("cuda", crate::cuda::program)];
+        let languages = [
+            ("sysy", sysy_program as fn(&mut Rng) -> String),
+            ("json", json_document),
+            ("cuda", crate::cuda::program),
+        ];
         for (name, generate) in languages {
             let grammar = Grammar::bundled(name).unwrap();
             for mut rng in seeds(40) {
