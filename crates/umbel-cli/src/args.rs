@@ -69,7 +69,7 @@ pub struct Common {
     #[arg(short, long, value_name = "FILE", value_hint = ValueHint::FilePath)]
     pub grammar: Vec<PathBuf>,
     /// The hooks file of that grammar [default: NAME.hooks.toml beside it, if there is one]
-    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath, requires = "grammar")]
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath, requires = "grammar", conflicts_with = "language")]
     pub hooks: Option<PathBuf>,
     /// The start rule [default: the grammar's own, or its first]
     #[arg(long, value_name = "RULE")]

@@ -182,7 +182,25 @@ impl Resolver<'_> {
             token.name == *name.get_ref() || token.literal.as_ref() == Some(name.get_ref())
         };
         let index = self.grammar.tokens.iter().position(is_named).filter(|&index| index > 0);
-        self.require(name, index.map(TokenId), "the grammar has no such token")
+        self.require(
+            name,
+            index.map(TokenId),
+            "the grammar has no such token; a literal keeps its quotes, as in \"'{'\"",
+        )
+    }
+
+    /// Hooks never see a token that is skipped or hidden.
+    fn require_shown(&self, name: &Text) -> Result<()> {
+        let token = self.token(name)?;
+        let rules = self.grammar.lexer_rules.iter().filter(|rule| !rule.is_fragment);
+        let mut own =
+            rules.flat_map(|rule| &rule.alternatives).filter(|it| it.token == token).peekable();
+        let is_shown = own.peek().is_none() || own.any(|it| !it.is_hidden);
+        self.require(
+            name,
+            is_shown.then_some(()),
+            "hooks cannot see this token: remove its `skip` or `channel`",
+        )
     }
 
     fn tokens<'t>(&self, names: impl IntoIterator<Item = &'t Text>) -> Result<Vec<TokenId>> {
@@ -205,6 +223,11 @@ impl Resolver<'_> {
 
     fn hooks(&self, file: &File) -> Result<Hooks> {
         let mut hooks = Hooks { extra: self.tokens(&file.extra)?, ..Hooks::default() };
+        file.extra
+            .iter()
+            .chain(file.errors.keys())
+            .chain(&file.conditionals.token)
+            .try_for_each(|name| self.require_shown(name))?;
         for (name, message) in &file.errors {
             hooks.errors.push((self.token(name)?, message.replace(char::is_control, " ")));
         }
@@ -250,7 +273,7 @@ impl Resolver<'_> {
             closing: self.require(
                 &entry.closed_by,
                 closing,
-                "expected `…`, with at most one ASCII character on each side",
+                "expected `…` (U+2026), with at most one ASCII character on each side",
             )?,
             suffix_starts: self.ascii(&entry.suffix_starts)?.unwrap_or(0),
         })
@@ -268,6 +291,14 @@ impl Resolver<'_> {
         for (names, role) in tokens {
             hooks.token_roles.extend(self.tokens(names)?.into_iter().map(|token| (token, role)));
         }
+        if let Some(open) = entry.open.first() {
+            let is_whole = entry.token.is_some() && !entry.close.is_empty();
+            self.require(
+                open,
+                is_whole.then_some(()),
+                "conditionals need `token` and `close` too",
+            )?;
+        }
         let words = [
             (&entry.open, WordRole::Open),
             (&entry.next, WordRole::Next),
@@ -278,6 +309,9 @@ impl Resolver<'_> {
         ];
         for (words, role) in words {
             words.iter().try_for_each(|word| {
+                let is_word =
+                    word.get_ref().chars().all(|it| it.is_ascii_alphanumeric() || it == '_');
+                self.require(word, is_word.then_some(()), "expected only letters, digits and `_`")?;
                 self.short(word).map(|word| hooks.word_roles.push((word, role)))
             })?;
         }

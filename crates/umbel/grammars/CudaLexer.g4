@@ -4,6 +4,7 @@ lexer grammar CudaLexer;
 // Kinds that only the hooks make. The parser sees them, and `umbel lex` does not.
 tokens {
     JOINED_GREATER,   // A `>` that is the start of `>>`, `>>>` or `>::`
+    LAST_GREATER,     // The `>` that ends `>>` or `>>>`, and so cannot compare
     SPACED_LESS,      // A `<` after white space
     MACRO_CALL,       // A MACRO_NAME before `(`
     STRAY_DIRECTIVE   // A `#` after other text on its line
@@ -65,14 +66,14 @@ ASSIGN_WORD   : 'and_eq' | 'or_eq' | 'xor_eq' ;
 CAST          : ('static' | 'dynamic' | 'const' | 'reinterpret') '_cast' ;
 ALIGNOF       : 'alignof' | '_Alignof' | '__alignof' '__'? ;
 ASM           : 'asm' | '__asm' '__'? ;
-TYPEOF        : '__typeof' '__'? ;
+TYPEOF        : 'typeof' | '__typeof' '__'? ;
 LAUNCH_BOUNDS : '__launch_bounds__' ;
 ALIGN         : '__align__' ;
 ATTRIBUTE     : '__attribute' '__'? | '__declspec' | '_Alignas' | '_Pragma' | '__pragma'
               | '__cluster_dims__' | '__maxnreg__'
               ;
 OTHER_TYPE    : 'wchar_t' | 'char' ('8' | '16' | '32') '_t' | '_Bool' | '_Complex'
-              | '__int' ('8' | '16' | '32' | '64' | '128') | '__signed__'
+              | '__int' ('8' | '16' | '32' | '64' | '128') | '__signed' '__'?
               ;
 OTHER_QUALIFIER : '__restrict' | '__volatile' '__'? | '__const' '__'? | '__grid_constant__' ;
 OTHER_SPECIFIER : '__inline' '__'? | '__forceinline' | '__thread' | '_Thread_local' | '_Noreturn' ;
@@ -137,7 +138,7 @@ COMMENT_MULTI    : OpenComment '*'+ '/' -> skip ;
 UNCLOSED_COMMENT : OpenComment '*'* ;
 WHITESPACE       : ([ \t\r\n\f\u000B] | Splice)+ -> skip ;
 
-fragment Uncommented : '/'? (Splice | '"' (~["\\\n] | Escape)* '"') | ~[/"\n] | '/' ~[/*"\n] ;
+fragment Uncommented : '/'? (Splice | '"' (~["\\\n] | Escape)* '"') | ~[/"\r\n] | '/' ~[/*"\r\n] ;
 fragment OpenComment : '/*' (~'*' | '*'+ ~[*/])* ;
-fragment RestOfLine  : (~'\n' | Splice)* ;
-fragment Splice      : '\\' [ \t\r]* '\n' ;
+fragment RestOfLine  : (~[\r\n] | Splice)* ;
+fragment Splice      : '\\' [ \t]* ('\r'? '\n' | '\r') ;

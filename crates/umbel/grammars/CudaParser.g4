@@ -58,7 +58,7 @@ typedefDeclaration
 variableDeclaration
     : modifiers? type=typeSpecifier variableDeclarator
       (',' (variableDeclarator | functionDeclarator))* ';'
-    | modifiers? builtinType '(' pointerOperator* identifier ')' initializer? ';'
+    | modifiers? builtinType '(' pointerOperator* name=identifier ')' initializer? ';'
     | structuredBinding initializer ';'
     ;
 structuredBinding : modifiers? 'auto' specifier* ('&' | '&&')? '[' identifier (',' identifier)* ']' ;
@@ -263,7 +263,7 @@ conceptDefinition : 'concept' name=identifier '=' value=expression ';' ;
 
 templateParameterList
     : ('<' | SPACED_LESS) ((typeParameter | valueParameter) (',' (typeParameter | valueParameter))*)?
-      ('>' | JOINED_GREATER)
+      ('>' | JOINED_GREATER | LAST_GREATER)
     ;
 typeParameter
     : ('template' templateParameterList)? ('typename' | 'class') '...'? name=identifier?
@@ -280,12 +280,14 @@ valueParameter
 // of comparisons would be quadratic. So it compares only after a space, in a list opened without one.
 templateArgumentList
     : ( '<' (templateArgument '...'? (',' templateArgument '...'?)*)?
-      | SPACED_LESS (spacedArgument '...'? (',' spacedArgument '...'?)*)? ) ('>' | JOINED_GREATER)
+      | SPACED_LESS (spacedArgument '...'? (',' spacedArgument '...'?)*)? )
+      ('>' | JOINED_GREATER | LAST_GREATER)
     ;
 // The reading of `a < b && c > -d` that is taken only if it cannot be two comparisons.
 logicalArgumentList
     : SPACED_LESS spacedArgument '...'? (',' spacedArgument '...'?)*
-      (('&&' | 'and' | '||' | 'or') spacedArgument (',' spacedArgument '...'?)*)+ ('>' | JOINED_GREATER)
+      (('&&' | 'and' | '||' | 'or') spacedArgument (',' spacedArgument '...'?)*)+
+      ('>' | JOINED_GREATER | LAST_GREATER)
     ;
 templateArgument : constantExpression | typeArgument ;
 spacedArgument   : spacedExpression | typeArgument ;
@@ -376,7 +378,7 @@ switchStatement : 'switch' '(' init=initStatement? test=condition ')' body=subst
 whileStatement  : 'while' '(' test=condition ')' body=substatement ;
 doStatement     : 'do' body=substatement 'while' '(' test=condition ')' ';' ;
 forStatement
-    : 'for' '(' init=initStatement test=condition? ';' (expression | commaExpression)? ')'
+    : 'for' '(' init=initStatement test=condition? ';' (step=expression | commaExpression)? ')'
       body=substatement
     ;
 rangeForStatement
@@ -430,7 +432,8 @@ binaryExpression
     | left=binaryExpression ('.*' | '->*') right=binaryExpression                # Binary
     | left=binaryExpression ('*' | '/' | '%') right=binaryExpression             # Binary
     | left=binaryExpression ('+' | '-') right=binaryExpression                   # Binary
-    | left=binaryExpression ('<<' | JOINED_GREATER '>') right=binaryExpression   # Binary
+    | left=binaryExpression ('<<' | JOINED_GREATER LAST_GREATER)
+      right=binaryExpression                                                     # Binary
     | left=binaryExpression '<=>' right=binaryExpression                         # Binary
     | left=binaryExpression ('<' | SPACED_LESS | '>' | '<=' | '>=')
       right=binaryExpression                                                     # Binary
@@ -473,7 +476,8 @@ postfixExpression
     : ( qualifiedName | '::'? operatorName | 'this' | literal | stringLiteral
       | macroCall macroArguments? | lambdaExpression | requiresExpression )      # Primary
     | '(' (expression | commaExpression | foldExpression | compoundStatement) ')' # Parenthesized
-    | CAST ('<' | SPACED_LESS) type=typeId '>' '(' value=expression ')'          # NamedCast
+    | CAST ('<' | SPACED_LESS) type=typeId ('>' | LAST_GREATER)
+      '(' value=expression ')'                                                   # NamedCast
     | (builtinType | typenameSpecifier | decltypeSpecifier) argumentList         # Construction
     | (builtinType | typenameSpecifier | decltypeSpecifier | qualifiedName)
       initializerList                                                            # Construction
@@ -491,7 +495,7 @@ argumentList : '(' (initializerClause (',' initializerClause)*)? ')' ;
 launchConfiguration
     : ('<<<' | '<<' SPACED_LESS) grid=initializerClause
       (',' block=initializerClause (',' sharedBytes=expression (',' stream=expression)?)?)?
-      JOINED_GREATER ('>' | JOINED_GREATER) '>'
+      (JOINED_GREATER | LAST_GREATER) (JOINED_GREATER | LAST_GREATER) ('>' | LAST_GREATER)
     ;
 
 foldExpression
@@ -499,8 +503,9 @@ foldExpression
     | '...' foldOperator unaryExpression
     ;
 foldOperator
-    : '+' | '-' | '*' | '/' | '%' | '^' | '&' | '|' | '<<' | JOINED_GREATER? '>' | '<' | SPACED_LESS
-    | '<=' | '>=' | '==' | '!=' | '&&' | '||' | 'and' | 'or' | ',' | '.*' | '->*' | assignmentOperator
+    : '+' | '-' | '*' | '/' | '%' | '^' | '&' | '|' | '<<' | '>' | JOINED_GREATER LAST_GREATER
+    | '<' | SPACED_LESS | '<=' | '>=' | '==' | '!=' | '&&' | '||' | 'and' | 'or' | ',' | '.*' | '->*'
+    | assignmentOperator
     ;
 
 lambdaExpression
@@ -537,12 +542,12 @@ macroArgument
     | '(' statement+ (expression | 'return' expression)? ')'
     | macroGroup
     | ('requires' | 'typename') macroArguments
-    | 'return' expression? | 'break' | 'continue' | 'using' identifier '=' typeId
-    | 'typedef' typeId identifier
+    | 'return' expression? | 'break' | 'continue' | 'goto' identifier | 'default'
+    | 'using' identifier '=' typeId | 'typedef' typeId identifier
     | (ifStatement | switchStatement | forStatement | rangeForStatement | whileStatement) macroArgument?
     | '+' | '-' | '*' | '/' | '%' | '^' | '&' | '|' | '~' | '!' | '<<' | '&&' | '||' | '++' | '--'
-    | '<' | SPACED_LESS | JOINED_GREATER? '>' | '<=' | '>=' | '==' | '!=' | assignmentOperator | '...'
-    | specifier+ | 'new' | 'delete' | 'noexcept'
+    | '<' | SPACED_LESS | '>' | JOINED_GREATER LAST_GREATER | '<=' | '>=' | '==' | '!='
+    | assignmentOperator | '...' | specifier+ | 'new' | 'delete' | 'noexcept'
     ;
 // Arguments in parentheses, of which at least one is not an expression.
 macroGroup
@@ -597,11 +602,12 @@ conversionType
       typeQualifier* pointerOperator*
     ;
 overloadableOperator
-    : ('new' | 'delete') ('[' ']')? | '(' ')' | '[' ']' | assignmentOperator | JOINED_GREATER? '>'
+    : ('new' | 'delete') ('[' ']')? | '(' ')' | '[' ']' | assignmentOperator
+    | '>' | JOINED_GREATER LAST_GREATER
     | '+' | '-' | '*' | '/' | '%' | '^' | '&' | '|' | '~' | '!' | '<' | SPACED_LESS | '<<' | '==' | '!='
     | '<=' | '>=' | '<=>' | '&&' | '||' | '++' | '--' | ',' | '->' | '->*' | 'co_await'
     | 'and' | 'or' | 'not' | 'xor' | 'bitand' | 'bitor' | 'compl' | 'not_eq' | STRING identifier?
-    | '<<<' (templateArgument (',' templateArgument)*)? '>'
+    | '<<<' (templateArgument (',' templateArgument)*)? ('>' | LAST_GREATER)
     ;
 
 identifier

@@ -93,7 +93,18 @@ impl SyntaxError {
             (false, true) => format!("`{quoted}...`"),
             (false, false) => format!("`{quoted}`"),
         };
-        let mut listed: Vec<String> = expected.iter().take(Self::MAX_LISTED).cloned().collect();
+        let mut listed = expected.clone();
+        if listed.len() > Self::MAX_LISTED {
+            // What is missing is most often a sign that ends something, or else a name or a number.
+            listed.sort_by_key(|it| {
+                (
+                    !["';'", "','", "')'", "']'", "'}'"].contains(&it.as_str()),
+                    it.starts_with('\''),
+                    it.len(),
+                )
+            });
+            listed.truncate(Self::MAX_LISTED);
+        }
         if expected.len() > listed.len() {
             listed.push(format!("{} more", expected.len() - listed.len()));
         }

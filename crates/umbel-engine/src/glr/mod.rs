@@ -143,7 +143,7 @@ impl<'a> Glr<'a> {
             if self.is_hasty { (0, 0) } else { (FIRST_GAME, LONG_CONFLICT) };
         loop {
             let terminal = cursor.peek()?.terminal();
-            let first_item = self.next_item;
+            let (first_item, n_heads) = (self.next_item, self.heads.len());
             let accepting = self.reduce_all(terminal, stack, work_left, allocator)?;
             if O::CHOOSES {
                 self.chooser.choose(
@@ -178,7 +178,7 @@ impl<'a> Glr<'a> {
                 return Ok((head, false));
             }
             // Stacks that have just met in one head are likely to go on together.
-            let have_met = self.heads.len() == 1 && self.shifts.len() > 1;
+            let have_met = self.heads.len() == 1 && (self.shifts.len() > 1 || n_heads > 1);
             if O::PRUNES
                 && have_met
                 && self.graph.items.len() >= next_game

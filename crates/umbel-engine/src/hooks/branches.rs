@@ -86,11 +86,8 @@ pub(crate) fn choose_branches<'a>(batch: &'a Batch<'a>, part: u32) {
             let flags = hooks[usize::from(terminal)].flags | ANY_TOKEN;
             if flags & TokenHooks::DIRECTIVE != 0 {
                 let text = &part.text[span_of(batch, &slots[index..])];
-                summary = chooser.directive(
-                    text,
-                    Position { piece, slot: first_slot + index as u32 },
-                    summary,
-                );
+                let place = Position { piece, slot: first_slot + index as u32 };
+                summary = chooser.directive(text, place, summary);
             } else if flags & TokenHooks::EXTRA == 0 && terminal != LONG_TOKEN_END {
                 let open_brackets = i32::from(flags & TokenHooks::OPENING != 0)
                     - i32::from(flags & TokenHooks::CLOSING != 0);
@@ -166,7 +163,9 @@ impl Chooser<'_> {
             has_part_of_item,
             ..
         } = self.open[index];
-        let are_items = previous & TokenHooks::BEFORE_ITEM != 0 && !has_part_of_item;
+        let are_items = previous & TokenHooks::BEFORE_ITEM != 0
+            && !has_part_of_item
+            && flags_after(self.batch, end) & TokenHooks::CONTINUING_ITEM == 0;
         if !is_unbalanced && (are_items || n_filled <= 1) {
             outer.append(all);
             return outer;
@@ -181,6 +180,20 @@ impl Chooser<'_> {
         outer.append(chosen.summary);
         outer
     }
+}
+
+/// The flags of the token after the one at `place`.
+fn flags_after<'a>(batch: &'a Batch<'a>, place: Position) -> u32 {
+    for piece in place.piece..=batch.part_of(place.piece).last_piece() {
+        let piece = batch.piece(piece);
+        for slot in piece.first_slot.get().max(place.slot + 1)..piece.end_slot.get() {
+            let terminal = batch.slots[slot as usize].get().terminal();
+            if terminal != LONG_TOKEN_END {
+                return batch.tables.token_hooks[usize::from(terminal)].flags;
+            }
+        }
+    }
+    0
 }
 
 fn deactivate(batch: &Batch, start: Position, end: Position) {

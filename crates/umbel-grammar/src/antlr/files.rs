@@ -128,6 +128,11 @@ impl Merger<'_> {
         all.channels.extend(own.channels);
         all.modes.extend(own.modes);
         all.code_blocks.extend(own.code_blocks);
-        file.imports.iter().try_for_each(|name| self.add(self.find(name)?))
+        file.imports.iter().try_for_each(|name| {
+            let mut imported = self.find(name)?;
+            // ANTLR ignores them.
+            imported.declarations.options.clear();
+            self.add(imported)
+        })
     }
 }

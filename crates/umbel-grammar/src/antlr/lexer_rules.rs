@@ -158,7 +158,10 @@ fn apply(
                 let id =
                     vocabulary.find(token.text()).or_else(|| vocabulary.numbered(token.text()));
                 let unknown = || token.problem(format!("there is no token `{}`", token.text()));
-                alternative.token = id.filter(|&id| id != TokenId::EOF).ok_or_else(unknown)?;
+                match id.ok_or_else(unknown)? {
+                    TokenId::EOF => last_type = "EOF",
+                    id => alternative.token = id,
+                }
             }
             ("mode", Some(mode)) => {
                 alternative.effects.push(Effect::SetMode(find_mode(mode, merged)?))
@@ -176,10 +179,29 @@ fn apply(
             _ => return Err(name.problem(format!("`{}` is not a lexer command", name.text()))),
         }
     }
-    alternative.is_hidden =
-        last_type == "skip" || channel_effect == Some(Effect::SetChannel { is_hidden: true });
+    if last_type == "EOF" {
+        alternative.effects.push(Effect::SetMode(merged.modes().len()));
+    }
+    alternative.is_hidden = matches!(last_type, "skip" | "EOF")
+        || channel_effect == Some(Effect::SetChannel { is_hidden: true });
     if last_type == "more" {
         alternative.effects.extend(channel_effect.into_iter().chain([Effect::More]));
     }
     Ok(())
+}
+
+/// A token of type `EOF` ends the input. It leads to one more mode, whose rule skips all that is left.
+pub(super) fn rule_after_eof(rules: &[LexerRule], mode: usize) -> Option<LexerRule> {
+    let ends_input = |it: &&LexerAlternative| it.effects.contains(&Effect::SetMode(mode));
+    let (rule, alternative) =
+        rules.iter().find_map(|rule| Some((rule, rule.alternatives.iter().find(ends_input)?)))?;
+    let pattern = Pattern::Atom(CharAtom::Chars(vec![('\0', char::MAX)]));
+    let alternatives = vec![LexerAlternative { pattern, effects: Vec::new(), ..*alternative }];
+    Some(LexerRule {
+        span: rule.span.clone(),
+        is_fragment: false,
+        modes: vec![mode],
+        is_anchored: false,
+        alternatives,
+    })
 }

@@ -20,14 +20,17 @@ pub(crate) fn read(sources: Vec<Arc<Source>>, options: &Options) -> Result<Gramm
         files::merge(sources, options.start.as_deref()).map_err(|problem| vec![problem])?;
     let mut problems = if options.ignores_code { Vec::new() } else { unsupported::find(&merged) };
     let vocabulary = Vocabulary::new(&merged, &mut problems);
-    let lexer_rules = lexer_rules::resolve(&merged, &vocabulary, &mut problems);
+    let mut lexer_rules = lexer_rules::resolve(&merged, &vocabulary, &mut problems);
+    let after_eof = lexer_rules::rule_after_eof(&lexer_rules, merged.modes().len());
+    let n_modes = merged.modes().len() + usize::from(after_eof.is_some());
+    lexer_rules.extend(after_eof);
     let rules = parser_rules::resolve(&merged, &vocabulary, &mut problems);
     if problems.is_empty() {
         let start = (!rules.is_empty()).then_some(crate::RuleId(0));
         return Ok(Grammar {
             tokens: vocabulary.into_tokens(),
             lexer_rules,
-            modes: vec![None; merged.modes().len()],
+            modes: vec![None; n_modes],
             rules,
             start,
             bison: None,

@@ -48,7 +48,23 @@ pub(super) fn explain(job: Job, text: &[u8], offset: usize) -> Result<SyntaxErro
         Vec::new()
     };
     let is_unmatched = found.is_some_and(|(_, tag)| tag == tables.shape.unmatched_tag);
-    Ok(SyntaxError::new(text, offset..found.map_or(offset, |(end, _)| end), is_unmatched, expected))
+    let mut error = SyntaxError::new(
+        text,
+        offset..found.map_or(offset, |(end, _)| end),
+        is_unmatched,
+        expected,
+    );
+    let literal = format!("'{}'", String::from_utf8_lossy(&text[error.span.clone()]));
+    if let Some((_, tag)) = found.filter(|_| error.expected.contains(&literal)) {
+        let cause = match is_unmatched {
+            true => "the lexer's mode does not allow it here".into(),
+            false => format!("the lexer reads it as {}", job.grammar.name((tag >> 16) as Symbol)),
+        };
+        let message =
+            format!("{literal} could come here, but {cause}").replace(char::is_control, " ");
+        error = SyntaxError::with_message(text, error.span, message, error.expected);
+    }
+    Ok(error)
 }
 
 /// What hooks do to a token can depend on the text after it, so the whole file is lexed.

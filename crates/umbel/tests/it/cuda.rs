@@ -16,6 +16,8 @@ pub fn program(rng: &mut Rng) -> String {
             0 => format!("#ifdef A\n{one}\n#else\n{other}\n#endif\n"),
             1 => format!("#if 0\n) not code {{\n#endif\n{one}\n"),
             2 => format!("#if A\nnamespace a {{\n#else\nextern \"C\" {{\n#endif\n{one}\n}}\n"),
+            4 => format!("#if A\nstruct S {{}}\n#else\nunion S {{}}\n#endif\n;{one}\n"),
+            5 => "int a[][1] = {\n#if A\n{1}\n#else\n{2}\n#endif\n};\n".into(),
             3 => format!("#define A \\\n  1 /* two\n lines */\n{one}\n"),
             _ => format!("{one}\n"),
         }
@@ -99,6 +101,8 @@ fn ambiguities_take_the_documented_reading() {
         ("T x();", "localFunction", true),
         ("y = a<b>(c);", "templateArgumentList", true),
         ("y = a < b && c > (d);", "templateArgumentList", false),
+        ("if (i < n >> 1);", "templateArgumentList", false),
+        ("y = tid<blockDim.x>>1;", "templateArgumentList", false),
         ("y = (a)(b);", "castExpression", true),
         ("y = (a) * b;", "castExpression", false),
     ] {
@@ -125,4 +129,12 @@ fn unbalanced_branches_are_chosen_consistently() {
     let inactive: Vec<_> = inactive.map(|extra| (extra.position.line, extra.bytes)).collect();
     assert_eq!(inactive, [(4, &b"void g() { {"[..]), (7, b"} }")]);
     assert_eq!(extras.iter().filter(|extra| extra.kind == "PREPROCESSOR").count(), 6);
+}
+
+#[test]
+fn every_kind_of_line_end_gives_the_same_tokens() {
+    let text = "#pragma once\n// a \\\n b\nint a;\n";
+    for line_end in ["\r\n", "\r"] {
+        assert_eq!(lexed(&text.replace('\n', line_end)), lexed(text));
+    }
 }

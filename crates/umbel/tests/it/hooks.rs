@@ -36,6 +36,8 @@ fn each_hook_does_its_part() {
 fn a_bad_file_is_refused_at_its_place() {
     for (hooks, message) in [
         ("\nextra = ['NOPE']", "no such token"),
+        ("\nextra = ['SPACE']", "cannot see"),
+        ("[conditionals]\nopen = ['if']", "need `token` and `close`"),
         ("\nextras = []", "unknown field"),
         ("[split]\nSHIFT = ['NAME']", "split into 2 to 4"),
         ("\nretype = [{ token = 'NAME', to = 'CALLED', past = 'é' }]", "only ASCII"),

@@ -117,3 +117,19 @@ fn a_type_may_be_a_number() {
         "C=b 9=d"
     );
 }
+
+#[test]
+fn a_token_of_type_eof_ends_the_input() {
+    let parser = plain(&grammar("grammar G; s : A* EOF ; A : 'a' ; Z : 'z' -> type(EOF) ;"));
+    assert_eq!(parser.parse("aaza?").unwrap().to_string(), "(s a a <EOF>)");
+}
+
+#[test]
+fn an_error_says_why_an_expected_literal_was_not_one() {
+    for (rules, cause) in
+        [("A : [a-z] ; B : 'a' ;", "reads it as A"), ("B : 'a' -> popMode ;", "mode")]
+    {
+        let error = plain(&grammar(&format!("grammar G; s : B ; {rules}"))).check("a").unwrap_err();
+        assert!(error.to_string().contains(cause), "{error}");
+    }
+}

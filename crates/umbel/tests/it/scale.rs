@@ -84,3 +84,13 @@ fn a_token_that_nests_without_end_is_refused() {
     let error = parser.check("/**/".to_owned() + &"/* ".repeat(1_000_000)).unwrap_err();
     assert!(matches!(error, Error::Limit(_)), "{error}");
 }
+
+#[test]
+fn blocks_that_a_loop_skips_without_greed() {
+    for rules in ["b : '{' .*? '}' ;", "b : .*? '}' ;", "b : '{' (A | '{' | '}')+? '}' ;"] {
+        let parser = plain(&grammar(&format!("grammar G; s : b* EOF ; {rules} A : . ;")));
+        for block in ["{aaaaaaaaaaaaaaaaaaaaaaaa}", "{aa}", "{a}"] {
+            assert_eq!(count(&parser.parse(block.repeat(N / 10)).unwrap(), "b"), N / 10);
+        }
+    }
+}
