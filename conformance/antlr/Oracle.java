@@ -239,9 +239,14 @@ public final class Oracle {
             String name = lexer.getVocabulary().getSymbolicName(token.getType());
             fields.add(token.getLine() + ":" + (token.getCharPositionInLine() + 1));
             fields.add(name != null ? name : lexer.getVocabulary().getDisplayName(token.getType()));
-            fields.add(Utils.escapeWhitespace(token.getText(), false));
+            fields.add(Utils.escapeWhitespace(textOf(token), false));
         }
         return fields.toString();
+    }
+
+    /** ANTLR shows an empty token at the very end as {@code <EOF>}. */
+    private static String textOf(Token token) {
+        return token.getStopIndex() < token.getStartIndex() ? "" : token.getText();
     }
 
     private static String oneLine(String text) {

@@ -22,13 +22,16 @@ pub fn run() -> Result<()> {
     let cpu = Options::default().device(Device::Cpu);
     println!("\n| ms | One core | All cores | GPU |\n|---|---|---|---|");
     for (name, grammar, texts, n_cpu_passes) in cases {
-        for (what, digest) in [("count", count_digest as Digest), ("tree", tree_digest)] {
+        for (what, digest, texts) in [
+            ("count", count_digest as Digest, &texts[..]),
+            ("first tree", tree_digest, &texts[..1]),
+        ] {
             let (mut cells, mut digests) = (Vec::new(), Vec::new());
             for (options, n_passes) in
                 [(cpu.threads(1), n_cpu_passes), (cpu, n_cpu_passes), (cpu.device(Device::Gpu), 4)]
             {
                 let Ok(parser) = Parser::with_options(grammar, options) else { continue };
-                let timing = best_of(n_passes, || digest(&parser, &texts))?;
+                let timing = best_of(n_passes, || digest(&parser, texts))?;
                 cells.push(format!("{:.1}", timing.seconds * 1e3));
                 digests.push(timing.count);
             }

@@ -39,8 +39,7 @@ impl<'r> Cpu<'r> {
         let shared_bytes = (len / 10).clamp(MIN_SHARED_BYTES, n_threads * MAX_THREAD_BYTES);
         let batch_bytes = if n_threads == 1 { BATCH_BYTES } else { shared_bytes };
         // Where the grammar forks, a wrong guess costs more than an idle lane.
-        let (pieces_in_share, most) =
-            if job.grammar.has_forks() { (4, 64 << 10) } else { (8, 16 << 10) };
+        let (pieces_in_share, most) = if job.may_fork() { (4, 64 << 10) } else { (8, 16 << 10) };
         let piece_bytes = (batch_bytes / (pieces_in_share * n_threads)).clamp(4 << 10, most) as u32;
         let sizes = Sizes {
             batch_bytes,

@@ -44,6 +44,10 @@ impl<'j> Job<'j> {
         Self { runtime, grammar, goal, work_limit }
     }
 
+    pub(super) fn may_fork(&self) -> bool {
+        self.grammar.has_forks() && !self.goal.only_lexes()
+    }
+
     /// The size from which a job is given to the GPU.
     pub(super) fn gpu_threshold(&self, known_bytes: u64) -> u64 {
         match self.runtime.options.device {
@@ -54,7 +58,7 @@ impl<'j> Job<'j> {
             // Counting the cores takes longer than a small job.
             Device::Auto if known_bytes < cpu::BATCH_BYTES as u64 => u64::MAX,
             // Threads that fork hold up their warp, so a few cores outrun the GPU.
-            Device::Auto if self.grammar.has_forks() && !self.goal.only_lexes() => u64::MAX,
+            Device::Auto if self.may_fork() => u64::MAX,
             Device::Auto => {
                 let saving =
                     1.0 / (CORE_SPEED * self.runtime.threads.count() as f64) - 1.0 / GPU_SPEED;
