@@ -12,6 +12,8 @@ pub const DISTINCT_BYTES: usize = 10_000_000;
 /// Larger files would dominate a shuffle of less than that.
 const MAX_FILE_BYTES: usize = 30_000;
 
+type Generator = fn(&mut Rng) -> String;
+
 pub struct Corpus {
     texts: Vec<Vec<u8>>,
     /// What goes before, between and after texts to make one valid file of them, if that can be done.
@@ -36,7 +38,7 @@ impl Corpus {
     /// The texts that `--corpus` names, or else generated ones.
     pub fn new(args: &Args) -> Result<Self> {
         let language = args.grammar.is_empty().then_some(args.language.as_str());
-        let (generate, glue): (Option<fn(&mut Rng) -> String>, _) = match language {
+        let (generate, glue): (Option<Generator>, _) = match language {
             Some("json") => (Some(json_document), Some(["[", ",\n", "]"])),
             Some("sysy") => (Some(sysy_program), Some(["", "\n", ""])),
             _ => (None, None),
@@ -77,7 +79,7 @@ impl Corpus {
     }
 }
 
-fn generated(generate: fn(&mut Rng) -> String) -> Vec<Vec<u8>> {
+fn generated(generate: Generator) -> Vec<Vec<u8>> {
     let (mut rng, mut texts, mut n_bytes) = (Rng::with_seed(2024), Vec::<Vec<u8>>::new(), 0);
     while n_bytes < DISTINCT_BYTES {
         n_bytes += texts.push_mut(generate(&mut rng).into()).len();

@@ -40,7 +40,11 @@ pub fn run(common: &Common, task: Task, console: &mut Console) -> Result<(), Sto
             "--prefix goes with `check`, and with `parse` for one tree".into(),
         ));
     }
-    if common.hooks.as_ref().is_some_and(|path| path.extension().is_none_or(|it| it != "toml")) {
+    if common
+        .hooks
+        .as_ref()
+        .is_some_and(|path| path.extension().is_none_or(|it| !it.eq_ignore_ascii_case("toml")))
+    {
         return Err(Stop::Usage("the name of a hooks file ends with .toml".into()));
     }
     let mut parsers = Parsers::new(common)?;

@@ -89,7 +89,7 @@ fn read_rules(sources: Vec<Source>, options: &Options) -> Result<Grammar, Vec<Pr
         }
         ([parser], [], false) => match antlr::read(others, &Options { start: None, ..*options })? {
             lexer if lexer.rules.is_empty() => {
-                bison::read(parser.clone(), bison::Lexer::Antlr(lexer), options)
+                bison::read(parser.clone(), bison::Lexer::Antlr(lexer.into()), options)
             }
             _ => refuse("a Bison grammar can be joined only by a lexer, not by more parser rules"),
         },

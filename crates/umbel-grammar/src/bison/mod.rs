@@ -16,7 +16,7 @@ pub(crate) enum Lexer {
     /// Literals match themselves.
     Literals,
     Flex(Arc<Source>),
-    Antlr(Grammar),
+    Antlr(Box<Grammar>),
 }
 
 pub(crate) fn read(
@@ -43,7 +43,7 @@ pub(crate) fn read(
         Lexer::Flex(source) => {
             tokens::read_flex(&mut grammar, &reader.symbols, source, options.ignores_code)?
         }
-        Lexer::Antlr(lexer) => tokens::take_lexer(&mut grammar, &reader.symbols, lexer),
+        Lexer::Antlr(lexer) => tokens::take_lexer(&mut grammar, &reader.symbols, *lexer),
         Lexer::Literals => tokens::match_literals(&mut grammar, &reader.symbols),
     }
     Ok(grammar)
