@@ -1,12 +1,13 @@
 //! Times exact counts and preferred trees of dense input on one core, on all, and on the GPU.
 
-use crate::measure::{Work, best_of, pass};
+use crate::Args;
+use crate::measure::{Work, best_of, pass, print_stages};
 use anyhow::{Result, ensure};
 use std::hash::{DefaultHasher, Hash, Hasher};
-use umbel::{Count, Device, Error, Grammar, Options, Parser};
+use umbel::{Count, Device, Error, Grammar, Parser};
 use umbel_testkit::{Rng, pick};
 
-pub fn run() -> Result<()> {
+pub fn run(args: &Args) -> Result<()> {
     let (sum, rna) =
         (Grammar::from_bison("%glr-parser %% e : e '+' e | 'n' ;")?, Grammar::bundled("rna")?);
     let mut rng = Rng::with_seed(3);
@@ -19,9 +20,11 @@ pub fn run() -> Result<()> {
         ("1,000 bases", &rna, bases(1, 1000), 1),
         ("100,000 × 25 bases", &rna, bases(100_000, 25), 3),
     ];
-    let cpu = Options::default().device(Device::Cpu);
+    let cpu = args.options().device(Device::Cpu);
     println!("\n| ms | One core | All cores | GPU |\n|---|---|---|---|");
-    for (name, grammar, texts, n_cpu_passes) in cases {
+    for (name, grammar, texts, n_cpu_passes) in
+        cases.into_iter().filter(|case| case.0.contains(&args.case))
+    {
         for (what, digest, texts) in [
             ("count", count_digest as Digest, &texts[..]),
             ("first tree", tree_digest, &texts[..1]),
@@ -34,6 +37,10 @@ pub fn run() -> Result<()> {
                 let timing = best_of(n_passes, || digest(&parser, texts))?;
                 cells.push(format!("{:.1}", timing.seconds * 1e3));
                 digests.push(timing.count);
+                if args.stages {
+                    let timed = Parser::with_options(grammar, options.time_stages(true))?;
+                    print_stages(&timed, name, || digest(&timed, texts))?;
+                }
             }
             ensure!(
                 digests.iter().all(|&digest| digest == digests[0]),

@@ -55,6 +55,9 @@ struct Args {
     /// Run only the peers whose names hold this text
     #[arg(long, default_value = "")]
     peers: String,
+    /// Run only the cases of `count` whose names hold this text
+    #[arg(long, default_value = "")]
+    case: String,
     /// ANTLR's complete jar
     #[arg(long, env = "ANTLR_JAR")]
     antlr_jar: Option<PathBuf>,
@@ -135,7 +138,7 @@ fn main() -> Result<()> {
             Section::Files | Section::Verdicts => {
                 anyhow::bail!("`files` and `verdicts` run by themselves")
             }
-            Section::Count => counting::run()?,
+            Section::Count => counting::run(&args)?,
             Section::Cli => sections::cli(&args, &corpus)?,
         }
     }

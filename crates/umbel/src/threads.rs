@@ -46,9 +46,17 @@ impl Threads {
     }
 
     pub fn map<T: Send, R: Send>(&self, items: Vec<T>, work: impl Fn(T) -> R + Sync) -> Vec<R> {
+        self.map_indexed(items, |(_, item)| work(item))
+    }
+
+    pub fn map_indexed<T: Send, R: Send>(
+        &self,
+        items: Vec<T>,
+        work: impl Fn((usize, T)) -> R + Sync,
+    ) -> Vec<R> {
         match (items.len() > 1).then(|| self.pool()).flatten() {
-            Some(pool) => pool.install(|| items.into_par_iter().map(&work).collect()),
-            None => items.into_iter().map(work).collect(),
+            Some(pool) => pool.install(|| items.into_par_iter().enumerate().map(&work).collect()),
+            None => items.into_iter().enumerate().map(work).collect(),
         }
     }
 }

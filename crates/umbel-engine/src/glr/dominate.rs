@@ -10,7 +10,7 @@
 //! Giving up is always safe, so every search here has a small bound.
 
 use super::Glr;
-use super::graph::{Derivation, Edge, Item, NONE, TOKEN};
+use super::graph::{Derivation, Edge, Graph, Item, NONE, TOKEN};
 use crate::Ending;
 use crate::arena::{Allocator, ArenaVec};
 use crate::tables::KernelItem;
@@ -80,6 +80,47 @@ impl<'a> Glr<'a> {
             node = edge.below;
         }
         Ok(true)
+    }
+
+    /// Where other heads live on, leaves only the dominant one of the stacks that met just before a shift.
+    #[inline(never)]
+    pub(super) fn thin_met_stacks(
+        &mut self,
+        work_left: &mut u64,
+        allocator: &mut Allocator<'a>,
+    ) -> Result<(), Ending> {
+        let mut n_moves = 0;
+        for index in 0..self.heads.len() {
+            let Some(node) = self.own_meeting(self.heads[index]) else { continue };
+            self.heads.swap(0, index);
+            if self.find_dominant(work_left, allocator)? {
+                let node = &mut self.graph.nodes[node as usize];
+                self.graph.edges[node.first_edge as usize].next = NONE;
+                node.has_one_path = 1;
+            }
+            self.heads.swap(0, index);
+            n_moves += self.game.n_moves;
+        }
+        self.game.n_moves = n_moves;
+        Ok(())
+    }
+
+    /// The one node beneath `head`, if all the head's choices are there and no other head lies above it.
+    fn own_meeting(&self, head: u32) -> Option<u32> {
+        let Graph { nodes, edges, .. } = &self.graph;
+        let edges_of = |node: u32| {
+            let first = edges.get(nodes[node as usize].first_edge as usize);
+            core::iter::successors(first, |edge| edges.get(edge.next as usize))
+        };
+        let node = edges_of(head).next().filter(|edge| edge.next == NONE)?.below;
+        let is_meeting = (2..MAX_PATHS).contains(&edges_of(node).take(MAX_PATHS).count())
+            && edges_of(node).all(|edge| !self.has_choices(edge.below));
+        // A node of the same token can lie above it only by way of an empty rule.
+        let level = nodes[node as usize].level;
+        let may_be_above = |&&(other, _): &&(u32, u32)| {
+            other == node || edges_of(other).any(|edge| nodes[edge.below as usize].level == level)
+        };
+        (is_meeting && self.shifts.iter().filter(may_be_above).count() == 1).then_some(node)
     }
 
     fn has_choices(&self, node: u32) -> bool {

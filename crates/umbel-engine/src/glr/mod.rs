@@ -180,11 +180,13 @@ impl<'a> Glr<'a> {
             // Stacks that have just met in one head are likely to go on together.
             let have_met = self.heads.len() == 1 && (self.shifts.len() > 1 || n_heads > 1);
             if O::PRUNES
-                && have_met
+                && (have_met || self.heads.len() > 1)
                 && self.graph.items.len() >= next_game
                 && !self.tables.kernels.is_empty()
             {
-                if self.find_dominant(work_left, allocator)? {
+                if !have_met {
+                    self.thin_met_stacks(work_left, allocator)?;
+                } else if self.find_dominant(work_left, allocator)? {
                     return Ok((self.heads[0], false));
                 }
                 next_game =

@@ -3,7 +3,7 @@
 use super::counter::Counter;
 use super::wavefront::{self, Plan};
 use super::{TokenList, observe};
-use crate::pipeline::{Goal, Parsed};
+use crate::pipeline::{Failure, Goal, Parsed};
 use crate::{Device, Error, Input, Parser, Tokens};
 use num_bigint::BigUint;
 use std::collections::BTreeMap;
@@ -51,7 +51,8 @@ pub(super) fn count_each<'a, K: Send, R: Send, E>(
 ) -> Result<(), E> {
     let (mut inputs, threads) = (inputs.peekable(), &parser.runtime.threads);
     while inputs.peek().is_some() {
-        let (mut n_bytes, mut batch) = (0, Vec::new());
+        let (mut n_bytes, mut batch) =
+            (0, Vec::with_capacity(inputs.size_hint().0.min(MAX_INPUTS)));
         let mut has_room = |(_, input): &(K, Input)| {
             n_bytes += input.size();
             n_bytes - input.size() < MAX_BYTES
@@ -70,12 +71,10 @@ pub(super) fn count_each<'a, K: Send, R: Send, E>(
             batch.push(started);
             Ok::<_, std::convert::Infallible>(())
         });
-        let counts = count_dense(parser, &batch);
-        let finish = |((key, progress), count)| map(key, finish(parser, progress, count));
-        threads
-            .map(batch.into_iter().zip(counts).collect(), finish)
-            .into_iter()
-            .try_for_each(&mut sink)?;
+        let charted = Charted::new(parser, &batch);
+        let finish =
+            |(index, (key, progress))| map(key, finish(parser, progress, || charted.count(index)));
+        threads.map_indexed(batch, finish).into_iter().try_for_each(&mut sink)?;
     }
     Ok(())
 }
@@ -103,72 +102,75 @@ fn by_glr(parser: &Parser, tokens: &Tokens) -> Result<Count, Error> {
         .map(Counter::total)
 }
 
-/// The chart's result for each input that needs one.
-fn count_dense<K>(parser: &Parser, batch: &[(K, Progress)]) -> Vec<Option<Result<BigUint, Error>>> {
-    let (job, runtime) = (parser.job(Goal::Counts), &parser.runtime);
-    let mut by_len: BTreeMap<usize, (Vec<usize>, Vec<&[Symbol]>)> = BTreeMap::new();
-    for (index, (_, progress)) in batch.iter().enumerate() {
-        if let Progress::Dense(_, terminals) = progress {
-            let (indices, texts) = by_len.entry(terminals.len()).or_default();
-            indices.push(index);
-            texts.push(terminals);
-        }
-    }
-    let groups: Vec<_> = by_len
-        .iter()
-        .map(|(&len, group)| (Plan::new(parser.grammar.tables(), len), group))
-        .collect();
-    let work: f64 =
-        groups.iter().map(|(plan, (indices, _))| plan.work() * indices.len() as f64).sum();
-    let gpu = wavefront::choose_gpu(runtime, work);
+/// The chart's residues for the inputs of a batch that need them.
+struct Charted {
+    plans: Vec<Plan>,
+    /// Each is for some texts of one plan.
+    tasks: Vec<(usize, Result<Vec<u32>, Failure>)>,
+    /// For each such input, its task and its index there.
+    places: Vec<[u32; 2]>,
+}
 
-    let mut counts: Vec<_> = batch.iter().map(|_| None).collect();
-    for (plan, (indices, texts)) in &groups {
-        let count_all = |texts: &[&[Symbol]]| {
-            let on_cpu = |error| {
-                if runtime.options.device == Device::Gpu {
-                    Err(error)
-                } else {
-                    plan.residues(job, None, texts)
-                }
-            };
-            let residues = plan.residues(job, gpu, texts).or_else(on_cpu);
-            let count = |index| {
-                residues
-                    .as_ref()
-                    .map(|residues| plan.count(residues, index))
-                    .map_err(|failure| failure.clone().into())
-            };
-            let indices = 0..texts.len();
-            if gpu.is_some() {
-                runtime.threads.map(indices.collect(), count)
-            } else {
-                indices.map(count).collect()
+impl Charted {
+    fn new<K>(parser: &Parser, batch: &[(K, Progress)]) -> Self {
+        let (job, runtime) = (parser.job(Goal::Counts), &parser.runtime);
+        let mut by_len: BTreeMap<usize, (Vec<usize>, Vec<&[Symbol]>)> = BTreeMap::new();
+        for (index, (_, progress)) in batch.iter().enumerate() {
+            if let Progress::Dense(_, terminals) = progress {
+                let (indices, texts) = by_len.entry(terminals.len()).or_default();
+                indices.push(index);
+                texts.push(terminals);
             }
-        };
-        let is_short = texts[0].len() <= SHORT_TOKENS;
-        let tasks = texts.chunks(if gpu.is_some() {
-            texts.len()
-        } else if is_short {
-            TEXTS_PER_TASK
-        } else {
-            1
-        });
-        let results = runtime.threads.map(tasks.collect(), count_all).into_iter().flatten();
-        indices.iter().zip(results).for_each(|(&index, count)| counts[index] = Some(count));
+        }
+        let plans: Vec<_> =
+            by_len.keys().map(|&len| Plan::new(parser.grammar.tables(), len)).collect();
+        let work = plans
+            .iter()
+            .zip(by_len.values())
+            .map(|(plan, (indices, _))| plan.work() * indices.len() as f64);
+        let gpu = wavefront::choose_gpu(runtime, work.sum());
+
+        let (mut tasks, mut places) = (Vec::new(), vec![[0; 2]; batch.len()]);
+        for (group, (&len, (indices, texts))) in by_len.iter().enumerate() {
+            let n_together = match gpu {
+                Some(_) => texts.len(),
+                None if len <= SHORT_TOKENS => TEXTS_PER_TASK,
+                None => 1,
+            };
+            for (rank, &index) in indices.iter().enumerate() {
+                places[index] =
+                    [tasks.len() + rank / n_together, rank % n_together].map(|it| it as u32);
+            }
+            let run = |texts: &[&[Symbol]]| {
+                let on_cpu = |failure| match runtime.options.device {
+                    Device::Gpu => Err(failure),
+                    _ => plans[group].residues(job, None, texts),
+                };
+                (group, plans[group].residues(job, gpu, texts).or_else(on_cpu))
+            };
+            tasks.extend(runtime.threads.map(texts.chunks(n_together).collect(), run));
+        }
+        Self { plans, tasks, places }
     }
-    counts
+
+    fn count(&self, input: usize) -> Result<BigUint, Error> {
+        let [task, index] = self.places[input].map(|it| it as usize);
+        let (group, residues) = &self.tasks[task];
+        Ok(self.plans[*group].count(residues.as_ref().map_err(Failure::clone)?, index))
+    }
 }
 
 fn finish(
     parser: &Parser,
     progress: Progress,
-    count: Option<Result<BigUint, Error>>,
+    by_chart: impl FnOnce() -> Result<BigUint, Error>,
 ) -> Result<Count, Error> {
-    match (progress, count.transpose()?) {
-        (Progress::Done(result), _) => result,
-        (_, Some(count)) if count != BigUint::ZERO => Ok(Count::Finite(count)),
-        // Only an LR parser knows where the error is.
-        (Progress::Dense(tokens, _), _) => by_glr(parser, &tokens),
+    match progress {
+        Progress::Done(result) => result,
+        Progress::Dense(tokens, _) => match by_chart()? {
+            // Only an LR parser knows where the error is.
+            count if count == BigUint::ZERO => by_glr(parser, &tokens),
+            count => Ok(Count::Finite(count)),
+        },
     }
 }

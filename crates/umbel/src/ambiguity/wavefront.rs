@@ -136,8 +136,11 @@ impl Plan {
         // Either many texts share all the primes, or one text takes the primes a few at a time.
         let mut residues = Vec::with_capacity(texts.len() * self.primes.len());
         for texts in texts.chunks((max_lanes / self.primes.len()).max(1)) {
-            let terminals: Vec<Symbol> =
-                (0..self.len).flat_map(|index| texts.iter().map(move |text| text[index])).collect();
+            let mut terminals = vec![0; self.len * texts.len()];
+            for (column, text) in texts.iter().enumerate() {
+                let cells = terminals[column..].iter_mut().step_by(texts.len());
+                cells.zip(*text).for_each(|(cell, &terminal)| *cell = terminal);
+            }
             for primes in self.primes.chunks(max_lanes) {
                 let shape = Chart { n_lanes: texts.len() * primes.len(), ..one_lane };
                 let root = shape.cell(tables.chart_symbols.len() - 1, self.len);

@@ -87,9 +87,9 @@ fn a_token_that_nests_without_end_is_refused() {
 
 #[test]
 fn blocks_that_a_loop_skips_without_greed() {
-    for rules in ["b : '{' .*? '}' ;", "b : .*? '}' ;", "b : '{' (A | '{' | '}')+? '}' ;"] {
+    for rules in ["b : '{' .*? '}' ;", "b : .*? '}' ;", "b : '{' (A | '{' | '}')*? '}' ;"] {
         let parser = plain(&grammar(&format!("grammar G; s : b* EOF ; {rules} A : . ;")));
-        for block in ["{aaaaaaaaaaaaaaaaaaaaaaaa}", "{aa}", "{a}"] {
+        for block in ["{aaaaaaaaaaaaaaaaaaaaaaaa}", "{aa}", "{a}", "{}"] {
             assert_eq!(count(&parser.parse(block.repeat(N / 10)).unwrap(), "b"), N / 10);
         }
     }
