@@ -14,7 +14,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..antlr import grammars
-from .peer import Group, Peer, Timing, ToolError, run, write_corpus
+from ..errors import ToolError
+from .peer import Group, Peer, Timing, run, write_corpus
 
 _REPOSITORY = Path(__file__).resolve().parents[2]
 _HEADER = (

@@ -12,16 +12,13 @@ from pathlib import Path
 
 from ..antlr.grammars import GrammarSet
 from ..antlr.suite import digest
+from ..errors import ToolError
 
 _SOURCE = Path(__file__).with_name("SpeedPeer.java")
 # With the JVM's default collector and heap, ANTLR is several times slower.
 # The heap is touched beforehand, or a short run would spend its time on page faults.
 _JVM_FLAGS = ("-XX:+UseSerialGC", "-Xms4g", "-Xmn3g", "-Xmx8g", "-XX:+AlwaysPreTouch", "-Xss512m")
 _END_OF_TEXT = b"\0\0"
-
-
-class ToolError(Exception):
-    """A program that the comparison needs has failed."""
 
 
 class Group(Enum):

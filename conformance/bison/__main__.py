@@ -10,6 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 from random import Random
 
+from ..errors import ToolError
 from . import grammars, random_grammars, source, timing, tools
 from .comparison import Score
 from .pairs import Pair
@@ -54,7 +55,7 @@ def _check_random(arguments: argparse.Namespace, overrides: source.Overrides, wo
         text = source.override(text, replace(overrides, lr_type=lr_type))
         try:
             score = grammars.check(text, arguments.binaries, work, arguments.count, random)
-        except tools.ToolError as error:
+        except ToolError as error:
             score = Score(mismatches=[str(error)])
         total.counts.update(score.counts, grammars=1)
         if score.mismatches:
@@ -92,7 +93,7 @@ def main() -> int:
             work = arguments.keep or Path(temporary)
             work.mkdir(parents=True, exist_ok=True)
             return _run(arguments, work)
-    except (tools.ToolError, OSError, ValueError) as error:
+    except (ToolError, OSError, ValueError) as error:
         print(f"error: {error}", file=sys.stderr)
         return 2
 

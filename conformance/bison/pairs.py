@@ -2,6 +2,7 @@
 
 from random import Random
 
+from ..errors import ToolError
 from . import source, tools
 from .comparison import Score, compare_conflicts, compare_texts
 from .peer import Peer
@@ -14,7 +15,7 @@ from .subject import Subject
 class Pair:
     def __init__(self, subject: Subject, stubs: str | None, random: Random) -> None:
         if reason := subject.refusal():
-            raise tools.ToolError(f"Umbel refuses the pair:\n{reason}")
+            raise ToolError(f"Umbel refuses the pair:\n{reason}")
         self.subject = subject
         self.text = tools.read(subject.files[0])
         self.scanner = Scanner(tools.read(subject.files[1]))
@@ -30,6 +31,6 @@ class Pair:
         compare_conflicts(self.text, self.subject, score)
         texts = dict.fromkeys(map(self.spellings.varied, self.sentences.covering(count)))
         if not texts:
-            raise tools.ToolError("no sentence can be written with the tokens that were found")
+            raise ToolError("no sentence can be written with the tokens that were found")
         compare_texts(list(texts), self.peer, self.subject, score)
         return score

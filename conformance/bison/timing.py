@@ -3,6 +3,7 @@
 import os
 from pathlib import Path
 
+from ..errors import ToolError
 from . import tools
 from .pairs import Pair
 from .sentences import Sentences
@@ -26,7 +27,7 @@ def measure(pair: Pair) -> str:
     peer_seconds, peer_nodes, layout = min(peer_runs)
     umbel_seconds, umbel_nodes = min(umbel_runs)
     if peer_nodes != umbel_nodes:
-        raise tools.ToolError(f"Bison built {peer_nodes} nodes, and Umbel {umbel_nodes}")
+        raise ToolError(f"Bison built {peer_nodes} nodes, and Umbel {umbel_nodes}")
     return (
         f"MB={megabytes:.1f} texts={len(texts)} nodes={peer_nodes} flex={layout}"
         f" peer_MB/s={megabytes / peer_seconds:.0f} umbel_MB/s={megabytes / umbel_seconds:.0f}"
@@ -47,7 +48,7 @@ def _texts(pair: Pair) -> list[str]:
             return whole
     if texts := _distinct(pair, (pair.sentences.start,)):
         return texts
-    raise tools.ToolError("too few distinct valid texts can be generated")
+    raise ToolError("too few distinct valid texts can be generated")
 
 
 def _list_item(sentences: Sentences) -> tuple[str, ...] | None:

@@ -5,11 +5,9 @@ import subprocess
 from collections.abc import Iterable
 from pathlib import Path
 
+from ..errors import ToolError
+
 _TIME_LIMIT = 300
-
-
-class ToolError(Exception):
-    """A program failed, so there is nothing to compare."""
 
 
 def run(

@@ -13,9 +13,10 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
+from ..errors import ToolError
 from . import outline
 from .mutations import rejected_mutants
-from .subject import ToolError, Umbel
+from .subject import Umbel
 
 _REPOSITORY = Path(__file__).resolve().parents[2]
 _EXTENSIONS = "cu,cuh,h,hpp,hxx,inl,cc,cpp,cxx"

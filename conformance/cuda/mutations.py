@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from .subject import ToolError
+from ..errors import ToolError
 
 _MAX_BYTES = 60_000
 _MAX_TRIES_A_MUTANT = 20

@@ -7,7 +7,8 @@ import importlib
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from .subject import Json, ToolError
+from ..errors import ToolError
+from .subject import Json
 
 DEFINITION = "function definition"
 LAUNCH = "kernel launch"

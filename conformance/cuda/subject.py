@@ -7,13 +7,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from ..errors import ToolError
+
 Json = dict[str, Any]
 
 _FILES_A_CALL = 200
-
-
-class ToolError(Exception):
-    """A tool is missing, or failed for a reason other than its input's syntax."""
 
 
 @dataclass(frozen=True)

@@ -100,22 +100,13 @@ impl Args {
     }
 
     fn options(&self) -> umbel::Options {
-        let Self {
-            piece_bytes,
-            batch_bytes,
-            fan_in,
-            lane_spacing,
-            work_limit,
-            guess_work_limit,
-            ..
-        } = *self;
         umbel::Options::default().tuning(Tuning {
-            piece_bytes,
-            batch_bytes,
-            fan_in,
-            lane_spacing,
-            work_limit,
-            guess_work_limit,
+            piece_bytes: self.piece_bytes,
+            batch_bytes: self.batch_bytes,
+            fan_in: self.fan_in,
+            lane_spacing: self.lane_spacing,
+            work_limit: self.work_limit,
+            guess_work_limit: self.guess_work_limit,
             ..Tuning::default()
         })
     }

@@ -4,7 +4,7 @@ use crate::pipeline::{Goal, Job};
 use crate::{Error, Grammar, Input, Parser, Tree};
 use std::ops::Range;
 use umbel_engine::tables::{CodeInfo, LONG_TOKEN_END, N_RESERVED_TERMINALS, Symbol};
-use umbel_engine::{Ending, Entry, Tally, parse_given};
+use umbel_engine::{Ending, Entry, Frame, Tally, parse_given};
 
 /// A kind of token of one grammar.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -90,15 +90,26 @@ impl Job<'_> {
         tokens: &mut [Entry],
     ) -> Result<(Ending, usize, Vec<Entry>, Tally), Error> {
         let mut tree = Vec::new();
-        let (ending, index, tally) = self.with_arena(|arena| {
-            let keep = |entries: &[Entry]| tree.extend(entries.iter().rev());
-            // SAFETY: callers take every terminal from these tables.
-            let result = unsafe {
-                parse_given(self.grammar.tables_and_memo(), &[], tokens, arena, keep, |_| {})
-            };
-            (result.0 != Ending::Full).then_some(result)
-        })?;
+        let keep = |entries: &[Entry]| tree.extend(entries.iter().rev());
+        let (ending, index, tally) = self.parse_on(&[], tokens, keep, |_| {})?;
         tree.reverse();
         Ok((ending, index, tree, tally))
+    }
+
+    /// The engine's [`parse_given`], in an arena that is large enough.
+    pub(crate) fn parse_on(
+        &self,
+        stack: &[Frame],
+        tokens: &mut [Entry],
+        mut keep: impl FnMut(&[Entry]),
+        mut keep_stack: impl FnMut(&[Frame]),
+    ) -> Result<(Ending, usize, Tally), Error> {
+        self.with_arena(|arena| {
+            let tables = self.grammar.tables_and_memo();
+            // SAFETY: callers take the stack and every terminal from these tables.
+            let result =
+                unsafe { parse_given(tables, stack, tokens, arena, &mut keep, &mut keep_stack) };
+            (result.0 != Ending::Full).then_some(result)
+        })
     }
 }

@@ -79,6 +79,8 @@ pub struct Tuning {
     pub guess_seed: u32,
     /// Whether GLR takes its shortcuts for long conflicts from the first token on.
     pub is_hasty: bool,
+    /// Whether even one thread looks for where the lexer's guesses rejoin, as several do.
+    pub always_rejoins: bool,
     /// The steps that GLR takes before a chart finds the tree instead.
     pub steps_before_chart: Option<u64>,
 }

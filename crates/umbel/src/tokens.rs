@@ -79,8 +79,7 @@ impl Tokens<'_> {
     pub fn count(&self) -> usize {
         let entries = self.stretch.entries();
         let is_counted = |info: CodeInfo| (info.len != CodeInfo::LONG) & (info.symbol > UNMATCHED);
-        let infos = entries.tables.codes.slice();
-        entries.codes.iter().map(|&code| usize::from(is_counted(infos[usize::from(code)]))).sum()
+        (0..entries.codes.len() as u32).filter(|&entry| is_counted(entries.info(entry))).count()
     }
 
     /// The first character that matches no token, or the first token that the hooks call an error.

@@ -38,6 +38,7 @@ pub(super) fn one_lane(tables: &Tables, len: usize) -> Chart<'static> {
 /// The GPU, if charts of so many products should use it and can.
 pub(super) fn choose_gpu(runtime: &Runtime, work: f64) -> Option<&Gpu> {
     let wants_gpu = match runtime.options.device {
+        // Counting the cores takes longer than a small chart.
         Device::Auto => {
             work > GPU_START_UP_WORK && work > GPU_START_UP_WORK * runtime.threads.count() as f64
         }

@@ -83,9 +83,7 @@ impl Sizes {
                 .next_power_of_two()
                 .min(32),
             guess_work_limit: tuning.guess_work_limit.unwrap_or(self.guess_work_limit),
-            // Tests cut small texts, which get one thread, and must come to both ways.
-            repairs_in_order: self.repairs_in_order
-                && tuning.piece_bytes.is_none_or(|bytes| bytes % 2 == 0),
+            repairs_in_order: self.repairs_in_order && !tuning.always_rejoins,
             // A short reach makes guesses fail in one more way.
             guess_reach: tuning
                 .piece_bytes

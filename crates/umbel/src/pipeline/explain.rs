@@ -11,7 +11,7 @@ use crate::position::Locator;
 use crate::{Error, Position, SyntaxError};
 use std::collections::HashSet;
 use umbel_engine::tables::{EOF, N_RESERVED_TERMINALS, Symbol, UNMATCHED};
-use umbel_engine::{ArenaWord, Ending, Entry, Frame, Scanner, View, parse_given};
+use umbel_engine::{ArenaWord, Ending, Entry, Frame, Scanner, View};
 
 pub(super) fn explain(job: Job, text: &[u8], offset: usize) -> Result<SyntaxError, Error> {
     if !job.grammar.tables().token_hooks.is_empty() {
@@ -79,20 +79,7 @@ fn explain_after_hooks(job: Job, text: &[u8], offset: usize) -> Result<SyntaxErr
     }
     entries.truncate(index);
     let mut stack = Vec::new();
-    let (_, n_parsed, _) = job.with_arena(|arena| {
-        // SAFETY: the tokens were lexed with these tables.
-        let result = unsafe {
-            parse_given(
-                job.grammar.tables_and_memo(),
-                &[],
-                &mut entries,
-                arena,
-                |_| {},
-                |it| stack = it.to_vec(),
-            )
-        };
-        (result.0 != Ending::Full).then_some(result)
-    })?;
+    let (_, n_parsed, _) = job.parse_on(&[], &mut entries, |_| {}, |it| stack = it.to_vec())?;
     let expected = job.expected_after(&stack, entries.split_off(n_parsed))?;
     Ok(SyntaxError::new(text, span, terminal == UNMATCHED, expected))
 }
@@ -115,20 +102,7 @@ impl Job<'_> {
             tokens.extend(
                 [terminal, UNMATCHED].map(|terminal| Entry::new(0, u32::from(terminal) << 16)),
             );
-            let (ending, n_taken, _) = self.with_arena(|arena| {
-                // SAFETY: the stack and the terminals are this grammar's.
-                let result = unsafe {
-                    parse_given(
-                        self.grammar.tables_and_memo(),
-                        stack,
-                        &mut tokens,
-                        arena,
-                        |_| {},
-                        |_| {},
-                    )
-                };
-                (result.0 != Ending::Full).then_some(result)
-            })?;
+            let (ending, n_taken, _) = self.parse_on(stack, &mut tokens, |_| {}, |_| {})?;
             if ending == Ending::Accepted || n_taken > n_before {
                 expected.push(terminal);
             }
