@@ -14,49 +14,26 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ..errors import ToolError
+from ..scores import Scores, add_arguments, report
+from ..subject import Umbel
 from . import outline
 from .mutations import rejected_mutants
-from .subject import Umbel
 
-_REPOSITORY = Path(__file__).resolve().parents[2]
 _EXTENSIONS = "cu,cuh,h,hpp,hxx,inl,cc,cpp,cxx"
 _BARS = {"corpora": 97.0, "mutations": 90.0, "tree-sitter": 99.0}
 
-# For each row of the report, how many cases passed, and how many there were.
-Scores = dict[str, tuple[int, int]]
-
 
 def main() -> int:
-    args = _arguments()
-    # `json` recurses once for each level of a tree.
-    sys.setrecursionlimit(20_000)
-    umbel = Umbel(args.umbel, shlex.split(args.grammar_arguments))
-    check = {"corpora": _corpora, "mutations": _mutations, "tree-sitter": _tree_sitter}[args.check]
-    try:
-        scores = check(umbel, args)
-    except (OSError, ToolError) as error:
-        print(f"error: {error}", file=sys.stderr)
-        return 2
-    for name, (n_passed, n_cases) in scores.items():
-        print(f"{name}: {n_passed:,} of {n_cases:,} ({n_passed / n_cases:.2%})")
-    bar = _BARS[args.check] if args.bar is None else args.bar
-    return int(any(100 * n_passed < bar * n_cases for n_passed, n_cases in scores.values()))
-
-
-def _arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="python3 -m conformance.cuda", description=__doc__)
+    add_arguments(parser, _BARS)
     add = parser.add_argument
-    add("check", choices=_BARS)
-    add("folders", type=Path, nargs="+")
-    add("--umbel", type=Path, default=_REPOSITORY / "target/release/umbel", help="its path")
     add("--grammar-arguments", default="-l cuda", help="default: %(default)s")
     add("--extensions", default=_EXTENSIONS, help="default: %(default)s")
-    add("--bar", type=float, help="the lowest percentage that passes; by default 97, 90 and 99")
     add("--clang", default="clang++", help="the judge of mutations")
-    add("--count", type=int, default=1000, help="how many mutations")
-    add("--seed", type=int, default=0)
-    add("-v", "--verbose", action="store_true", help="list the cases that fail")
-    return parser.parse_args()
+    args = parser.parse_args()
+    umbel = Umbel(args.umbel, shlex.split(args.grammar_arguments))
+    check = {"corpora": _corpora, "mutations": _mutations, "tree-sitter": _tree_sitter}[args.check]
+    return report(lambda: check(umbel, args), args, _BARS)
 
 
 def _sources(folders: Sequence[Path], extensions: str) -> list[Path]:
@@ -85,7 +62,7 @@ def _corpora(umbel: Umbel, args: argparse.Namespace) -> Scores:
 def _mutations(umbel: Umbel, args: argparse.Namespace) -> Scores:
     files = _sources(args.folders, args.extensions)
     valid = [file for file, error in zip(files, umbel.errors(files)) if error is None]
-    mutants = list(rejected_mutants(valid, args.clang, args.count, args.seed))
+    mutants = list(rejected_mutants(valid, args.clang, args.count or 1000, args.seed))
     with tempfile.TemporaryDirectory() as scratch:
         copies = [Path(scratch, f"{index}.cu") for index in range(len(mutants))]
         for copy, mutant in zip(copies, mutants):

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from ..errors import ToolError
-from .subject import Json
+from ..subject import Json
 
 DEFINITION = "function definition"
 LAUNCH = "kernel launch"

@@ -7,10 +7,12 @@ use umbel_grammar::Source;
 type Names = &'static [&'static str];
 
 /// Each language's name, its grammar files, its own extensions, and those that it shares.
-const LANGUAGES: [(&str, Names, Names, Names); 4] = [
+const LANGUAGES: [(&str, Names, Names, Names); 6] = [
     ("sysy", &["SysY.g4"], &["sy"], &[]),
     ("json", &["Json.g4"], &["json"], &[]),
     ("rna", &["rna.y"], &["rna"], &[]),
+    ("mlir", &["MlirParser.g4", "MlirLexer.g4", "MlirParser.hooks.toml"], &["mlir"], &[]),
+    ("mlir-2018", &["Mlir2018.g4", "Mlir2018.hooks.toml"], &[], &["mlir"]),
     (
         "cuda",
         &["CudaParser.g4", "CudaLexer.g4", "CudaParser.hooks.toml"],

@@ -36,7 +36,7 @@ struct Args {
     /// The sections to run
     #[arg(value_enum, default_values = ["core", "threads", "gpu", "cli", "count"])]
     sections: Vec<Section>,
-    /// The bundled language; only sysy and cuda have peers, and only sysy and json have generated texts
+    /// The bundled language; only sysy, cuda and mlir have peers, and only sysy and json have generated texts
     #[arg(short, long, default_value = "sysy")]
     language: String,
     /// Texts in place of generated ones: the language's valid files in a folder, or a file of texts that each

@@ -24,7 +24,7 @@ pub struct Peer<'a> {
     args: &'a Args,
 }
 
-fn all(args: &Args) -> [Peer<'_>; 10] {
+fn all(args: &Args) -> [Peer<'_>; 12] {
     let antlr = Peer {
         name: "ANTLR Java",
         language: "sysy",
@@ -94,6 +94,23 @@ fn all(args: &Args) -> [Peer<'_>; 10] {
             run: "../rust/release/peer tree-sitter-cuda",
             has_same_tree: false,
             ..rust
+        },
+        Peer {
+            name: "tree-sitter-mlir",
+            language: "mlir",
+            works: &[Work::Tree],
+            run: "../rust/release/peer tree-sitter-mlir",
+            has_same_tree: false,
+            ..rust
+        },
+        Peer {
+            name: "mlir-opt",
+            language: "mlir",
+            works: &[Work::Tree],
+            build: "mlir-opt-22 --version",
+            run: r#"python3 "$PEERS/mlir_opt.py""#,
+            has_same_tree: false,
+            ..antlr
         },
         Peer {
             name: "ANTLR C++",

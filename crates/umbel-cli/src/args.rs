@@ -1,7 +1,7 @@
 //! The command line.
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use clap::{Args, Parser, ValueEnum, ValueHint};
+use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use umbel::Language;
@@ -53,11 +53,23 @@ pub enum Command {
         #[command(flatten)]
         common: Common,
     },
+    /// Work with MLIR files
+    #[command(subcommand)]
+    Mlir(MlirCommand),
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
 }
 
-#[derive(Args)]
+#[derive(Subcommand)]
+pub enum MlirCommand {
+    /// Print each distinct type once, as mlir-opt spells it
+    Types {
+        #[command(flatten)]
+        common: Common,
+    },
+}
+
+#[derive(Args, Clone)]
 pub struct Common {
     /// Files, folders, or - for standard input
     #[arg(required = true, value_name = "PATH")]

@@ -1,6 +1,7 @@
 //! Standard output, messages on standard error, and the exit status that they add up to.
 
 use indicatif::ProgressBar;
+use std::collections::HashSet;
 use std::io::{self, BufWriter, StdoutLock, Write};
 use std::path::Path;
 use std::time::Duration;
@@ -29,6 +30,8 @@ pub struct Console {
     pub status: Status,
     /// The bar to step around, while there is one.
     pub bar: Option<ProgressBar>,
+    /// What has been printed of the lines that stand only once.
+    pub seen_lines: HashSet<String>,
 }
 
 impl Console {
@@ -37,6 +40,7 @@ impl Console {
             out: BufWriter::with_capacity(64 << 10, io::stdout().lock()),
             status: Status::Valid,
             bar: None,
+            seen_lines: HashSet::new(),
         }
     }
 

@@ -9,7 +9,7 @@ mod printer;
 mod progress;
 mod run;
 
-use args::{Command, TreeFormat};
+use args::{Command, Common, MlirCommand, TreeFormat};
 use clap::{CommandFactory, Parser};
 use console::{Console, Status};
 use output::Task;
@@ -35,6 +35,7 @@ fn main() -> ExitCode {
         Command::Trace { common } => run::run(common, Task::Trace, &mut console),
         Command::Check { common, format } => run::run(common, Task::Check(*format), &mut console),
         Command::Lex { common, all } => run::run(common, Task::Lex { all: *all }, &mut console),
+        Command::Mlir(MlirCommand::Types { common }) => list_types(common, &mut console),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(*shell, &mut Command::command(), "umbel", &mut script);
@@ -51,4 +52,12 @@ fn main() -> ExitCode {
         Err(run::Stop::Fatal(error)) => console.report(None, &error),
     }
     ExitCode::from(console.status as u8)
+}
+
+fn list_types(common: &Common, console: &mut Console) -> Result<(), run::Stop> {
+    let language = common.language.or(umbel::Language::named("mlir"));
+    if !common.grammar.is_empty() || language.is_some_and(|it| !it.name().starts_with("mlir")) {
+        return Err(run::Stop::Usage("`mlir types` reads the languages mlir and mlir-2018".into()));
+    }
+    run::run(&Common { language, ..common.clone() }, Task::Types, console)
 }

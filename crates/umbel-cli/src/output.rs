@@ -18,6 +18,8 @@ pub enum Task {
     /// The whole forest.
     Draw,
     Trace,
+    /// MLIR types.
+    Types,
 }
 
 impl Task {
@@ -37,6 +39,8 @@ pub enum Content {
     Tree(Tree<'static>),
     Tokens(Tokens<'static>),
     Count(Count),
+    /// Lines that are printed unless an earlier file has had them.
+    Distinct(Vec<String>),
     Forest(Box<Forest<'static>>),
 }
 

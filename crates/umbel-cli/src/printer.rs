@@ -6,7 +6,8 @@ use crate::run::Stop;
 use std::io::{self, Write};
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use umbel::{Error, Escape, Input, Parser, Tokens};
+use umbel::mlir::Types;
+use umbel::{Error, Escape, Input, Parser, Tokens, Tree};
 
 /// Workers print into memory while their output for one file, and for all files that wait their
 /// turn, stays under these sizes. Past them, a file is printed when its turn comes.
@@ -64,6 +65,14 @@ impl Printer {
                 |key, tree| self.prepare(key, tree.map(Content::Tree)),
                 sink,
             ),
+            Task::Types => {
+                let spell = |tree: Tree| Types::of(&tree).map_or(Ok(Vec::new()), Types::spellings);
+                parser.parse_each(
+                    inputs,
+                    |key, tree| self.prepare(key, tree.and_then(spell).map(Content::Distinct)),
+                    sink,
+                )
+            }
             Task::Count => parser.count_each(
                 inputs,
                 |key, count| self.prepare(key, count.map(Content::Count)),
@@ -130,7 +139,9 @@ impl Printer {
         let printed = result.write(self.task, self.escape, &mut buffer).ok().map(|()| buffer.bytes);
         if let Some(bytes) = &printed {
             self.waiting.fetch_add(bytes.len(), Relaxed);
-            result.content = Content::Nothing;
+            if self.task != Task::Types {
+                result.content = Content::Nothing;
+            }
         }
         Finished { result, printed, totals }
     }
@@ -151,6 +162,12 @@ impl Printer {
                 self.waiting.fetch_sub(bytes.len(), Relaxed);
             }
             None => result.write(self.task, self.escape, &mut console.out)?,
+        }
+        if let Content::Distinct(lines) = &result.content {
+            for line in lines.iter().filter(|&line| console.seen_lines.insert(line.clone())) {
+                self.escape.write(&mut console.out, line.as_bytes())?;
+                console.out.write_all(b"\n")?;
+            }
         }
         if let Some(warning) = &result.warning {
             console.show(Status::Valid, warning);

@@ -238,3 +238,17 @@ fn a_closed_pipe_ends_the_program_quietly() {
     let output = child.wait_with_output().unwrap();
     assert_eq!((output.status.code(), output.stderr), (Some(0), Vec::new()));
 }
+
+#[test]
+fn mlir_types_are_listed_once_and_checked() {
+    let folder = Folder::with(&[
+        ("a.mlir", "!t = tensor<2 x f32>\nfunc.func private @f(!t) -> i1"),
+        ("b.mlir", "a.b : i1, index"),
+        ("old/c.mlir", "extfunc @f(tensor<??int>)"),
+        ("bad/d.mlir", "a.b : vector<0xi1>"),
+    ]);
+    assert_eq!(folder.run("mlir types a.mlir b.mlir"), valid("tensor<2xf32>\ni1\nindex\n"));
+    assert_eq!(folder.run("mlir types -l mlir-2018 old"), valid("tensor<*xindex>\n"));
+    let checked = folder.run("check bad");
+    assert!(checked.status == 1 && checked.err.contains("bad/d.mlir:1:7"), "{checked:?}");
+}

@@ -1,7 +1,7 @@
 //! The hooks file: what happens to tokens between the lexer and the parser, said as data.
 
 use crate::scanner::Result;
-use crate::{Effect, Grammar, Source, Span, TokenId};
+use crate::{Effect, Grammar, RuleId, Source, Span, TokenId};
 use serde::Deserialize;
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -27,6 +27,8 @@ pub struct Hooks {
     pub delimiters: Vec<Delimiter>,
     /// Each token, and the one whose name it is shown with.
     pub renamings: Vec<(TokenId, TokenId)>,
+    /// Rules whose nodes always get an entry of their own.
+    pub stored: Vec<RuleId>,
     /// The parts that tokens play in conditionals.
     pub token_roles: Vec<(TokenId, TokenRole)>,
     /// The parts that the words of directives play.
@@ -102,6 +104,7 @@ type Text = Spanned<String>;
 #[serde(default, deny_unknown_fields)]
 struct File {
     extra: Vec<Text>,
+    stored: Vec<Text>,
     errors: BTreeMap<Text, String>,
     split: BTreeMap<Text, Vec<Text>>,
     retype: Vec<RetypeEntry>,
@@ -228,6 +231,14 @@ impl Resolver<'_> {
             .chain(file.errors.keys())
             .chain(&file.conditionals.token)
             .try_for_each(|name| self.require_shown(name))?;
+        for name in &file.stored {
+            let index = self.grammar.rules.iter().position(|rule| rule.name == *name.get_ref());
+            hooks.stored.push(self.require(
+                name,
+                index.map(RuleId),
+                "the grammar has no such rule",
+            )?);
+        }
         for (name, message) in &file.errors {
             hooks.errors.push((self.token(name)?, message.replace(char::is_control, " ")));
         }

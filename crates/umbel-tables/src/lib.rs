@@ -71,7 +71,8 @@ pub fn build(
     let lexer = lexer::Rows::new(&lexer_rules, &dfa, &codes)?;
     // Bison resolves conflicts by lookahead, so its grammars must keep the ones that they have.
     let is_antlr_tree = purpose == Purpose::OneTree && !cfg.is_bison;
-    let units = Units::new(&cfg, is_antlr_tree && analysis::cyclic(&cfg).is_clear());
+    let stored = grammar.hooks.as_ref().map_or(&[][..], |hooks| &hooks.stored);
+    let units = Units::new(&cfg, is_antlr_tree && analysis::cyclic(&cfg).is_clear(), stored);
     let chains = Chains::new(&cfg, &units);
     let counts_nodes = !is_antlr_tree || inline::inline_token_rules(&mut cfg, &units);
     let analysis = Analysis::new(&cfg);

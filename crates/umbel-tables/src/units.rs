@@ -9,6 +9,7 @@
 
 use crate::cfg::{Cfg, NonterminalId, Part};
 use fixedbitset::FixedBitSet;
+use umbel_grammar::RuleId;
 
 pub(crate) struct Units {
     /// The unit productions that are not stored.
@@ -19,7 +20,7 @@ pub(crate) struct Units {
 }
 
 impl Units {
-    pub fn new(cfg: &Cfg, has_preferred_chains: bool) -> Self {
+    pub fn new(cfg: &Cfg, has_preferred_chains: bool, always_stored: &[RuleId]) -> Self {
         let flat_lists = flat_lists(cfg);
         let mut reaches = vec![FixedBitSet::with_capacity(cfg.n_symbols()); cfg.nonterminals.len()];
         for (index, reach) in reaches.iter_mut().enumerate() {
@@ -30,7 +31,9 @@ impl Units {
         for (index, production) in
             cfg.productions.iter().enumerate().filter(|(_, it)| !flat_lists[it.lhs.0])
         {
+            let rule = cfg.nonterminals[production.lhs.0].rule;
             let added = match production.rhs[..] {
+                _ if rule.is_some_and(|rule| always_stored.contains(&rule)) => None,
                 [Part::Tokens(set)] => Some(cfg.sets[set].clone()),
                 [Part::Nonterminal(child)] if !flat_lists[child.0] => {
                     Some(reaches[child.0].clone())

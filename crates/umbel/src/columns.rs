@@ -96,6 +96,14 @@ impl<'a> Entries<'a> {
         u32::from(self.codes[entry as usize]) < self.tables.shape.first_production_code
     }
 
+    /// Whether the entry stands for a token, which the first of a long token's two does not.
+    #[inline]
+    pub fn is_whole_token(&self, entry: u32) -> bool {
+        self.is_token(entry)
+            && (entry as usize + 1 == self.codes.len()
+                || self.info(entry + 1).len != CodeInfo::LONG)
+    }
+
     /// The first entry of the subtree or the token that `entry` stands for.
     #[inline]
     pub fn first_of(&self, entry: u32) -> u32 {

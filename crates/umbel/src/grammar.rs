@@ -1,6 +1,7 @@
 //! A grammar whose tables are built.
 
 use crate::memory::{Block, Pages};
+use crate::semantics::Semantics;
 use crate::{Error, Language, Loader};
 use std::fmt;
 use std::path::Path;
@@ -19,6 +20,7 @@ struct Inner {
     /// Names, each with its literal.
     names: Vec<(String, Option<String>)>,
     recipe: Recipe,
+    semantics: Option<&'static Semantics>,
     /// The memory of the CPU's memo, and its address.
     memo: OnceLock<Option<(Block, usize)>>,
     stepwise: Variant,
@@ -137,7 +139,13 @@ impl Grammar {
             None => (line.to_owned(), None),
         };
         let names = String::from_utf8_lossy(&image.tables.names).lines().map(split).collect();
+        let language = match &recipe {
+            Recipe::Bundled(language) => Some(*language),
+            Recipe::Loaded(_, loader) => loader.language,
+            Recipe::Variant => None,
+        };
         Self(Arc::new(Inner {
+            semantics: language.and_then(Language::semantics),
             image,
             names,
             recipe,
@@ -189,6 +197,22 @@ impl Grammar {
     #[inline]
     pub(crate) fn tables(&self) -> &Tables<'_> {
         &self.0.image.tables
+    }
+
+    /// Whether these are the very tables that a bundled language comes with.
+    pub(crate) fn is_bundled(&self) -> bool {
+        matches!(self.0.recipe, Recipe::Bundled(_))
+    }
+
+    pub(crate) fn semantics(&self) -> Option<&'static Semantics> {
+        self.0.semantics
+    }
+
+    /// The names of tokens and rules, in the order of their [`kind_id`](crate::Node::kind_id)s.
+    pub(crate) fn kinds(&self) -> impl Iterator<Item = &str> {
+        let tables = self.tables();
+        let n_kinds = tables.shape.n_terminals as usize + tables.label_starts.len();
+        self.0.names.iter().take(n_kinds).map(|(name, _)| &**name)
     }
 
     pub(crate) fn has_forks(&self) -> bool {

@@ -1,7 +1,8 @@
 //! The bundled languages, whose tables are built with the crate.
 
 use crate::grammar::{Image, Recipe};
-use crate::{Error, Grammar, Loader};
+use crate::semantics::Semantics;
+use crate::{Error, Grammar, Loader, mlir};
 use std::path::Path;
 use umbel_grammar::Source;
 
@@ -28,6 +29,12 @@ static ALL: &[Language] = include!(concat!(env!("OUT_DIR"), "/languages.rs"));
 
 fn has_extension(path: &Path, known: &[&str]) -> bool {
     path.extension().is_some_and(|own| known.iter().any(|known| own.eq_ignore_ascii_case(known)))
+}
+
+impl std::fmt::Debug for Language {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(self.name)
+    }
 }
 
 impl Language {
@@ -68,8 +75,16 @@ impl Language {
     }
 
     /// Its grammar, starting from another rule than the first.
-    pub fn grammar_from(&self, start: &str) -> Result<Grammar, Error> {
-        Loader::default().start(start).build(self.files())
+    pub fn grammar_from(&'static self, start: &str) -> Result<Grammar, Error> {
+        Loader::default().start(start).language(self)
+    }
+
+    pub(crate) fn semantics(&self) -> Option<&'static Semantics> {
+        match self.name {
+            "mlir" => Some(&mlir::SEMANTICS),
+            "mlir-2018" => Some(&mlir::SEMANTICS_2018),
+            _ => None,
+        }
     }
 
     pub(crate) fn files(&self) -> Vec<Source> {

@@ -20,6 +20,8 @@ use umbel_tables::Purpose;
 pub struct Loader {
     options: umbel_grammar::Options,
     takes_prefix: bool,
+    /// There while a bundled language is built anew.
+    pub(crate) language: Option<&'static Language>,
     cache_folder: Option<PathBuf>,
 }
 
@@ -28,6 +30,7 @@ impl Default for Loader {
         Self {
             options: Default::default(),
             takes_prefix: false,
+            language: None,
             cache_folder: cache::usual_folder(),
         }
     }
@@ -70,7 +73,7 @@ impl Loader {
         if self.options.start.is_none() && !self.takes_prefix {
             return Ok(language.grammar());
         }
-        self.build(language.files())
+        Self { language: Some(language), ..self.clone() }.build(language.files())
     }
 
     pub(crate) fn build(&self, sources: Vec<Source>) -> Result<Grammar, Error> {

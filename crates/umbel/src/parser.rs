@@ -43,14 +43,35 @@ impl Parser {
         Job::new(&self.runtime, &self.grammar, goal)
     }
 
+    /// The checks of a bundled language read the tree.
+    fn job_for_verdicts(&self) -> Job<'_> {
+        self.job(if self.grammar.semantics().is_some() { Goal::Trees } else { Goal::Verdicts })
+    }
+
+    fn verdict(&self, result: Result<Parsed, Error>) -> Result<(), Error> {
+        match self.grammar.semantics() {
+            Some(_) => self.checked_tree(result).map(drop),
+            None => result.map(drop),
+        }
+    }
+
+    fn checked_tree<'a>(&self, result: Result<Parsed<'a>, Error>) -> Result<Tree<'a>, Error> {
+        let tree = result?.into_tree();
+        let flaws = self.grammar.semantics().map(|semantics| (semantics.check)(&tree));
+        match flaws.into_iter().flatten().next() {
+            Some(flaw) => Err(flaw.into_error(tree.source())),
+            None => Ok(tree),
+        }
+    }
+
     /// Parses one input. The tree borrows the text, or owns it if it is given a `String` or a file.
     pub fn parse<'a>(&self, input: impl Into<Input<'a>>) -> Result<Tree<'a>, Error> {
-        self.job(Goal::Trees).run_one(input.into()).map(Parsed::into_tree)
+        self.checked_tree(self.job(Goal::Trees).run_one(input.into()))
     }
 
     /// Tells whether an input is valid, which is faster than keeping its tree.
     pub fn check<'a>(&self, input: impl Into<Input<'a>>) -> Result<(), Error> {
-        self.job(Goal::Verdicts).run_one(input.into()).map(drop)
+        self.verdict(self.job_for_verdicts().run_one(input.into()))
     }
 
     /// Lexes one input. With `keep_hidden`, skipped tokens and other channels are kept too.
@@ -109,7 +130,7 @@ impl Parser {
     ) -> Result<(), E> {
         self.job(Goal::Trees).stream(
             inputs.into_iter(),
-            |key, result| map(key, result.map(Parsed::into_tree)),
+            |key, result| map(key, self.checked_tree(result)),
             sink,
         )
     }
@@ -121,9 +142,9 @@ impl Parser {
         map: impl Fn(K, Result<(), Error>) -> R + Sync,
         sink: impl FnMut(R) -> Result<(), E>,
     ) -> Result<(), E> {
-        self.job(Goal::Verdicts).stream(
+        self.job_for_verdicts().stream(
             inputs.into_iter(),
-            |key, result| map(key, result.map(drop)),
+            |key, result| map(key, self.verdict(result)),
             sink,
         )
     }

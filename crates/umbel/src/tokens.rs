@@ -3,7 +3,6 @@
 use crate::columns::Stretch;
 use crate::input::Text;
 use crate::position::Locator;
-use crate::tree::write_escaped;
 use crate::{Escape, Position, SyntaxError};
 use std::borrow::Cow;
 use std::collections::VecDeque;
@@ -116,7 +115,7 @@ impl Tokens<'_> {
             [line, ":", column, "\t", token.kind, "\t"]
                 .iter()
                 .try_for_each(|part| out.write_all(part.as_bytes()))?;
-            write_escaped(out, token.bytes, escape)?;
+            escape.write(out, token.bytes)?;
             out.write_all(b"\n")?;
         }
         Ok(())

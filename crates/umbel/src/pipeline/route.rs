@@ -220,7 +220,11 @@ impl<'j> Job<'j> {
     pub fn judge(&self, text: &[u8], ending: Ending, offset: u32) -> Result<(), Error> {
         match ending {
             Ending::Accepted => Ok(()),
-            Ending::Error => Err(Error::Syntax(Box::new(explain(*self, text, offset as usize)?))),
+            Ending::Error => {
+                let error = explain(*self, text, offset as usize)?;
+                let better = self.grammar.semantics().and_then(|it| (it.reword)(text, &error));
+                Err(better.map_or(Error::Syntax(error.into()), |flaw| flaw.into_error(text)))
+            }
             Ending::TooLarge => {
                 Err(Error::Limit("the tree has more than 2^32 stored nodes and tokens".into()))
             }

@@ -10,13 +10,13 @@ mod walk;
 pub use extras::Extra;
 pub use node::{Children, Node};
 pub use print::Escape;
-pub(crate) use print::write_escaped;
 pub use walk::Walk;
 
-use crate::columns::Stretch;
+use crate::columns::{Entries, Stretch};
 use crate::input::Text;
 use crate::{Diagnostic, Grammar};
 use index::Indexes;
+use std::any::Any;
 use std::fmt;
 use std::sync::OnceLock;
 use umbel_engine::{Entry, Tally, Tie};
@@ -104,6 +104,27 @@ impl<'a> Tree<'a> {
     pub fn stored_bytes(&self) -> usize {
         let entries = self.stretch.entries();
         size_of_val(entries.codes) + size_of_val(entries.values)
+    }
+
+    pub(crate) fn grammar(&self) -> &Grammar {
+        self.stretch.grammar()
+    }
+
+    pub(crate) fn entries(&self) -> Entries<'_> {
+        self.stretch.entries()
+    }
+
+    /// The lowest node of a visible entry.
+    pub(crate) fn node_at(&self, entry: u32) -> Node<'_> {
+        Node {
+            tree: self,
+            handle: walk::Handle { entry, symbol: self.entries().info(entry).symbol },
+        }
+    }
+
+    /// What the checks of a bundled language have worked out, once they have run.
+    pub(crate) fn meaning(&self) -> &OnceLock<Box<dyn Any + Send + Sync>> {
+        &self.indexes().meaning
     }
 
     fn indexes(&self) -> &Indexes {

@@ -52,6 +52,15 @@ impl<'t> Node<'t> {
         self.tree.stretch.entries().tables.is_terminal(self.handle.symbol)
     }
 
+    /// The index of its entry, which it shares with the nodes that have it as their only child.
+    pub(crate) fn entry(&self) -> u32 {
+        self.handle.entry
+    }
+
+    pub(crate) fn tree(&self) -> &'t Tree<'t> {
+        self.tree
+    }
+
     pub(super) fn is_eof(&self) -> bool {
         self.handle.symbol == EOF
     }

@@ -16,8 +16,16 @@ pub enum Escape {
     Controls,
 }
 
+impl Escape {
+    /// Writes `bytes` with those characters spelled out, and U+FFFD for what is not UTF-8.
+    #[inline]
+    pub fn write(self, out: &mut impl Write, bytes: &[u8]) -> io::Result<()> {
+        write_escaped(out, bytes, self)
+    }
+}
+
 #[inline]
-pub(crate) fn write_escaped(out: &mut impl Write, bytes: &[u8], escape: Escape) -> io::Result<()> {
+fn write_escaped(out: &mut impl Write, bytes: &[u8], escape: Escape) -> io::Result<()> {
     if bytes.iter().all(|byte| (b' '..=b'~').contains(byte)) {
         return out.write_all(bytes);
     }

@@ -107,6 +107,7 @@ impl Strained {
             ("sysy", sysy_program as fn(&mut Rng) -> String),
             ("json", json_document),
             ("cuda", crate::cuda::program),
+            ("mlir", crate::mlir::program),
         ];
         for (name, generate) in languages {
             let grammar = Grammar::bundled(name).unwrap();

@@ -15,6 +15,7 @@ mod labels;
 mod lanes;
 mod lexer;
 mod loading;
+mod mlir;
 mod random;
 mod scale;
 

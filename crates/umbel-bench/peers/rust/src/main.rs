@@ -13,13 +13,16 @@ fn main() {
     let arguments: Vec<String> = std::env::args().collect();
     let corpus = std::fs::read_to_string(&arguments[2]).expect("a UTF-8 corpus");
     let mut parser = tree_sitter::Parser::new();
-    let is_cuda = arguments[1].ends_with("cuda");
-    let language = if is_cuda { tree_sitter_cuda::LANGUAGE } else { tree_sitter_c::LANGUAGE };
+    let language = match arguments[1].rsplit('-').next() {
+        Some("cuda") => tree_sitter_cuda::LANGUAGE,
+        Some("mlir") => tree_sitter_mlir::LANGUAGE,
+        _ => tree_sitter_c::LANGUAGE,
+    };
     parser.set_language(&language.into()).expect("a matching tree-sitter");
     let mut count_one = |text: &str| match (arguments[1].as_str(), arguments[3].as_str()) {
         ("logos", _) => sysy_tokens::Token::lexer(text.as_bytes()).map(black_box).count(),
         ("logos-cuda", _) => cuda_tokens::Token::lexer(text.as_bytes()).map(black_box).count(),
-        ("tree-sitter" | "tree-sitter-cuda", _) => {
+        ("tree-sitter" | "tree-sitter-cuda" | "tree-sitter-mlir", _) => {
             parser.parse(text, None).expect("a tree").root_node().descendant_count()
         }
         #[cfg(feature = "antlr")]

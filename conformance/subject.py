@@ -1,4 +1,4 @@
-"""Runs Umbel on CUDA files."""
+"""Runs Umbel on the files of a bundled language."""
 
 import json
 import subprocess
@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ..errors import ToolError
+from .errors import ToolError
 
 Json = dict[str, Any]
 

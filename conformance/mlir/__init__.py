@@ -1,0 +1,1 @@
+"""Compares the bundled MLIR with mlir-opt."""
