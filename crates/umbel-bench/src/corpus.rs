@@ -29,6 +29,12 @@ pub struct Shuffle {
 }
 
 impl Shuffle {
+    /// Where some stretches of the whole lie in it.
+    pub fn spans_of(&self, texts: &[&[u8]]) -> Vec<Range<usize>> {
+        let start = |text: &[u8]| text.as_ptr().addr() - self.whole.as_ptr().addr();
+        texts.iter().map(|text| start(text)..start(text) + text.len()).collect()
+    }
+
     pub fn files(&self) -> Vec<&[u8]> {
         self.spans.iter().map(|span| &self.whole[span.clone()]).collect()
     }

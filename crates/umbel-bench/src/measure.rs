@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use std::time::Instant;
-use umbel::{Error, Input, Parser, Tree};
+use umbel::{Error, Input, Parser, Query, Tree};
 
 /// What is timed.
 #[derive(Clone, Copy, PartialEq)]
@@ -14,6 +14,8 @@ pub enum Work {
     Parse,
     /// Build the tree, and then read every node's kind.
     Visit,
+    /// Parse, and find the matches of the language's usual query.
+    Query,
 }
 
 impl Work {
@@ -23,6 +25,7 @@ impl Work {
             Self::Check => "check",
             Self::Tree | Self::Parse => "tree",
             Self::Visit => "visit",
+            Self::Query => "query",
         }
     }
 }
@@ -60,6 +63,18 @@ fn visit(tree: &Tree) -> u64 {
     count
 }
 
+/// The first of these that fits the grammar. The tree-sitter peers have the same.
+fn usual_query(parser: &Parser) -> Result<Query, Error> {
+    let sources = [
+        r#"(funcDef (Ident) @function) (unaryExp (Ident) @callee "(" (#eq? @callee "putint"))"#,
+        r#"(postfixExpression/KernelLaunch) @launch (postfixExpression/Call callee: (_) @callee (#match? @callee "^cuda[A-Z]"))"#,
+        r#"(member (String) @key (#starts-with? @key "\"ab"))"#,
+        r#"(funcOperation name: "func.func" (SYMBOL) @name)"#,
+    ];
+    let fitting = sources.iter().find_map(|source| Query::new(parser.grammar(), source).ok());
+    fitting.map_or_else(|| Query::new(parser.grammar(), "(EOF) @end"), Ok)
+}
+
 /// One pass as a stream: each result is used and then dropped, as the peers do.
 pub fn pass(parser: &Parser, texts: &[&[u8]], work: Work) -> Result<u64, Error> {
     let (inputs, mut total) = (texts.iter().map(|text| ((), Input::from(text))), 0);
@@ -78,6 +93,12 @@ pub fn pass(parser: &Parser, texts: &[&[u8]], work: Work) -> Result<u64, Error> 
         Work::Parse => {
             parser.parse_each(inputs, |(), tree| tree.map(|tree| tree.token_count()), sink)
         }
+        Work::Query => parser.query_each(
+            &usual_query(parser)?,
+            inputs,
+            |(), all| all.map(|it| it.len() as u64),
+            sink,
+        ),
         Work::Visit => parser.parse_each(inputs, |(), tree| tree.map(|tree| visit(&tree)), sink),
     }?;
     Ok(total)

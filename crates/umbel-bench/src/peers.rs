@@ -90,7 +90,7 @@ fn all(args: &Args) -> [Peer<'_>; 12] {
         Peer {
             name: "tree-sitter-cuda",
             language: "cuda",
-            works: &[Work::Tree],
+            works: &[Work::Tree, Work::Query],
             run: "../rust/release/peer tree-sitter-cuda",
             has_same_tree: false,
             ..rust

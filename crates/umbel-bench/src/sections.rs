@@ -6,10 +6,10 @@ use crate::{Args, peers};
 use anyhow::{Context, Result, ensure};
 use std::path::Path;
 use std::process::{Command, Stdio};
-use umbel::unstable::Resident;
+use umbel::device::Uploaded;
 use umbel::{Device, Grammar, Language, Options, Parser, Tree};
 
-const CORE_WORKS: [Work; 3] = [Work::Lex, Work::Tree, Work::Visit];
+const CORE_WORKS: [Work; 4] = [Work::Lex, Work::Tree, Work::Visit, Work::Query];
 
 fn parser(args: &Args, options: Options) -> Result<Parser> {
     Ok(Parser::with_options(&Grammar::bundled(&args.language)?, options)?)
@@ -41,7 +41,9 @@ pub fn core(args: &Args, corpus: &Corpus) -> Result<()> {
 
     let peers = peers::build(args);
     for (shape, texts) in shapes(&shuffle) {
-        println!("\n| One core, {shape}, MB/s | Lex | Tree | Tree and visit |\n|---|---|---|---|");
+        println!(
+            "\n| One core, {shape}, MB/s | Lex | Tree | Tree and visit | Query |\n|---|---|---|---|---|"
+        );
         // Where nodes are counted only on demand, that is no part of building the tree.
         let timed = |work| if work == Work::Tree { Work::Parse } else { work };
         let time = |work| best_of(15, || pass(&umbel, &texts, timed(work)));
@@ -126,21 +128,29 @@ pub fn gpu(args: &Args, large: &Shuffle) -> Result<()> {
         return Ok(());
     }
     println!(
-        "\n| {} MiB on the GPU, GB/s | Resident | Host to trees | Host to verdicts | First call | Stitcher | CPU fallback |",
+        "\n| {} MiB on the GPU, GB/s | Resident | Host to trees | Host to verdicts | Host to matches | First call | Stitcher | CPU fallback |",
         args.large_mib
     );
-    println!("|---|---|---|---|---|---|---|");
+    println!("|---|---|---|---|---|---|---|---|");
     for (shape, texts) in shapes(large) {
-        let n_nodes =
-            pass(&parser(args, Options::default().device(Device::Cpu))?, &texts, Work::Tree)?;
+        let cpu = parser(args, Options::default().device(Device::Cpu))?;
+        let n_nodes = pass(&cpu, &texts, Work::Tree)?;
         let umbel = parser(args, options)?;
         let first = best_of(1, || pass(&umbel, &texts, Work::Tree))?;
         let trees = best_of(6, || pass(&umbel, &texts, Work::Tree))?;
         let verdicts = best_of(4, || pass(&umbel, &texts, Work::Check))?;
-        let on_device = Resident::new(&umbel, &texts)?;
-        let resident = best_of(6, || on_device.parse())?;
+        let matches = best_of(4, || pass(&umbel, &texts, Work::Query))?;
         ensure!(
-            [first, trees, resident].iter().all(|it| it.count == n_nodes),
+            matches.count == pass(&cpu, &texts, Work::Query)?,
+            "the GPU and the CPU find different matches"
+        );
+        let (on_device, spans) = (Uploaded::new(&umbel, &large.whole)?, large.spans_of(&texts));
+        let resident = best_of(6, || {
+            let trees = umbel.parse_on_device(&on_device.texts(&spans))?;
+            trees.into_iter().try_for_each(|tree| tree.map(drop)).map(|()| 0)
+        })?;
+        ensure!(
+            [first, trees].iter().all(|it| it.count == n_nodes),
             "the GPU and the CPU count different nodes"
         );
 
@@ -148,13 +158,13 @@ pub fn gpu(args: &Args, large: &Shuffle) -> Result<()> {
         let stitched = 100.0 * stats.stitched_tokens as f64
             / (stats.lane_tokens + stats.stitched_tokens) as f64;
         let fallback = 100.0 * stats.fallback_bytes as f64 / stats.gpu_bytes as f64;
-        let speeds =
-            [resident, trees, verdicts, first].map(|it| format!("{:.1}", it.speed(&texts) / 1e3));
+        let speeds = [resident, trees, verdicts, matches, first]
+            .map(|it| format!("{:.1}", it.speed(&texts) / 1e3));
         println!("| {shape} | {} | {stitched:.1}% | {fallback:.2}% |", speeds.join(" | "));
         drop((on_device, umbel));
         if args.stages {
             let timed = parser(args, options.time_stages(true))?;
-            print_stages(&timed, shape, || pass(&timed, &texts, Work::Tree))?;
+            print_stages(&timed, shape, || pass(&timed, &texts, Work::Query))?;
         }
     }
     Ok(())

@@ -53,6 +53,21 @@ pub enum Command {
         #[command(flatten)]
         common: Common,
     },
+    /// Print what a query captures: PATH:LINE:COL, name and text, with tabs between
+    Query {
+        /// Patterns in tree-sitter's query syntax, or a file that has them
+        query: String,
+        #[command(flatten)]
+        common: Common,
+        /// How to print the matches
+        #[arg(long, value_enum, default_value_t)]
+        format: QueryFormat,
+    },
+    /// Write the string library for CUDA C++ into a folder: its header, its PTX and an example
+    Cstr {
+        #[arg(value_hint = ValueHint::DirPath)]
+        folder: PathBuf,
+    },
     /// Work with MLIR files
     #[command(subcommand)]
     Mlir(MlirCommand),
@@ -153,4 +168,15 @@ pub enum CheckFormat {
     Text,
     /// A JSON row for every file: path, verdict and errors
     Jsonl,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
+pub enum QueryFormat {
+    /// A line for each capture
+    #[default]
+    Text,
+    /// A JSON row for each match
+    Jsonl,
+    /// Only the number of matches
+    Count,
 }

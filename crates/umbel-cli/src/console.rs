@@ -54,6 +54,7 @@ impl Console {
             (Error::Grammar(diagnostics), _) => {
                 diagnostics.iter().for_each(|diagnostic| self.show(status, diagnostic))
             }
+            (Error::Query(diagnostic), _) => self.show(status, diagnostic),
             (Error::Limit(_), Some(path)) => {
                 self.complain(status, &format!("{}: {error}", path.display()))
             }

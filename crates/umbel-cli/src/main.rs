@@ -7,12 +7,14 @@ mod files;
 mod output;
 mod printer;
 mod progress;
+mod query;
 mod run;
 
 use args::{Command, Common, MlirCommand, TreeFormat};
 use clap::{CommandFactory, Parser};
 use console::{Console, Status};
 use output::Task;
+use query::QuerySource;
 use std::io::{ErrorKind, Write};
 use std::num::NonZeroUsize;
 use std::process::ExitCode;
@@ -35,6 +37,9 @@ fn main() -> ExitCode {
         Command::Trace { common } => run::run(common, Task::Trace, &mut console),
         Command::Check { common, format } => run::run(common, Task::Check(*format), &mut console),
         Command::Lex { common, all } => run::run(common, Task::Lex { all: *all }, &mut console),
+        Command::Query { query, common, format } => QuerySource::read(query)
+            .and_then(|query| run::run(common, Task::Query(*format, &query), &mut console)),
+        Command::Cstr { folder } => write_string_library(folder),
         Command::Mlir(MlirCommand::Types { common }) => list_types(common, &mut console),
         Command::Completions { shell } => {
             let mut script = Vec::new();
@@ -60,4 +65,11 @@ fn list_types(common: &Common, console: &mut Console) -> Result<(), run::Stop> {
         return Err(run::Stop::Usage("`mlir types` reads the languages mlir and mlir-2018".into()));
     }
     run::run(&Common { language, ..common.clone() }, Task::Types, console)
+}
+
+fn write_string_library(folder: &std::path::Path) -> Result<(), run::Stop> {
+    std::fs::create_dir_all(folder)?;
+    Ok(umbel_cstr::CUDA_FILES
+        .iter()
+        .try_for_each(|(name, text)| std::fs::write(folder.join(name), text))?)
 }

@@ -1,12 +1,14 @@
 //! What is printed for one file.
 
-use crate::args::{CheckFormat, TreeFormat};
+use crate::args::{CheckFormat, QueryFormat, TreeFormat};
+use crate::query::{QuerySource, write_matches};
 use std::io::{self, Write};
 use std::path::PathBuf;
-use umbel::{Count, Diagnostic, Error, Escape, Forest, Tokens, Tree};
+use umbel::{Count, Diagnostic, Error, Escape, Forest, Matches, Tokens, Tree};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Task {
+pub enum Task<'t> {
+    Query(QueryFormat, &'t QuerySource),
     Parse(TreeFormat),
     Check(CheckFormat),
     Lex {
@@ -22,7 +24,7 @@ pub enum Task {
     Types,
 }
 
-impl Task {
+impl Task<'_> {
     /// Whether errors are part of the results.
     pub fn has_rows(self) -> bool {
         matches!(self, Self::Parse(TreeFormat::Jsonl) | Self::Check(CheckFormat::Jsonl))
@@ -30,7 +32,12 @@ impl Task {
 
     /// Whether nothing is printed for a file without errors.
     pub fn is_quiet(self) -> bool {
-        matches!(self, Self::Parse(TreeFormat::Summary) | Self::Check(CheckFormat::Text))
+        matches!(
+            self,
+            Self::Parse(TreeFormat::Summary)
+                | Self::Check(CheckFormat::Text)
+                | Self::Query(QueryFormat::Count, _)
+        )
     }
 }
 
@@ -39,6 +46,7 @@ pub enum Content {
     Tree(Tree<'static>),
     Tokens(Tokens<'static>),
     Count(Count),
+    Matches(Matches<'static>),
     /// Lines that are printed unless an earlier file has had them.
     Distinct(Vec<String>),
     Forest(Box<Forest<'static>>),
@@ -63,6 +71,9 @@ impl FileResult {
         match (task, &self.content) {
             _ if task.has_rows() => self.write_row(task, out),
             (_, Content::Tokens(tokens)) => tokens.write_lines(out, escape),
+            (Task::Query(format, _), Content::Matches(matches)) => {
+                write_matches(matches, &self.path, format, escape, out)
+            }
             (_, Content::Count(count)) => writeln!(out, "{count}"),
             (Task::Count, _)
                 if matches!(self.failure, Some(Failure::Library(Error::Syntax(_)))) =>

@@ -21,6 +21,7 @@ pub struct Totals {
     pub bytes: u64,
     pub tokens: u64,
     pub nodes: u64,
+    pub matches: u64,
 }
 
 /// A file on its way from a worker to the console.
@@ -39,15 +40,15 @@ pub struct Key {
     pub unusable: Option<String>,
 }
 
-pub struct Printer {
-    task: Task,
+pub struct Printer<'t> {
+    task: Task<'t>,
     escape: Escape,
     /// The bytes that workers have printed and the console has not yet taken.
     waiting: AtomicUsize,
 }
 
-impl Printer {
-    pub fn new(task: Task, escape: Escape) -> Self {
+impl<'t> Printer<'t> {
+    pub fn new(task: Task<'t>, escape: Escape) -> Self {
         Self { task, escape, waiting: 0.into() }
     }
 
@@ -63,6 +64,12 @@ impl Printer {
             Task::Parse(_) => parser.parse_each(
                 inputs,
                 |key, tree| self.prepare(key, tree.map(Content::Tree)),
+                sink,
+            ),
+            Task::Query(format, source) => parser.query_each(
+                &source.compile(parser.grammar(), format)?,
+                inputs,
+                |key, matches| self.prepare(key, matches.map(Content::Matches)),
                 sink,
             ),
             Task::Types => {
@@ -126,6 +133,7 @@ impl Printer {
             bytes: key.size,
             tokens,
             nodes,
+            matches: if let Content::Matches(all) = &content { all.len() as u64 } else { 0 },
         };
         let ambiguity = if let Content::Tree(tree) = &content { tree.ambiguity() } else { None };
         let warning = ambiguity.map(|warning| warning.with_path(&key.path));
@@ -187,6 +195,7 @@ impl Printer {
         totals.bytes += own.bytes;
         totals.tokens += own.tokens;
         totals.nodes += own.nodes;
+        totals.matches += own.matches;
         Ok(())
     }
 }

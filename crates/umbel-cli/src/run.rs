@@ -1,6 +1,6 @@
 //! One call: loads the grammars, streams the files through them, and prints the totals.
 
-use crate::args::{self, CheckFormat, Common, TreeFormat};
+use crate::args::{self, CheckFormat, Common, QueryFormat, TreeFormat};
 use crate::console::Console;
 use crate::files::{Finder, Found, STDIN};
 use crate::output::Task;
@@ -9,9 +9,7 @@ use crate::progress::Progress;
 use std::io::{self, IsTerminal, Read, Write};
 use std::path::Path;
 use std::time::Instant;
-use umbel::{
-    Device, Error, Escape, Grammar, Input, Language, Loader, MAX_INPUT_BYTES, Options, Parser,
-};
+use umbel::{Device, Error, Escape, Input, Language, Loader, MAX_INPUT_BYTES, Options, Parser};
 
 /// Why the whole call ends early.
 pub enum Stop {
@@ -48,7 +46,7 @@ pub fn run(common: &Common, task: Task, console: &mut Console) -> Result<(), Sto
         return Err(Stop::Usage("the name of a hooks file ends with .toml".into()));
     }
     let mut parsers = Parsers::new(common)?;
-    if !matches!(task, Task::Lex { .. }) && !parsers.first_grammar.has_parser_rules() {
+    if !matches!(task, Task::Lex { .. }) && !parsers.first.grammar().has_parser_rules() {
         return Err(Stop::Usage(
             "the grammar has no parser rules: give its parser grammar too, or use `umbel lex`"
                 .into(),
@@ -85,9 +83,11 @@ pub fn run(common: &Common, task: Task, console: &mut Console) -> Result<(), Sto
     }
     drop(progress);
 
-    let Totals { files, bad_files, bytes, tokens, nodes } = totals;
+    let Totals { files, bad_files, bytes, tokens, nodes, matches } = totals;
     if task == Task::Parse(TreeFormat::Summary) {
         writeln!(console.out, "files={files} bytes={bytes} tokens={tokens} nodes={nodes}")?;
+    } else if matches!(task, Task::Query(QueryFormat::Count, _)) {
+        writeln!(console.out, "{matches}")?;
     } else if task == Task::Check(CheckFormat::Text) {
         let noun = if files == 1 { "file" } else { "files" };
         writeln!(
@@ -137,7 +137,6 @@ fn read_stream(stream: io::Result<impl Read>, name: &str) -> Result<Input<'stati
 struct Parsers {
     loader: Loader,
     first: Parser,
-    first_grammar: Grammar,
     known: Vec<(&'static str, Parser)>,
 }
 
@@ -164,7 +163,6 @@ impl Parsers {
         Ok(Self {
             loader,
             first: Parser::with_options(&first_grammar, options)?,
-            first_grammar,
             known: Vec::new(),
         })
     }

@@ -252,3 +252,29 @@ fn mlir_types_are_listed_once_and_checked() {
     let checked = folder.run("check bad");
     assert!(checked.status == 1 && checked.err.contains("bad/d.mlir:1:7"), "{checked:?}");
 }
+
+#[test]
+fn queries_print_captures_rows_or_a_count() {
+    let folder = Folder::with(&[
+        ("a.json", "[1,\n [22]]"),
+        ("b.json", "[1"),
+        ("q.scm", "(Number) @n ; all"),
+    ]);
+    assert_eq!(folder.run("query q.scm a.json"), valid("a.json:1:2\tn\t1\na.json:2:3\tn\t22\n"));
+    let capture = json!({"name": "n", "kind": "Number", "start": 1, "end": 2, "line": 1, "column": 2, "text": "1"});
+    let row =
+        json!({"path": "a.json", "pattern": 0, "line": 1, "column": 2, "captures": [capture]});
+    assert_eq!(folder.rows("query --format jsonl (Number)@n a.json")[0], row);
+    let counted = folder.run("query --format count (array) .");
+    assert!((counted.status, &*counted.out) == (1, "2\n") && counted.err.contains("b.json:1:3"));
+    let wrong = folder.run("query (numbr)@n a.json");
+    assert!(wrong.status == 2 && wrong.err.contains("the nearest is `Number`"), "{wrong:?}");
+}
+
+#[test]
+fn the_string_library_is_written_out() {
+    let folder = Folder::with(&[]);
+    assert_eq!(folder.run("cstr out"), valid(""));
+    let ptx = std::fs::read_to_string(folder.0.path().join("out/umbel_cstr.ptx")).unwrap();
+    assert!(ptx.contains("umbel_warp_strlen_within"));
+}

@@ -5,6 +5,7 @@
 
 use crate::lex::LexEnd;
 use crate::parse::Run;
+use crate::query::Matching;
 use crate::{ArenaWord, Chart, Entry, Frame, Memo, Tables, Task, View};
 use bytemuck::{Pod, Zeroable};
 use core::cell::Cell;
@@ -45,6 +46,8 @@ pub struct Batch<'a> {
     pub values: View<'a, Cell<u32>>,
     /// All that the chart stage uses besides the tables.
     pub chart: Chart<'a>,
+    /// A query, and the trees to match it against.
+    pub matching: Matching<'a>,
 }
 
 /// The settings of a batch.

@@ -11,6 +11,9 @@
 #![no_std]
 #![cfg_attr(target_arch = "nvptx64", feature(asm_experimental_arch))]
 
+#[cfg(not(target_arch = "nvptx64"))]
+extern crate alloc;
+
 mod arena;
 mod assemble;
 mod batch;
@@ -21,8 +24,10 @@ mod hooks;
 mod interleave;
 mod lex;
 mod parse;
+pub mod query;
 mod stage;
 pub mod tables;
+pub mod tree;
 mod view;
 
 pub use arena::ArenaWord;

@@ -1,6 +1,6 @@
 //! The stages of a batch, and how each is shared among threads.
 
-use crate::{Batch, ON_GPU, assemble, chart, hooks, lex, parse};
+use crate::{Batch, ON_GPU, assemble, chart, hooks, lex, parse, query};
 
 /// One pass over a batch. All its shares must finish before the next stage starts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,6 +31,8 @@ pub enum Stage {
     Place,
     /// For each segment, copy its entries into the trees.
     Copy,
+    /// A batch of its own: for each stretch of entries, match a query.
+    Match,
     /// A batch of its own: for each lane of each span whose length is the round, count the parses.
     Chart,
 }
@@ -67,7 +69,7 @@ impl Share {
 
 impl Stage {
     /// Every stage, in the order of a batch.
-    pub const ALL: [Self; 13] = [
+    pub const ALL: [Self; 14] = [
         Self::Cut,
         Self::Lex,
         Self::Rejoin,
@@ -80,6 +82,7 @@ impl Stage {
         Self::Report,
         Self::Place,
         Self::Copy,
+        Self::Match,
         Self::Chart,
     ];
 
@@ -115,6 +118,7 @@ impl Stage {
             Self::Report => parts.for_each(|part| assemble::report(batch, part)),
             Self::Place => assemble::place(batch, round, share),
             Self::Copy => assemble::copy(batch, share),
+            Self::Match => query::match_all(batch, share),
             Self::Chart => chart::fill(batch, round as usize, share),
         }
     }

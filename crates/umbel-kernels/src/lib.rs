@@ -1,32 +1,17 @@
-//! One kernel for each of the engine's stages, named as the stage is.
+//! What is compiled to PTX: the engine's kernels, or the string library.
 
 #![no_std]
-#![feature(abi_ptx, stdarch_nvptx)]
+#![feature(stdarch_nvptx)]
+#![cfg_attr(feature = "engine", feature(abi_ptx))]
 
-use core::arch::nvptx;
-use umbel_engine::{Batch, Share, Stage};
+#[cfg(feature = "engine")]
+mod stages;
 
-macro_rules! kernels {
-    ($($stage:ident)*) => {$(
-        /// # Safety
-        /// As for [`Stage::run`], with every address in `batch` on the device.
-        #[unsafe(no_mangle)]
-        #[allow(non_snake_case)]
-        pub unsafe extern "ptx-kernel" fn $stage<'a>(batch: &'a Batch<'a>, round: u32) {
-            // SAFETY: the intrinsics only read special registers, and the host vouches for the rest.
-            unsafe {
-                let width = nvptx::_block_dim_x();
-                let index = nvptx::_block_idx_x() * width + nvptx::_thread_idx_x();
-                Stage::$stage.run(batch, round, Share { index, of: nvptx::_grid_dim_x() * width });
-            }
-        }
-    )*};
-}
-
-kernels!(Cut Lex Rejoin Verify Repair ChooseBranches Filter ListTokens Parse Report Place Copy Chart);
+// A crate that nothing names would not be linked.
+use umbel_cstr as _;
 
 #[panic_handler]
 fn trap(_: &core::panic::PanicInfo) -> ! {
     // SAFETY: the instruction only aborts the kernel, which the host then reports.
-    unsafe { nvptx::trap() }
+    unsafe { core::arch::nvptx::trap() }
 }

@@ -5,13 +5,12 @@
 
 use crate::lower::{has_right_operand, is_operator};
 use crate::{IndexSet, terminal_of};
-use umbel_engine::tables::LabelNode;
+use umbel_engine::tables::{LabelNode, LabelledRule};
 use umbel_grammar::{Element, Grammar, Pattern, Quantifier, RuleAtom, RuleId};
 
 #[derive(Default)]
 pub(crate) struct Labels<'a> {
-    /// For each rule, its first node, or [`LabelNode::NONE`] if it has no labels.
-    pub starts: Vec<u32>,
+    pub rules: Vec<LabelledRule>,
     pub nodes: Vec<LabelNode>,
     pub kinds: Vec<u16>,
     /// They follow the rules in the tables' names.
@@ -38,11 +37,11 @@ impl<'a> Labels<'a> {
                 .iter()
                 .any(|it| it.label.is_some() || it.elements.iter().any(has_label))
             {
-                this.starts.push(LabelNode::NONE);
+                this.rules.push(LabelledRule::default());
                 continue;
             }
             // Suffix operators are tried after binary ones.
-            let id = RuleId(index);
+            let (id, first_node) = (RuleId(index), this.nodes.len() as u32);
             alternatives.sort_by_key(|it| is_operator(it, id) && !has_right_operand(it, id));
             let firsts = alternatives.into_iter().map(|alternative| {
                 let label = this.name(&alternative.label);
@@ -51,7 +50,11 @@ impl<'a> Labels<'a> {
             });
             let firsts = firsts.collect();
             let start = this.branches(firsts);
-            this.starts.push(start);
+            this.rules.push(LabelledRule {
+                start,
+                first_node,
+                n_nodes: this.nodes.len() as u32 - first_node,
+            });
         }
         this
     }

@@ -154,7 +154,7 @@ pub fn build(
         chart_terms: chart.terms[..].into(),
         chart_sets: chart.sets[..].into(),
         chart_parts: chart.parts[..].into(),
-        label_starts: labels.starts[..].into(),
+        labelled_rules: labels.rules[..].into(),
         label_nodes: labels.nodes[..].into(),
         label_kinds: labels.kinds[..].into(),
         names: names.as_bytes().into(),

@@ -124,7 +124,7 @@ FLOAT   : [0-9]+ '.' [0-9]* ([eE] [+-]? [0-9]+)? ;
 STRING  : '"' (~["\\\n\u000B\f] | '\\' (["\\nt] | Hex Hex))* '"' ;
 
 // Only the body of a dialect's type or attribute can hold one.
-OTHER : ~'"' ;
+OTHER : ~["\uFEFF] ;
 
 fragment Gap      : ([ \t\r\n] | '//' ~[\r\n]* [\r\n])* ;
 fragment Hex      : [0-9a-fA-F] ;

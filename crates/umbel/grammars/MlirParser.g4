@@ -80,12 +80,8 @@ arithOperation
     ;
 integerPredicate : INTEGER_PREDICATE | UNSIGNED_PREDICATE | STRING ;
 floatPredicate   : FLOAT_PREDICATE | UNSIGNED_PREDICATE | BOOLEAN | STRING ;
-overflow
-    : 'overflow' ('<' (OVERFLOW_FLAG | 'none') (',' (OVERFLOW_FLAG | 'none'))* '>' | attributeAlias | dialectAttribute)
-    ;
-fastMath
-    : 'fastmath' ('<' (FASTMATH_FLAG | 'none') (',' (FASTMATH_FLAG | 'none'))* '>' | attributeAlias | dialectAttribute)
-    ;
+overflow         : 'overflow' '<' (OVERFLOW_FLAG | 'none') (',' (OVERFLOW_FLAG | 'none'))* '>' ;
+fastMath         : 'fastmath' '<' (FASTMATH_FLAG | 'none') (',' (FASTMATH_FLAG | 'none'))* '>' ;
 
 cfOperation
     : name='cf.assert' operand ',' (STRING | attributeAlias) dictionary?
@@ -93,7 +89,7 @@ cfOperation
     | name='cf.cond_br' operand weights? ',' branch ',' branch dictionary?
     | name='cf.switch' operand ':' type ',' '[' 'default' ':' branch (',' integer ':' branch)* ']' dictionary?
     ;
-branch  : successor ('(' typedOperands? ')')? ;
+branch  : successor ('(' typedOperands ')')? ;
 weights : 'weights' '(' '[' (integer (',' integer)*)? ']' ')' ;
 integer : '-'? INTEGER | BOOLEAN ;
 
@@ -140,7 +136,7 @@ part
 
 // Between brackets, anything goes.
 element
-    : part | operand | keyword | operationWord | location | INTEGER | OPERATION_STRING | BLOCK_LABEL
+    : emptyDictionary | part | operand | keyword | operationWord | location | INTEGER | OPERATION_STRING | BLOCK_LABEL
     | DEFINED_TYPE_ALIAS | DEFINED_ATTRIBUTE_ALIAS | LONE_LESS | ':' | '::' | '=' | '->' | '+' | '-' | '|' | '/'
     ;
 
@@ -157,7 +153,8 @@ group
     ;
 
 // A name alone on its line between braces is an operation.
-customDictionary : '{' ((customEntry | OPERATION_NAME ',' customEntry) (',' (customEntry | OPERATION_NAME))*)? '}' ;
+customDictionary : '{' (customEntry | OPERATION_NAME ',' customEntry) (',' (customEntry | OPERATION_NAME))* '}' ;
+emptyDictionary  : '{' '}' ;
 customEntry      : name=word '=' element+ | name=STRING '=' element+ | name=keyword | name=(STRING | INTEGER_TYPE | FLOAT_TYPE | 'index' | 'none' | 'token') ;
 
 // Types

@@ -1,16 +1,11 @@
 //! The two columns that hold trees and token lists.
-//!
-//! Invariants:
-//! - Entries are in postorder, so a subtree is one stretch that ends with its root.
-//! - A node's value is the length of that stretch, and a token's is its byte offset.
-//! - A long token takes two entries, the second with its end offset. That one stands for the token.
 
 use crate::Grammar;
 use crate::memory::{Block, Pool};
 use std::ops::Range;
 use std::sync::{Arc, Weak};
-use umbel_engine::tables::{CodeInfo, Symbol};
-use umbel_engine::{Entry, Tables};
+use umbel_engine::Entry;
+use umbel_engine::tree::Entries;
 
 /// The columns of one batch, which its trees share.
 pub(crate) struct Columns {
@@ -74,61 +69,5 @@ impl Stretch {
     #[inline]
     pub fn entries(&self) -> Entries<'_> {
         self.entries
-    }
-}
-
-/// Reads one input's entries.
-#[derive(Clone, Copy)]
-pub(crate) struct Entries<'a> {
-    pub tables: &'a Tables<'a>,
-    pub codes: &'a [u16],
-    pub values: &'a [u32],
-}
-
-impl<'a> Entries<'a> {
-    #[inline]
-    pub fn info(&self, entry: u32) -> CodeInfo {
-        self.tables.codes[usize::from(self.codes[entry as usize])]
-    }
-
-    #[inline]
-    pub fn is_token(&self, entry: u32) -> bool {
-        u32::from(self.codes[entry as usize]) < self.tables.shape.first_production_code
-    }
-
-    /// Whether the entry stands for a token, which the first of a long token's two does not.
-    #[inline]
-    pub fn is_whole_token(&self, entry: u32) -> bool {
-        self.is_token(entry)
-            && (entry as usize + 1 == self.codes.len()
-                || self.info(entry + 1).len != CodeInfo::LONG)
-    }
-
-    /// The first entry of the subtree or the token that `entry` stands for.
-    #[inline]
-    pub fn first_of(&self, entry: u32) -> u32 {
-        let n_token_entries = 1 + u32::from(self.info(entry).len == CodeInfo::LONG);
-        entry + 1
-            - std::hint::select_unpredictable(
-                self.is_token(entry),
-                n_token_entries,
-                self.values[entry as usize],
-            )
-    }
-
-    #[inline]
-    pub fn token_span(&self, entry: u32) -> Range<usize> {
-        let value = self.values[entry as usize] as usize;
-        match self.info(entry).len {
-            CodeInfo::LONG => self.values[entry as usize - 1] as usize..value,
-            len => value..value + usize::from(len),
-        }
-    }
-
-    /// The symbols that the production with this code expects of its children.
-    #[inline]
-    pub fn right_side(&self, code: u16) -> &'a [Symbol] {
-        let info = self.tables.codes[usize::from(code)];
-        &self.tables.right_sides.slice()[info.right_side as usize..][..usize::from(info.len)]
     }
 }

@@ -17,6 +17,9 @@ pub enum Error {
     /// The grammar cannot be used, for each of these reasons.
     #[error("{}", .0.iter().map(Diagnostic::to_string).collect::<Vec<_>>().join("\n"))]
     Grammar(Vec<Diagnostic>),
+    /// A query cannot be used.
+    #[error("{0}")]
+    Query(Box<Diagnostic>),
     /// An input file cannot be read.
     #[error("cannot read {}: {cause}", path.display())]
     Read {

@@ -6,7 +6,7 @@ use crate::{Error, Language, Loader};
 use std::fmt;
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
-use umbel_engine::tables::{Action, ImageWord, Symbol, SymbolInfo, TokenHooks};
+use umbel_engine::tables::{Action, CodeInfo, ImageWord, Symbol, SymbolInfo, TokenHooks};
 use umbel_engine::{Memo, Tables};
 use umbel_grammar::{Problem, Source};
 use umbel_tables::Purpose;
@@ -25,6 +25,17 @@ struct Inner {
     memo: OnceLock<Option<(Block, usize)>>,
     stepwise: Variant,
     for_prefixes: Variant,
+}
+
+/// What a code means in a [tree on the device](crate::device::Tree).
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum EntryCode<'g> {
+    /// A token of this kind and length in bytes.
+    Token(&'g str, u16),
+    /// The end offset of the token in the entry before, which is longer than its code says.
+    TokenEnd,
+    /// A node of this rule, or one whose children count as its parent's.
+    Node(Option<&'g str>),
 }
 
 /// The same grammar with tables for another purpose, which are built on first use.
@@ -155,6 +166,18 @@ impl Grammar {
         }))
     }
 
+    /// The meaning of each code, in order.
+    pub fn entry_codes(&self) -> impl Iterator<Item = EntryCode<'_>> {
+        let tables = self.tables();
+        tables.codes.iter().map(|info| match tables.symbols[usize::from(info.symbol)].name {
+            _ if info.len == CodeInfo::LONG => EntryCode::TokenEnd,
+            _ if tables.is_terminal(info.symbol) => {
+                EntryCode::Token(self.name(info.symbol), info.len)
+            }
+            name => EntryCode::Node((name != SymbolInfo::HIDDEN).then(|| self.name(info.symbol))),
+        })
+    }
+
     /// Whether the grammar can parse, or only lex.
     pub fn has_parser_rules(&self) -> bool {
         self.tables().shape.start_state != 0
@@ -211,7 +234,7 @@ impl Grammar {
     /// The names of tokens and rules, in the order of their [`kind_id`](crate::Node::kind_id)s.
     pub(crate) fn kinds(&self) -> impl Iterator<Item = &str> {
         let tables = self.tables();
-        let n_kinds = tables.shape.n_terminals as usize + tables.label_starts.len();
+        let n_kinds = tables.shape.n_terminals as usize + tables.labelled_rules.len();
         self.0.names.iter().take(n_kinds).map(|(name, _)| &**name)
     }
 

@@ -31,6 +31,12 @@ pub(crate) enum Text<'a> {
     Large(Box<Block>, usize),
 }
 
+impl<'a> From<&'a [u8]> for Text<'a> {
+    fn from(bytes: &'a [u8]) -> Self {
+        Self::Small(bytes.into())
+    }
+}
+
 impl Deref for Text<'_> {
     type Target = [u8];
 

@@ -29,6 +29,7 @@
 mod ambiguity;
 mod cache;
 mod columns;
+pub mod device;
 mod diagnostic;
 mod error;
 mod given;
@@ -43,6 +44,7 @@ mod options;
 mod parser;
 mod pipeline;
 mod position;
+mod query;
 mod semantics;
 mod stats;
 mod threads;
@@ -53,7 +55,7 @@ pub use ambiguity::{Count, Derivation, Forest, ForestNode, Fork, Trees};
 pub use diagnostic::Diagnostic;
 pub use error::{Error, SyntaxError};
 pub use given::TokenKind;
-pub use grammar::Grammar;
+pub use grammar::{EntryCode, Grammar};
 pub use input::{Input, MAX_INPUT_BYTES};
 pub use language::Language;
 pub use loader::Loader;
@@ -61,6 +63,7 @@ pub use num_bigint::BigUint;
 pub use options::{Device, Options};
 pub use parser::Parser;
 pub use position::Position;
+pub use query::{Capture, Match, Matches, Query};
 pub use stats::Stats;
 pub use tokens::{Token, TokenCursor, Tokens};
 pub use tree::{Children, Escape, Extra, Node, Tree, Walk};
@@ -69,5 +72,4 @@ pub use tree::{Children, Escape, Extra, Node, Tree, Walk};
 #[doc(hidden)]
 pub mod unstable {
     pub use crate::options::Tuning;
-    pub use crate::pipeline::Resident;
 }

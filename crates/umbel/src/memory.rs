@@ -1,13 +1,13 @@
 //! Blocks of host memory, and a pool that saves their page faults and pinning.
 
-use crate::gpu::Pinned;
+use crate::gpu::{DeviceBuffer, Pinned};
 use memmap2::{MmapMut, MmapOptions};
 use parking_lot::Mutex;
 use std::io;
 use umbel_engine::tables::ImageWord;
 
 /// Smaller blocks come from the allocator, and are not pooled.
-const SMALL_BYTES: usize = 32 << 10;
+pub(crate) const SMALL_BYTES: usize = 32 << 10;
 const HUGE_PAGE_BYTES: usize = 2 << 20;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -23,6 +23,8 @@ pub(crate) enum Block {
     Heap(Vec<ImageWord>),
     Mapped(MmapMut),
     Pinned(Pinned),
+    /// The host sees none of its bytes.
+    Device(DeviceBuffer),
 }
 
 impl Default for Block {
@@ -64,6 +66,7 @@ impl Block {
             Self::Heap(words) => bytemuck::cast_slice(words),
             Self::Mapped(map) => map,
             Self::Pinned(pinned) => pinned.bytes(),
+            Self::Device(_) => &[],
         }
     }
 
@@ -72,11 +75,26 @@ impl Block {
             Self::Heap(words) => bytemuck::cast_slice_mut(words),
             Self::Mapped(map) => map,
             Self::Pinned(pinned) => pinned.bytes_mut(),
+            Self::Device(_) => &mut [],
         }
     }
 
+    /// Becomes `other`, with its own first `n_kept` bytes.
+    pub fn move_into(&mut self, mut other: Self, n_kept: usize) {
+        other.bytes_mut()[..n_kept].copy_from_slice(&self.bytes()[..n_kept]);
+        *self = other;
+    }
+
     pub fn len(&self) -> usize {
-        self.bytes().len()
+        if let Self::Device(buffer) = self { buffer.len() } else { self.bytes().len() }
+    }
+
+    pub fn address(&self) -> usize {
+        if let Self::Device(buffer) = self {
+            buffer.address()
+        } else {
+            self.bytes().as_ptr().addr()
+        }
     }
 }
 

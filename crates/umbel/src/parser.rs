@@ -34,6 +34,11 @@ impl Parser {
         Self { grammar: grammar.clone(), runtime: self.runtime.clone() }
     }
 
+    /// The grammar that it parses with.
+    pub fn grammar(&self) -> &Grammar {
+        &self.grammar
+    }
+
     /// Totals over all calls so far.
     pub fn stats(&self) -> Stats {
         self.runtime.stats.lock().clone()
@@ -55,7 +60,10 @@ impl Parser {
         }
     }
 
-    fn checked_tree<'a>(&self, result: Result<Parsed<'a>, Error>) -> Result<Tree<'a>, Error> {
+    pub(crate) fn checked_tree<'a>(
+        &self,
+        result: Result<Parsed<'a>, Error>,
+    ) -> Result<Tree<'a>, Error> {
         let tree = result?.into_tree();
         let flaws = self.grammar.semantics().map(|semantics| (semantics.check)(&tree));
         match flaws.into_iter().flatten().next() {

@@ -8,10 +8,24 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-const PTX_FILE: &str = "crates/umbel/src/gpu/kernels.ptx";
 const KERNELS: &str = "crates/umbel-kernels";
-const SOURCES: [&str; 3] =
-    ["crates/umbel-engine/src", "crates/umbel-kernels/src", "crates/umbel-kernels/Cargo.toml"];
+const COMMON_SOURCES: [&str; 3] =
+    ["crates/umbel-cstr/src", "crates/umbel-kernels/src/lib.rs", "crates/umbel-kernels/Cargo.toml"];
+const FILES: [PtxFile; 2] = [
+    PtxFile {
+        path: "crates/umbel/src/gpu/kernels.ptx",
+        feature: "engine",
+        sources: &["crates/umbel-engine/src", "crates/umbel-kernels/src"],
+    },
+    PtxFile { path: "crates/umbel-cstr/cuda/umbel_cstr.ptx", feature: "strings", sources: &[] },
+];
+
+struct PtxFile {
+    path: &'static str,
+    feature: &'static str,
+    sources: &'static [&'static str],
+}
+
 /// Turing is the oldest architecture that current drivers support. Aborting at once leaves no
 /// formatting code and no file paths in the PTX.
 const RUSTFLAGS: &str = "-Ctarget-cpu=sm_75 -Zunstable-options -Cpanic=immediate-abort";
@@ -20,7 +34,16 @@ fn root() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../..")
 }
 
+/// Makes the files that are stale.
 pub fn generate() -> Result<()> {
+    FILES.iter().filter(|file| check_one(file).is_err()).try_for_each(generate_one)
+}
+
+pub fn check() -> Result<()> {
+    FILES.iter().try_for_each(check_one)
+}
+
+fn generate_one(file: &PtxFile) -> Result<()> {
     let target_dir = root().join("target/kernels");
     let output = root().join("target/kernels.s");
     let cargo = |arguments: &[&str]| {
@@ -32,7 +55,7 @@ pub fn generate() -> Result<()> {
     };
     // Cargo does not track the assembly file, so the last step has to run every time.
     cargo(&["clean", "--quiet", "--package", "umbel-kernels"]).status()?;
-    let mut compile = cargo(&["rustc", "-Zbuild-std=core"]);
+    let mut compile = cargo(&["rustc", "-Zbuild-std=core", "--features", file.feature]);
     let status = compile.arg("--").arg(format!("--emit=asm={}", output.display())).status()?;
     ensure!(
         status.success(),
@@ -43,19 +66,24 @@ pub fn generate() -> Result<()> {
     if let Some(line) = ptx.lines().find(|line| line.starts_with(".extern")) {
         bail!("the kernels need a function that nothing defines: {line}");
     }
-    fs::write(root().join(PTX_FILE), heading()? + &ptx)?;
+    fs::write(root().join(file.path), heading(file)? + &ptx)?;
     Ok(())
 }
 
-pub fn check() -> Result<()> {
-    let ptx = fs::read_to_string(root().join(PTX_FILE)).context(PTX_FILE)?;
-    ensure!(ptx.starts_with(heading()?.trim_end()), "{PTX_FILE} is stale: run `cargo xtask ptx`");
+fn check_one(file: &PtxFile) -> Result<()> {
+    let ptx = fs::read_to_string(root().join(file.path)).context(file.path)?;
+    ensure!(
+        ptx.starts_with(heading(file)?.trim_end()),
+        "{} is stale: run `cargo xtask ptx`",
+        file.path
+    );
     Ok(())
 }
 
-fn heading() -> Result<String> {
+fn heading(file: &PtxFile) -> Result<String> {
     let mut bytes = RUSTFLAGS.as_bytes().to_vec();
-    let mut pending: Vec<PathBuf> = SOURCES.iter().map(|path| root().join(path)).collect();
+    let mut pending: Vec<PathBuf> =
+        COMMON_SOURCES.iter().chain(file.sources).map(|path| root().join(path)).collect();
     while let Some(path) = pending.pop() {
         if path.is_dir() {
             let mut entries =

@@ -5,8 +5,8 @@
 
 use super::{
     Action, CharRange, ChartPart, ChartSymbol, ChartTerm, CodeInfo, CutMasks, Delimiter,
-    DirectiveWord, Guess, KernelItem, LabelNode, LexNode, Mode, Production, Restriction, Retyping,
-    Shape, SymbolInfo, TokenHooks,
+    DirectiveWord, Guess, KernelItem, LabelNode, LabelledRule, LexNode, Mode, Production,
+    Restriction, Retyping, Shape, SymbolInfo, TokenHooks,
 };
 use crate::{Thread, View};
 use bytemuck::{Pod, Zeroable};
@@ -136,8 +136,8 @@ tables! {
     chart_sets: u32,
     /// One item for each of `right_sides`.
     chart_parts: ChartPart,
-    /// For each rule, its first label node, if it has labels.
-    label_starts: u32,
+    /// One item a rule.
+    labelled_rules: LabelledRule,
     /// The automata of the rules that have labels.
     label_nodes: LabelNode,
     /// Their sets of children.

@@ -128,6 +128,18 @@ impl LabelNode {
         Self { kinds: [0; 2], label: Self::NONE, next: Self::NONE, other: Self::NONE };
 }
 
+/// Where a rule's automaton is among the label nodes.
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+#[repr(C)]
+pub struct LabelledRule {
+    /// The node that it starts at.
+    pub start: u32,
+    /// Its lowest node.
+    pub first_node: u32,
+    /// The number of its nodes; zero if the rule has no labels.
+    pub n_nodes: u32,
+}
+
 /// A mode of the lexer, which Flex calls a start condition.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
@@ -482,6 +494,14 @@ impl<'a> Tables<'a> {
     /// The ids of the actions that `fork` stands for.
     pub fn branches(&self, fork: &Action) -> impl Iterator<Item = u32> + use<'a> {
         self.forks.slice()[fork.branches as usize..].iter().copied().take_while(|&id| id != 0)
+    }
+
+    /// The automaton of the rule that `symbol` is shown as, if that has labels.
+    #[inline(always)]
+    pub fn labelled_rule(&self, symbol: Symbol) -> Option<LabelledRule> {
+        let rule = u32::from(self.symbols[usize::from(symbol)].name)
+            .checked_sub(self.shape.n_terminals)?;
+        self.labelled_rules.get(rule as usize).copied().filter(|rule| rule.n_nodes > 0)
     }
 
     /// Whether `symbol` is a terminal.

@@ -198,6 +198,17 @@ impl Stream {
     }
 
     /// # Safety
+    /// Both ranges must be valid device memory until the stream has been waited for.
+    pub unsafe fn copy(&self, to: usize, from: usize, len: usize) -> Result<(), Failure> {
+        if len > 0 {
+            // SAFETY: the caller vouches for the ranges.
+            unsafe { sys::cuMemcpyDtoDAsync_v2(to as u64, from as u64, len, self.handle) }
+                .result()?;
+        }
+        Ok(())
+    }
+
+    /// # Safety
     /// As for [`Stage::run`], with the batch at `address` on the device.
     pub unsafe fn launch(
         &self,
@@ -232,14 +243,14 @@ impl Drop for Stream {
 }
 
 /// Device memory that grows on demand.
-pub(super) struct DeviceBuffer {
+pub(crate) struct DeviceBuffer {
     context: Arc<Context>,
     address: usize,
     len: usize,
 }
 
 impl DeviceBuffer {
-    pub fn new(context: &Arc<Context>) -> Self {
+    pub(super) fn new(context: &Arc<Context>) -> Self {
         Self { context: context.clone(), address: 0, len: 0 }
     }
 

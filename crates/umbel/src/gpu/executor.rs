@@ -4,8 +4,8 @@ use super::driver::{Context, DeviceBuffer, Stream};
 use super::staging::{Staging, pinned_block};
 use super::{Gpu, Mirror};
 use crate::Grammar;
-use crate::memory::{Block, Pool};
-use crate::pipeline::{Buffer, Executor, Failure, Sizes};
+use crate::memory::{Block, Pool, SMALL_BYTES};
+use crate::pipeline::{Buffer, Executor, Failure, Goal, Job, Sizes};
 use crate::threads::Threads;
 use std::ops::Range;
 use std::sync::Arc;
@@ -41,7 +41,8 @@ pub(crate) struct GpuExecutor<'g> {
     threads: &'g Threads,
     /// There until drop.
     workspace: Option<Workspace>,
-    mirror: Option<Arc<Mirror>>,
+    mirror: Option<&'g Mirror>,
+    keeps_columns: bool,
     /// The host addresses of the prefetched text.
     prefetched: Range<usize>,
 }
@@ -57,23 +58,19 @@ fn offset_within(outer: &Range<usize>, text: &[u8]) -> Option<usize> {
 }
 
 impl<'g> GpuExecutor<'g> {
-    pub(super) fn new(gpu: &'g Gpu, threads: &'g Threads, workspace: Workspace) -> Self {
+    pub(super) fn new(gpu: &'g Gpu, job: &Job<'g>, workspace: Workspace) -> Self {
         Self {
             gpu,
-            threads,
+            threads: &job.runtime.threads,
             workspace: Some(workspace),
-            mirror: gpu.mirror.lock().upgrade(),
+            mirror: job.mirror,
+            keeps_columns: job.goal == Goal::DeviceTrees,
             prefetched: 0..0,
         }
     }
 
     fn workspace(&mut self) -> &mut Workspace {
         self.workspace.as_mut().expect("the workspace is only taken in drop")
-    }
-
-    fn mirrored(&self, text: &[u8]) -> Option<usize> {
-        let mirror = self.mirror.as_ref()?;
-        Some(mirror.device.address() + offset_within(&addresses_of(&mirror.host), text)?)
     }
 }
 
@@ -93,11 +90,10 @@ impl Executor for GpuExecutor<'_> {
     }
 
     fn place_texts(&mut self, texts: &[&[u8]], addresses: &mut Vec<usize>) -> Result<(), Failure> {
-        addresses.extend(texts.iter().map_while(|text| self.mirrored(text)));
-        if addresses.len() == texts.len() {
+        if let Some(mirror) = self.mirror {
+            addresses.extend(texts.iter().map(|text| mirror.address_of(text)));
             return Ok(());
         }
-        addresses.clear();
         let (prefetched, threads) = (std::mem::take(&mut self.prefetched), self.threads);
         let stagings = &mut self.workspace().stagings;
         if let [text] = texts
@@ -116,7 +112,7 @@ impl Executor for GpuExecutor<'_> {
     }
 
     fn prefetch(&mut self, text: &[u8]) -> Result<(), Failure> {
-        if !text.is_empty() && self.mirrored(text).is_none() {
+        if !text.is_empty() && self.mirror.is_none() {
             let threads = self.threads;
             self.workspace().stagings[1].send(&[text], &[0], threads)?;
             self.prefetched = addresses_of(text);
@@ -177,21 +173,59 @@ impl Executor for GpuExecutor<'_> {
     }
 
     fn pool(&self) -> &Arc<Pool> {
-        &self.gpu.pool
+        if self.keeps_columns { &self.gpu.device_pool } else { &self.gpu.pool }
     }
 
-    fn column(&self, len: usize, estimate: usize) -> Result<Block, Failure> {
-        self.pool()
-            .take(len.max(estimate), |len| pinned_block(&self.gpu.context, len, self.threads))
+    fn grow_column(
+        &mut self,
+        column: &mut Block,
+        n_kept: usize,
+        len: usize,
+        estimate: usize,
+    ) -> Result<(), Failure> {
+        let (context, len) = (&self.gpu.context, len.max(estimate));
+        if !self.keeps_columns {
+            let grown = self.pool().take(len, |len| pinned_block(context, len, self.threads))?;
+            if n_kept > 0 {
+                self.finish()?;
+            }
+            column.move_into(grown, n_kept);
+            return Ok(());
+        }
+        // The pool would give a small block from the host's heap.
+        let grown = self.pool().take(len.max(SMALL_BYTES + 1), |len| {
+            let mut buffer = DeviceBuffer::new(context);
+            buffer.reserve(len).map(|_| Block::Device(buffer))
+        })?;
+        // SAFETY: both have that many bytes, and stay until the wait is over.
+        unsafe { self.workspace().kernels.copy(grown.address(), column.address(), n_kept)? };
+        self.wait()?;
+        let old = std::mem::replace(column, grown);
+        self.pool().give(old);
+        Ok(())
     }
 
-    fn column_address(&mut self, buffer: Buffer, target: &mut [u8]) -> Result<usize, Failure> {
+    fn column_address(
+        &mut self,
+        buffer: Buffer,
+        column: &mut Block,
+        bytes: Range<usize>,
+    ) -> Result<usize, Failure> {
+        if self.keeps_columns {
+            return Ok(column.address() + bytes.start);
+        }
         // The window before may still be leaving this buffer.
         self.workspace().deliveries.wait()?;
-        self.reserve(buffer, target.len())
+        self.reserve(buffer, bytes.len())
     }
 
-    unsafe fn deliver(&mut self, address: usize, target: &mut [u8]) -> Result<(), Failure> {
+    unsafe fn deliver(
+        &mut self,
+        address: usize,
+        column: &mut Block,
+        bytes: Range<usize>,
+    ) -> Result<(), Failure> {
+        let Some(target) = column.bytes_mut().get_mut(bytes) else { return Ok(()) };
         self.wait()?;
         // SAFETY: the buffer was sized for the target, which the caller keeps until `finish`.
         unsafe { self.workspace().deliveries.read(address, target.as_mut_ptr(), target.len()) }

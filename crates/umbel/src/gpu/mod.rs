@@ -4,15 +4,17 @@ mod driver;
 mod executor;
 mod staging;
 
-pub(crate) use driver::Pinned;
+pub(crate) use driver::{DeviceBuffer, Pinned};
 
-use crate::Grammar;
-use crate::memory::Pool;
-use crate::pipeline::{Failure, Runtime, Sizes};
+use crate::columns::{Columns, Lease};
+use crate::memory::{Block, Pool};
+use crate::pipeline::{Failure, Job, Sizes};
 use crate::unstable::Tuning;
-use driver::{Context, DeviceBuffer, Stream};
+use crate::{Grammar, Tree};
+use driver::{Context, Stream};
 use executor::{GpuExecutor, Workspace};
 use parking_lot::Mutex;
+use std::ops::Range;
 use std::sync::{Arc, Weak};
 use umbel_engine::{Memo, Tables};
 
@@ -27,10 +29,20 @@ const MIN_BATCH_BYTES: usize = 1 << 20;
 /// for the arena to grow once.
 const DEVICE_BYTES_PER_BYTE: usize = 48;
 
-/// Host bytes with a copy on the device.
+/// Host addresses that stand for device memory. The host's bytes there mean nothing.
 pub(crate) struct Mirror {
-    pub host: Vec<u8>,
-    device: DeviceBuffer,
+    host: usize,
+    device: usize,
+}
+
+impl Mirror {
+    pub fn new(host: &[u8], device: usize) -> Self {
+        Self { host: host.as_ptr().addr(), device }
+    }
+
+    pub fn address_of(&self, text: &[u8]) -> usize {
+        self.device + (text.as_ptr().addr() - self.host)
+    }
 }
 
 pub(crate) struct Gpu {
@@ -41,7 +53,8 @@ pub(crate) struct Gpu {
     workspaces: Mutex<Vec<Workspace>>,
     /// The grammars whose tables are on the device, each followed by its memo.
     images: Mutex<Vec<(Grammar, DeviceBuffer)>>,
-    mirror: Mutex<Weak<Mirror>>,
+    /// Blocks for trees that stay on the device.
+    device_pool: Arc<Pool>,
 }
 
 impl Gpu {
@@ -83,7 +96,7 @@ impl Gpu {
             pool: Arc::default(),
             workspaces: Mutex::default(),
             images: Mutex::default(),
-            mirror: Mutex::default(),
+            device_pool: Arc::default(),
         })
     }
 
@@ -97,21 +110,45 @@ impl Gpu {
     }
 
     /// An executor for the calling thread.
-    pub fn executor<'g>(&'g self, runtime: &'g Runtime) -> Result<GpuExecutor<'g>, Failure> {
+    pub fn executor<'g>(&'g self, job: &Job<'g>) -> Result<GpuExecutor<'g>, Failure> {
         self.context.bind()?;
         let kept = self.workspaces.lock().pop();
         let workspace = kept.map_or_else(|| Workspace::new(&self.context), Ok)?;
-        Ok(GpuExecutor::new(self, &runtime.threads, workspace))
+        Ok(GpuExecutor::new(self, job, workspace))
     }
 
-    /// Copies `host` to the device. While the mirror lives, texts within it need no copying.
-    pub fn mirror(&self, host: Vec<u8>) -> Result<Arc<Mirror>, Failure> {
-        let mirror = Arc::new(Mirror { device: self.upload(&host)?, host });
-        *self.mirror.lock() = Arc::downgrade(&mirror);
-        Ok(mirror)
+    /// # Safety
+    /// `stream` must be a stream of this device, or null.
+    pub unsafe fn wait_for(&self, stream: *mut std::ffi::c_void) -> Result<(), Failure> {
+        self.context.bind()?;
+        // SAFETY: the caller vouches for the stream.
+        Ok(unsafe { cudarc::driver::result::stream::synchronize(stream.cast()) }?)
     }
 
-    fn upload(&self, bytes: &[u8]) -> Result<DeviceBuffer, Failure> {
+    /// # Safety
+    /// There must be `len` items at `address`.
+    pub unsafe fn download<T: bytemuck::Pod>(
+        &self,
+        address: usize,
+        len: usize,
+    ) -> Result<Vec<T>, Failure> {
+        self.context.bind()?;
+        let (mut items, stream) = (vec![T::zeroed(); len], Stream::new(&self.context)?);
+        // SAFETY: the caller vouches for the source, and the wait comes before the target is used.
+        unsafe { stream.read(address, items.as_mut_ptr().cast(), size_of_val(&items[..]))? };
+        stream.wait().map(|()| items)
+    }
+
+    /// A copy of a tree's columns on the device, and its entries there.
+    pub fn upload_tree(&self, tree: &Tree) -> Result<(Arc<Lease>, Range<usize>), Failure> {
+        let entries = tree.entries();
+        let codes = Block::Device(self.upload(bytemuck::cast_slice(entries.codes))?);
+        let values = Block::Device(self.upload(bytemuck::cast_slice(entries.values))?);
+        let columns = Columns { grammar: tree.grammar().clone(), codes, values, pool: Weak::new() };
+        Ok((Arc::new(Lease(columns.into())), 0..entries.codes.len()))
+    }
+
+    pub fn upload(&self, bytes: &[u8]) -> Result<DeviceBuffer, Failure> {
         self.context.bind()?;
         let (mut buffer, stream) = (DeviceBuffer::new(&self.context), Stream::new(&self.context)?);
         // SAFETY: the buffer has just been given that size.

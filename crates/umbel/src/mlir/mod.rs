@@ -17,12 +17,12 @@
 mod affine;
 mod attribute;
 mod known;
-mod legacy;
 mod number;
 mod read_affine;
 mod read_attribute;
 mod read_type;
 mod reader;
+mod reword;
 mod survey;
 mod types;
 mod written;
@@ -36,10 +36,10 @@ use crate::semantics::Semantics;
 use std::fmt;
 
 pub(crate) static SEMANTICS: Semantics =
-    Semantics { check: |tree| survey::check(tree, false), reword: |_, _| None };
+    Semantics { check: |tree| survey::check(tree, false), reword: reword::current };
 
 pub(crate) static SEMANTICS_2018: Semantics =
-    Semantics { check: |tree| survey::check(tree, true), reword: legacy::reword };
+    Semantics { check: |tree| survey::check(tree, true), reword: reword::legacy };
 
 /// Shows items with commas between them.
 struct List<I>(I);

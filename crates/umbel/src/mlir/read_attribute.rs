@@ -50,7 +50,10 @@ impl<'t> Reader<'t> {
             ),
             "dictionary" => AttributeKind::Dictionary(self.entries(node)?),
             "symbolReference" => AttributeKind::Symbol(
-                node.children().filter(|it| it.kind() == "SYMBOL").map(|it| unquoted(&it.bytes()[1..])).collect(),
+                node.children()
+                    .filter(|it| it.kind() == "SYMBOL")
+                    .map(|it| unquoted(&it.bytes()[1..]))
+                    .collect(),
             ),
             "affineMap" | "affineSet" => self.affine(node)?,
             "stridedLayout" => {

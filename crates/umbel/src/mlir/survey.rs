@@ -6,13 +6,13 @@
 use super::known::{Known, KnownType};
 use super::read_attribute::read_number;
 use super::reader::{Reader, Result, first, flaw, require};
-use super::{Type, TypeKind, Types, number};
-use crate::columns::Entries;
+use super::{Dimension, Type, TypeKind, Types, number};
 use crate::semantics::Flaw;
 use crate::{Node, Tree};
 use rustc_hash::FxHashMap;
 use std::sync::OnceLock;
 use umbel_engine::tables::SymbolInfo;
+use umbel_engine::tree::Entries;
 
 /// What an entry means here. The order groups them by what the scan does.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd)]
@@ -35,6 +35,7 @@ enum Role {
     TypedOperands,
     Inputs,
     Signature,
+    Elements,
     // What is inside these is not.
     Type,
     Checked,
@@ -60,6 +61,7 @@ impl Role {
             "typedOperands" => Self::TypedOperands,
             "inputs" => Self::Inputs,
             "signature" => Self::Signature,
+            "elements" => Self::Elements,
             "type" | "functionType" => Self::Type,
             "affineMap" | "affineSet" | "stridedLayout" => Self::Checked,
             "denseLiteral" | "sparseLiteral" | "dialectAttribute" | "fileMetadata" => Self::Opaque,
@@ -254,6 +256,18 @@ impl<'t> Survey<'t, '_> {
                 };
                 require(is_new, name, "this alias is already defined")?;
             }
+            Role::Elements => {
+                let is_static = |shape: &[Dimension]| !shape.contains(&Dimension::Dynamic);
+                let fits = |ty: Type| {
+                    ty.shape().is_some_and(is_static) || matches!(ty.kind(), TypeKind::Dialect(_))
+                };
+                let is_plain = || first(node).is_ok_and(|it| !it.is_token());
+                require(
+                    self.last_type(entry)?.is_some_and(fits) || !is_plain(),
+                    node,
+                    "elements need a type with a static shape",
+                )?;
+            }
             Role::Separator => self.end_input(),
             _ => {}
         }
@@ -324,7 +338,20 @@ impl<'t> Survey<'t, '_> {
         if own_name[0] != b'"' && !own_name.contains(&b'.') && !is_builtin {
             self.pending.push((name, Pending::BareName));
         }
-        let Some((entry, n_inputs, n_outputs)) = signature else { return Ok(()) };
+        let Some((entry, n_inputs, n_outputs)) = signature else {
+            let wrong =
+                fixed_results(own_name).filter(|&fixed| n_results > 0 && n_results != fixed);
+            let message = |fixed| {
+                format!("the number of this operation's results is {fixed}, not {n_results}")
+            };
+            return wrong
+                .map_or(Ok(()), |fixed| Err(flaw(self.tree.node_at(name), message(fixed))));
+        };
+        require(
+            own_name != b"\"\"",
+            self.tree.node_at(name),
+            "an operation's name cannot be empty",
+        )?;
         agree(self.tree.node_at(entry), "operands", n_operands, n_inputs)?;
         agree(
             self.tree.node_at(entry),
@@ -368,6 +395,16 @@ fn may_omit(parent: &[u8], name: &[u8]) -> bool {
     }
 }
 
+/// The number of results of an operation of the exact dialects, if it is always the same.
+fn fixed_results(name: &[u8]) -> Option<usize> {
+    match name {
+        _ if name.starts_with(b"arith.") => Some(1 + usize::from(name.ends_with(b"_extended"))),
+        _ if name.starts_with(b"cf.") || name.starts_with(b"scf.reduce") => Some(0),
+        b"return" | b"func.return" | b"func.func" | b"scf.yield" | b"scf.condition" => Some(0),
+        _ => None,
+    }
+}
+
 fn lacks_dialect(name: Node) -> Option<Flaw> {
     flaw(name, "here an operation's name needs its dialect")
 }
@@ -375,5 +412,5 @@ fn lacks_dialect(name: Node) -> Option<Flaw> {
 /// One less than the number in `%name:2`.
 fn more_results(count: Node) -> Result<usize> {
     let more = number::small(&count.text()).and_then(|size| usize::try_from(size - 1).ok());
-    more.ok_or_else(|| flaw(count, "this is no number of results"))
+    more.ok_or_else(|| flaw(count, "a number of results is at least 1"))
 }

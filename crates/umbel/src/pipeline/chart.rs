@@ -27,9 +27,7 @@ impl Job<'_> {
     ) -> Result<Vec<u32>, Failure> {
         let n_cells = shape.cell(self.grammar.tables().chart_symbols.len(), 1);
         match gpu {
-            Some(gpu) => {
-                self.fill_on(gpu.executor(self.runtime)?, shape, terminals, primes, wanted)
-            }
+            Some(gpu) => self.fill_on(gpu.executor(self)?, shape, terminals, primes, wanted),
             None => self.fill_on(Cpu::new(self, n_cells / 16), shape, terminals, primes, wanted),
         }
     }

@@ -4,8 +4,9 @@ use super::{Buffer, Executor, Failure, Job, Runtime, Sizes};
 use crate::Grammar;
 use crate::memory::{Block, Pages, Pool};
 use rayon::prelude::*;
+use std::ops::Range;
 use std::sync::Arc;
-use umbel_engine::{Batch, Memo, Share, Stage, Tables};
+use umbel_engine::{Batch, Memo, Share, Stage, Tables, View};
 
 /// A batch of this size keeps its text, tokens and entries near one core's cache.
 pub(super) const BATCH_BYTES: usize = 256 << 10;
@@ -149,6 +150,7 @@ impl Executor for Cpu<'_> {
                 (n_items / 32).min(self.n_threads)
             }
             Stage::Chart => (n_items / 256).min(2 * self.n_threads),
+            Stage::Match => (n_items / 64).min(4 * self.n_threads),
             Stage::Copy => n_items.min(16 * self.n_threads),
             _ => 1,
         } as u32;
@@ -168,13 +170,30 @@ impl Executor for Cpu<'_> {
         &self.runtime.pool
     }
 
-    fn column(&self, len: usize, estimate: usize) -> Result<Block, Failure> {
+    fn grow_column(
+        &mut self,
+        column: &mut Block,
+        n_kept: usize,
+        len: usize,
+        estimate: usize,
+    ) -> Result<(), Failure> {
         // Pages that are never touched are free, and growing means copying.
         let len = if estimate > len { 2 * estimate } else { len };
-        self.pool().take(len, |len| Block::new(len, Pages::Huge)).map_err(|_| Failure::HostMemory)
+        let grown = self.pool().take(len, |len| Block::new(len, Pages::Huge));
+        column.move_into(grown.map_err(|_| Failure::HostMemory)?, n_kept);
+        Ok(())
     }
 
-    fn column_address(&mut self, _: Buffer, target: &mut [u8]) -> Result<usize, Failure> {
-        Ok(target.as_mut_ptr().expose_provenance())
+    fn column_address(
+        &mut self,
+        _: Buffer,
+        column: &mut Block,
+        bytes: Range<usize>,
+    ) -> Result<usize, Failure> {
+        Ok(column.bytes_mut()[bytes].as_mut_ptr().expose_provenance())
+    }
+
+    fn lend<'s, T>(&mut self, _: Buffer, items: &'s [T]) -> Result<View<'s, T>, Failure> {
+        Ok(items.into())
     }
 }

@@ -3,6 +3,7 @@
 use crate::memory::{Block, Pool};
 use crate::unstable::Tuning;
 use crate::{Error, Grammar};
+use std::ops::Range;
 use std::sync::Arc;
 use umbel_engine::{Memo, Stage, Tables, View};
 
@@ -18,6 +19,9 @@ pub(crate) enum Buffer {
     Counters,
     Outcomes,
     Tasks,
+    Steps,
+    Words,
+    Hits,
     Codes,
     Values,
 }
@@ -153,17 +157,33 @@ pub(crate) trait Executor {
     /// Where the blocks for columns come from and return to.
     fn pool(&self) -> &Arc<Pool>;
 
-    /// A block for a column. `len` bytes are needed, and about `estimate` will be in the end.
-    fn column(&self, len: usize, estimate: usize) -> Result<Block, Failure>;
+    /// Makes a column at least `len` bytes long, with its first `n_kept`. About `estimate` will be needed in the end.
+    fn grow_column(
+        &mut self,
+        column: &mut Block,
+        n_kept: usize,
+        len: usize,
+        estimate: usize,
+    ) -> Result<(), Failure>;
 
-    /// The address for the copy stage to write a column at, so that `deliver` can fill `target`.
-    fn column_address(&mut self, buffer: Buffer, target: &mut [u8]) -> Result<usize, Failure>;
+    /// The address for the copy stage to write at, so that `deliver` can fill these bytes of a column.
+    fn column_address(
+        &mut self,
+        buffer: Buffer,
+        column: &mut Block,
+        bytes: Range<usize>,
+    ) -> Result<usize, Failure>;
 
-    /// Starts to bring a column to `target`.
+    /// Starts to bring them there, unless they have been written in place.
     ///
     /// # Safety
-    /// `target` must stay alive and unused until `finish` has returned.
-    unsafe fn deliver(&mut self, _address: usize, _target: &mut [u8]) -> Result<(), Failure> {
+    /// The column must stay alive and unused until `finish` has returned.
+    unsafe fn deliver(
+        &mut self,
+        _address: usize,
+        _column: &mut Block,
+        _bytes: Range<usize>,
+    ) -> Result<(), Failure> {
         Ok(())
     }
 
@@ -187,6 +207,11 @@ pub(crate) trait Executor {
         // SAFETY: the buffer has just been given that size.
         unsafe { self.write(view.address(), items.as_ptr().cast(), size_of_val(items))? };
         Ok(view)
+    }
+
+    /// The same for items that stages only read, which need no copy on the host.
+    fn lend<'s, T>(&mut self, buffer: Buffer, items: &'s [T]) -> Result<View<'s, T>, Failure> {
+        self.upload(buffer, items)
     }
 
     /// # Safety

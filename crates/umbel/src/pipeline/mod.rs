@@ -5,7 +5,7 @@ mod chart;
 mod cpu;
 mod executor;
 mod explain;
-mod resident;
+mod matching;
 mod route;
 mod runtime;
 mod session;
@@ -13,13 +13,17 @@ mod stages;
 mod stream;
 
 pub(crate) use executor::{Buffer, Executor, Failure, Sizes};
-pub use resident::Resident;
 pub(crate) use runtime::Runtime;
 
-use crate::columns::Stretch;
+use crate::columns::{Lease, Stretch};
+use crate::gpu::Mirror;
 use crate::input::Text;
+use crate::query::Program;
 use crate::{Grammar, Tokens, Tree};
+use std::ops::Range;
+use std::sync::Arc;
 use umbel_engine::Tally;
+use umbel_engine::query::Hit;
 
 /// What is wanted of each input.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -49,22 +53,40 @@ pub(crate) struct Job<'j> {
     pub goal: Goal,
     /// The most steps for one run, where that is less than the processor allows.
     pub work_limit: u64,
+    /// What to match against the trees of a batch, in place of keeping them.
+    pub query: Option<&'j Program>,
+    /// There if the inputs stand for texts on the GPU.
+    pub mirror: Option<&'j Mirror>,
 }
 
 /// A valid input.
 pub(crate) struct Parsed<'a> {
-    text: Text<'a>,
-    /// There if the goal has columns on the host.
-    stretch: Option<Stretch>,
+    pub text: Text<'a>,
+    pub output: Output,
     tally: Tally,
+}
+
+pub(crate) enum Output {
+    Verdict,
+    Host(Stretch),
+    /// Columns on the device, and the input's entries there.
+    Device(Arc<Lease>, Range<usize>),
+    Hits(Vec<Hit>),
+}
+
+impl Output {
+    fn into_stretch(self) -> Stretch {
+        let Self::Host(stretch) = self else { unreachable!("the goal has columns on the host") };
+        stretch
+    }
 }
 
 impl<'a> Parsed<'a> {
     pub fn into_tree(self) -> Tree<'a> {
-        Tree::new(self.text, self.stretch.expect("trees were asked for"), self.tally)
+        Tree::new(self.text, self.output.into_stretch(), self.tally)
     }
 
     pub fn into_tokens(self) -> Tokens<'a> {
-        Tokens { text: self.text, stretch: self.stretch.expect("tokens were asked for") }
+        Tokens { text: self.text, stretch: self.output.into_stretch() }
     }
 }

@@ -3,13 +3,15 @@
 use super::cpu::{self, Cpu};
 use super::explain::explain;
 use super::session::{Results, Session};
-use super::{Executor, Failure, Goal, Job, Parsed, Runtime};
+use super::{Executor, Failure, Goal, Job, Output, Parsed, Runtime};
 use crate::ambiguity::{Dense, parse_prefix};
 use crate::columns::{Lease, Stretch};
 use crate::gpu::Gpu;
 use crate::input::Text;
+use crate::memory::Block;
 use crate::{Device, Error, Grammar, Input, Stats};
 use std::sync::Arc;
+use umbel_engine::query::Hit;
 use umbel_engine::{Ending, Outcome, Tally};
 use umbel_grammar::Problem;
 
@@ -41,7 +43,7 @@ impl<'j> Job<'j> {
         let has_chart = !goal.only_lexes() && !grammar.tables().chart_symbols.is_empty();
         let steps = runtime.options.tuning.steps_before_chart.unwrap_or(STEPS_BEFORE_CHART);
         let work_limit = if has_chart { steps } else { u64::MAX };
-        Self { runtime, grammar, goal, work_limit }
+        Self { runtime, grammar, goal, work_limit, query: None, mirror: None }
     }
 
     pub(super) fn may_fork(&self) -> bool {
@@ -51,6 +53,7 @@ impl<'j> Job<'j> {
     /// The size from which a job is given to the GPU.
     pub(super) fn gpu_threshold(&self, known_bytes: u64) -> u64 {
         match self.runtime.options.device {
+            _ if self.mirror.is_some() => 0,
             Device::Cpu => u64::MAX,
             // Counting needs its tokens on the host, and chooses a device for itself afterwards.
             _ if self.goal == Goal::Counts => u64::MAX,
@@ -101,12 +104,12 @@ impl<'j> Job<'j> {
         }
         let results = match (gpu, &texts[..]) {
             (Some(gpu), _) => {
-                gpu.executor(runtime).and_then(|executor| self.run_together(executor, &texts))
+                gpu.executor(self).and_then(|executor| self.run_together(executor, &texts))
             }
             (None, [_]) => Ok(Results::default()),
             (None, _) => self.run_together(Cpu::new(self, 0), &texts),
         };
-        let results = if runtime.options.device == Device::Gpu {
+        let results = if runtime.options.device == Device::Gpu || self.mirror.is_some() {
             results
         } else {
             results.or(Ok(Results::default()))
@@ -158,7 +161,8 @@ impl<'j> Job<'j> {
     /// Where there is a chart, GLR gets as long as that would take, so the two together take at
     /// most twice as long as the better one.
     fn take_further(&self, text: &[u8]) -> Result<Further, Error> {
-        let by_glr = |work_limit| Self { work_limit, ..*self }.run_alone(text);
+        let goal = if self.goal == Goal::DeviceTrees { Goal::Trees } else { self.goal };
+        let by_glr = |work_limit| Self { goal, work_limit, ..*self }.run_alone(text);
         if self.work_limit != u64::MAX {
             let tokens =
                 Self::new(self.runtime, self.grammar, Goal::Counts).run_one(text.into())?;
@@ -181,23 +185,34 @@ impl<'j> Job<'j> {
     /// taken the memory that it needed; or it was too much for one GPU thread.
     fn conclude<'a>(
         &self,
-        text: Text<'a>,
-        outcome: Option<Outcome>,
+        mut text: Text<'a>,
+        outcome: Option<(Outcome, Option<&[Hit]>)>,
         lease: Option<Arc<Lease>>,
         is_gpu: bool,
         stats: &mut Stats,
     ) -> Result<Parsed<'a>, Error> {
         *if is_gpu { &mut stats.gpu_bytes } else { &mut stats.cpu_bytes } += text.len() as u64;
-        let (outcome, lease) = match outcome.filter(is_final) {
+        let outcome = outcome.filter(|(outcome, _)| is_final(outcome));
+        let stays = |(outcome, hits): (Outcome, Option<_>)| {
+            outcome.ending == Ending::Accepted && (hits.is_some() || self.goal == Goal::DeviceTrees)
+        };
+        if let Some(mirror) = self.mirror.filter(|_| !outcome.is_some_and(stays)) {
+            // SAFETY: the caller has vouched for the bytes that the text stands for.
+            text = Text::Small(
+                unsafe { self.runtime.gpu()?.download(mirror.address_of(&text), text.len()) }?
+                    .into(),
+            );
+        }
+        let ((outcome, hits), lease) = match outcome {
             Some(outcome) => (outcome, lease),
             None => {
                 let rest = self.take_further(&text)?;
                 let is_on_gpu = matches!(rest, Further::Chart { is_on_gpu: true, .. });
                 stats.fallback_bytes += if is_gpu && !is_on_gpu { text.len() as u64 } else { 0 };
                 match rest {
-                    Further::Glr(results) => (results.outcomes[0], results.lease()),
+                    Further::Glr(results) => ((results.outcomes[0], None), results.lease()),
                     Further::Chart { stretch, tally, .. } => {
-                        return Ok(Parsed { text, stretch: Some(stretch), tally });
+                        return Ok(Parsed { text, output: Output::Host(stretch), tally });
                     }
                 }
             }
@@ -207,13 +222,21 @@ impl<'j> Job<'j> {
             && self.grammar.takes_prefix()
             && let Some((stretch, tally)) = parse_prefix(*self, &text)?
         {
-            return Ok(Parsed { text, stretch: Some(stretch), tally });
+            return Ok(Parsed { text, output: Output::Host(stretch), tally });
         }
         self.judge(&text, ending, offset)?;
         stats.lane_tokens += u64::from(tally.tokens - tally.stitched);
         stats.stitched_tokens += u64::from(tally.stitched);
         let entries = first_entry as usize..first_entry as usize + n_entries as usize;
-        Ok(Parsed { text, stretch: lease.map(|lease| Stretch::new(lease, entries)), tally })
+        let output = match (hits, lease) {
+            (Some(hits), _) => Output::Hits(hits.to_vec()),
+            (_, Some(lease)) if matches!(lease.0.codes, Block::Device(_)) => {
+                Output::Device(lease, entries)
+            }
+            (_, Some(lease)) => Output::Host(Stretch::new(lease, entries)),
+            (_, None) => Output::Verdict,
+        };
+        Ok(Parsed { text, output, tally })
     }
 
     /// The error that a final ending at `offset` stands for, if any.

@@ -5,6 +5,7 @@ use super::{Executor, Failure, Goal, Job};
 use crate::columns::{Columns, Lease};
 use crate::memory::Block;
 use std::sync::Arc;
+use umbel_engine::query::Hit;
 use umbel_engine::{Ending, Frame, Outcome, Tally};
 
 /// A window usually resumes this close to the end of the one before.
@@ -17,11 +18,18 @@ pub(super) struct Results {
     /// For each file, the index of its outcome.
     ranks: Vec<u32>,
     columns: Option<Arc<Columns>>,
+    /// If a query has been matched in place: its hits, and for each outcome where its own start.
+    hits: Option<(Vec<Hit>, Vec<u32>)>,
 }
 
 impl Results {
-    pub fn outcome(&self, file: usize) -> Option<Outcome> {
-        Some(self.outcomes[*self.ranks.get(file)? as usize])
+    pub fn outcome(&self, file: usize) -> Option<(Outcome, Option<&[Hit]>)> {
+        let rank = *self.ranks.get(file)? as usize;
+        let hits = self
+            .hits
+            .as_ref()
+            .map(|(hits, starts)| &hits[starts[rank] as usize..starts[rank + 1] as usize]);
+        Some((self.outcomes[rank], hits))
     }
 
     pub fn lease(&self) -> Option<Arc<Lease>> {
@@ -50,19 +58,28 @@ impl<'s, X: Executor> Session<'s, X> {
     }
 
     pub fn run(mut self, texts: &[&[u8]]) -> Result<Results, Failure> {
-        if let [text] = texts {
+        if let [text] = texts
+            && (self.job.query.is_none() || text.len() > self.executor.sizes().window_bytes)
+        {
             return Ok(self.run_windows(text, true)?.0);
         }
         let order = by_falling_size(texts);
         let window =
             Window { texts, order: &order, origin: 0, carried: &[], is_final: true, next: &[] };
         let mut stages = Stages::parse(self.job, &mut self.executor, &window)?;
-        assemble(self.job, &mut stages, &mut self.columns, &mut self.n_entries, 1.0)?;
+        let hits = self.job.query.map(|program| stages.match_in_place(program)).transpose()?;
+        if hits.is_none() {
+            assemble(self.job, &mut stages, &mut self.columns, &mut self.n_entries, 1.0)?;
+        }
+        let hits = hits.map(|mut hits| {
+            let starts = group(&mut hits, texts.len());
+            (hits, starts)
+        });
         let (outcomes, mut ranks) = (stages.outcomes, vec![0; order.len()]);
         order.iter().zip(0..).for_each(|(&index, rank)| ranks[index as usize] = rank);
         self.job.runtime.stats.lock().parsed_bytes +=
             texts.iter().map(|text| text.len() as u64).sum::<u64>();
-        Ok(Results { outcomes, ranks, columns: self.take_columns()? })
+        Ok(Results { outcomes, ranks, columns: self.take_columns()?, hits })
     }
 
     /// Parses `text`, which is a whole file if `is_whole` and else the start of one. Also returns
@@ -128,7 +145,12 @@ impl<'s, X: Executor> Session<'s, X> {
         }
         total.n_entries = self.n_entries as u32;
         Ok((
-            Results { outcomes: vec![total], ranks: vec![0], columns: self.take_columns()? },
+            Results {
+                outcomes: vec![total],
+                ranks: vec![0],
+                columns: self.take_columns()?,
+                hits: None,
+            },
             stack,
         ))
     }
@@ -142,7 +164,7 @@ impl<'s, X: Executor> Session<'s, X> {
             values,
             pool: Arc::downgrade(self.executor.pool()),
         };
-        Ok((self.job.goal == Goal::Trees || self.job.goal.only_lexes()).then(columns).map(Arc::new))
+        Ok((self.job.goal != Goal::Verdicts).then(columns).map(Arc::new))
     }
 }
 
@@ -176,22 +198,29 @@ fn assemble<X: Executor>(
     }
     let (old, new) = (*n_entries, *n_entries + stages.n_entries());
     *n_entries = new;
-    if job.goal == Goal::DeviceTrees {
-        // SAFETY: there are no targets.
-        return unsafe { stages.assemble(None) };
-    }
     for (column, width) in columns.iter_mut().zip([size_of::<u16>(), size_of::<u32>()]) {
         if column.len() < new * width {
-            let executor = stages.executor();
-            let mut grown = executor.column(new * width, (new as f64 * scale) as usize * width)?;
-            if old > 0 {
-                executor.finish()?;
-                grown.bytes_mut()[..old * width].copy_from_slice(&column.bytes()[..old * width]);
-            }
-            *column = grown;
+            stages.executor().grow_column(
+                column,
+                old * width,
+                new * width,
+                (new as f64 * scale) as usize * width,
+            )?;
         }
     }
-    let [codes, values] = columns.each_mut().map(Block::bytes_mut);
     // SAFETY: a session reads, replaces and drops its columns only after `finish`.
-    unsafe { stages.assemble(Some([&mut codes[2 * old..2 * new], &mut values[4 * old..4 * new]])) }
+    unsafe { stages.assemble(Some((columns, old))) }
+}
+
+/// Sorts hits by their subjects, and returns where those of each start, and where the last end.
+fn group(hits: &mut Vec<Hit>, n_subjects: usize) -> Vec<u32> {
+    let mut starts = vec![0; n_subjects + 2];
+    hits.iter().for_each(|hit| starts[hit.subject as usize + 2] += 1);
+    (2..starts.len()).for_each(|index| starts[index] += starts[index - 1]);
+    for hit in std::mem::replace(hits, vec![Hit::default(); hits.len()]) {
+        let next = &mut starts[hit.subject as usize + 1];
+        hits[*next as usize] = hit;
+        *next += 1;
+    }
+    starts
 }

@@ -3,9 +3,13 @@
 //! This is the one place that meets [`Stage::run`]'s contract: the sizes of the buffers, and the
 //! order of the stages.
 
+use super::matching::Trees;
 use super::{Buffer, Executor, Failure, Goal, Job};
+use crate::memory::Block;
+use crate::query::Program;
 use std::cell::Cell;
 use std::sync::atomic::Ordering::Relaxed;
+use umbel_engine::query::{Hit, Subject};
 use umbel_engine::{ArenaWord, Batch, Counters, Ending, Frame, Outcome, Part, Plan, Stage, View};
 
 /// What a lane needs whatever its text.
@@ -34,6 +38,7 @@ pub(super) struct Stages<'s, X> {
     batch: Batch<'s>,
     /// Where the executor has `batch`.
     address: usize,
+    parts: Vec<Part<'s>>,
     n_levels: u32,
     counters: Counters,
     pub outcomes: Vec<Outcome>,
@@ -68,6 +73,7 @@ impl<'s, X: Executor> Stages<'s, X> {
             executor,
             batch,
             address: 0,
+            parts: Vec::new(),
             n_levels: 1,
             counters: Counters::default(),
             outcomes: Vec::new(),
@@ -134,7 +140,8 @@ impl<'s, X: Executor> Stages<'s, X> {
         self.batch.pieces = self.executor.scratch(Buffer::Pieces, n_pieces as usize)?;
         self.batch.slots = self.executor.scratch(Buffer::Slots, n_slots as usize)?;
         self.batch.outcomes = self.executor.scratch(Buffer::Outcomes, parts.len())?;
-        Ok(parts.iter().map(|part| part.n_pieces).max().unwrap_or(1))
+        self.parts = parts;
+        Ok(self.parts.iter().map(|part| part.n_pieces).max().unwrap_or(1))
     }
 
     fn reset_arena(&mut self, n_bytes: usize) -> Result<(), Failure> {
@@ -211,17 +218,20 @@ impl<'s, X: Executor> Stages<'s, X> {
         self.executor
     }
 
-    /// Assembles the trees, in the executor's own memory or on their way to `targets`.
+    /// Assembles the trees, in the executor's scratch, or on their way to two columns from an entry on.
     ///
     /// # Safety
-    /// The targets must stay alive and unused until the executor's `finish` has returned.
-    pub unsafe fn assemble(&mut self, mut targets: Option<[&mut [u8]; 2]>) -> Result<(), Failure> {
+    /// The columns must stay alive and unused until the executor's `finish` has returned.
+    pub unsafe fn assemble(
+        &mut self,
+        mut targets: Option<(&mut [Block; 2], usize)>,
+    ) -> Result<(), Failure> {
         let (n_entries, n_segments) =
             (self.n_entries(), self.counters.n_segments.load(Relaxed) as usize);
         self.batch.tasks = self.executor.scratch(Buffer::Tasks, n_segments)?;
-        if let Some([codes, values]) = &mut targets {
-            self.batch.codes = self.column(Buffer::Codes, codes)?;
-            self.batch.values = self.column(Buffer::Values, values)?;
+        if let Some(([codes, values], first)) = &mut targets {
+            self.batch.codes = self.column(Buffer::Codes, codes, *first)?;
+            self.batch.values = self.column(Buffer::Values, values, *first)?;
         } else {
             self.batch.codes = self.executor.scratch(Buffer::Codes, n_entries)?;
             self.batch.values = self.executor.scratch(Buffer::Values, n_entries)?;
@@ -231,25 +241,67 @@ impl<'s, X: Executor> Stages<'s, X> {
             self.run("assemble", Stage::Place, round, n_segments)?;
         }
         self.run("assemble", Stage::Copy, 0, n_segments)?;
-        let addresses = [self.batch.codes.address(), self.batch.values.address()];
-        for (address, target) in addresses.into_iter().zip(targets.into_iter().flatten()) {
-            // SAFETY: the caller keeps the target.
-            unsafe { self.executor.deliver(address, target)? };
+        let Some(([codes, values], first)) = targets else { return Ok(()) };
+        // SAFETY: the caller keeps the columns.
+        unsafe {
+            self.executor.deliver(
+                self.batch.codes.address(),
+                codes,
+                2 * first..2 * (first + n_entries),
+            )?;
+            self.executor.deliver(
+                self.batch.values.address(),
+                values,
+                4 * first..4 * (first + n_entries),
+            )
         }
-        Ok(())
     }
 
     fn column<T>(
         &mut self,
         buffer: Buffer,
-        target: &mut [u8],
+        column: &mut Block,
+        first: usize,
     ) -> Result<View<'s, Cell<T>>, Failure> {
-        assert!(
-            target.len() == self.n_entries() * size_of::<T>()
-                && target.as_ptr().cast::<T>().is_aligned()
-        );
-        // SAFETY: the executor lends as many bytes as the target has.
-        Ok(unsafe { View::at(self.executor.column_address(buffer, target)?, self.n_entries()) })
+        let bytes = first * size_of::<T>()..(first + self.n_entries()) * size_of::<T>();
+        assert!(bytes.end <= column.len());
+        // SAFETY: the executor lends that many bytes, and a block is aligned.
+        Ok(unsafe {
+            View::at(self.executor.column_address(buffer, column, bytes)?, self.n_entries())
+        })
+    }
+
+    /// Matches a query against the trees of whole files, where they are. Each subject's number is the index of
+    /// its outcome, which is marked as spent if its hits are not all there.
+    pub fn match_in_place(&mut self, program: &Program) -> Result<Vec<Hit>, Failure> {
+        // SAFETY: there are no targets.
+        unsafe { self.assemble(None)? };
+        let accepted = self
+            .outcomes
+            .iter()
+            .zip(&self.parts)
+            .zip(0..)
+            .filter(|it| it.0.0.ending == Ending::Accepted);
+        let subjects = accepted.map(|((outcome, part), number)| Subject {
+            text: part.text,
+            entries: [outcome.first_entry, outcome.first_entry + outcome.n_entries],
+            number,
+            is_spent: 0.into(),
+        });
+        // SAFETY: the copy stage has filled these, and no other writes them.
+        let (codes, values) = unsafe {
+            (
+                View::at(self.batch.codes.address(), self.n_entries()),
+                View::at(self.batch.values.address(), self.n_entries()),
+            )
+        };
+        let mut trees = Trees { subjects: subjects.collect(), codes, values };
+        trees.subjects.sort_unstable_by_key(|subject| subject.entries[0]);
+        let hits = self.job.match_trees(self.executor, program, &mut trees)?;
+        for subject in trees.subjects.iter().filter(|it| it.is_spent.load(Relaxed) != 0) {
+            self.outcomes[subject.number as usize].ending = Ending::Spent;
+        }
+        Ok(hits)
     }
 
     fn run(

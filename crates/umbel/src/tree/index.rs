@@ -1,11 +1,11 @@
 //! What a tree works out on first use: parents, lines, and the tokens near an entry.
 
 use super::Tree;
-use super::walk::{Chain, Handle};
 use crate::Position;
 use crate::position::LineIndex;
 use std::sync::OnceLock;
 use umbel_engine::tables::Symbol;
+use umbel_engine::tree::{Chain, Handle};
 
 /// A search for a token looks at one block of this many entries, and then asks the index.
 const BLOCK: u32 = 64;

@@ -12,13 +12,14 @@ pub use node::{Children, Node};
 pub use print::Escape;
 pub use walk::Walk;
 
-use crate::columns::{Entries, Stretch};
+use crate::columns::Stretch;
 use crate::input::Text;
 use crate::{Diagnostic, Grammar};
 use index::Indexes;
 use std::any::Any;
 use std::fmt;
 use std::sync::OnceLock;
+use umbel_engine::tree::{Entries, Handle};
 use umbel_engine::{Entry, Tally, Tie};
 
 /// The parse tree of one input.
@@ -65,7 +66,7 @@ impl<'a> Tree<'a> {
         } else {
             format!("ambiguous: both `{chosen}` and `{other}` match this; the tree has the first")
         };
-        let span = Node { tree: self, handle: walk::Handle { entry, symbol: 0 } }.span();
+        let span = Node { tree: self, handle: Handle { entry, symbol: 0 } }.span();
         Some(Diagnostic::new(message, &self.text, span).into_warning())
     }
 
@@ -114,12 +115,17 @@ impl<'a> Tree<'a> {
         self.stretch.entries()
     }
 
+    pub(crate) fn node(&self, handle: Handle) -> Node<'_> {
+        Node { tree: self, handle }
+    }
+
+    pub(crate) fn into_text(self) -> Text<'a> {
+        self.text
+    }
+
     /// The lowest node of a visible entry.
     pub(crate) fn node_at(&self, entry: u32) -> Node<'_> {
-        Node {
-            tree: self,
-            handle: walk::Handle { entry, symbol: self.entries().info(entry).symbol },
-        }
+        Node { tree: self, handle: Handle { entry, symbol: self.entries().info(entry).symbol } }
     }
 
     /// What the checks of a bundled language have worked out, once they have run.

@@ -1,6 +1,6 @@
 //! One node of a tree.
 
-use super::walk::{Chain, Handle, for_each_child};
+use super::walk::for_each_child;
 use super::{Escape, Tree, Walk};
 use crate::Position;
 use std::borrow::Cow;
@@ -8,6 +8,7 @@ use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::ops::Range;
 use umbel_engine::tables::{EOF, Symbol};
+use umbel_engine::tree::{Chain, Handle, Slot, list_children};
 
 /// A rule or a token in a [`Tree`]. It is a small handle, and is cheap to copy.
 ///
@@ -67,16 +68,9 @@ impl<'t> Node<'t> {
 
     /// The children, in order.
     pub fn children(&self) -> Children<'t> {
-        let (entries, mut handles) = (self.tree.stretch.entries(), Vec::new());
-        let chain = Chain::from(&entries, self.handle);
-        if chain.symbols.len() > 1 {
-            handles.push(chain.handle(1));
-        } else if !entries.is_token(chain.entry) {
-            for_each_child(&entries, chain.entry, &mut Vec::new(), |child| {
-                handles.push(child.handle(0))
-            });
-        }
-        Children { tree: self.tree, reversed: handles.into_iter() }
+        let mut slots = Vec::new();
+        let Ok(()) = list_children(&self.tree.entries(), self.handle, &mut Vec::new(), &mut slots);
+        Children { tree: self.tree, reversed: slots.into_iter() }
     }
 
     /// The parent, unless this is the root. The first call on a tree indexes it.
@@ -153,7 +147,7 @@ impl fmt::Display for Node<'_> {
 #[derive(Clone)]
 pub struct Children<'t> {
     tree: &'t Tree<'t>,
-    reversed: std::vec::IntoIter<Handle>,
+    reversed: std::vec::IntoIter<Slot>,
 }
 
 impl<'t> Iterator for Children<'t> {
@@ -161,7 +155,7 @@ impl<'t> Iterator for Children<'t> {
 
     #[inline]
     fn next(&mut self) -> Option<Node<'t>> {
-        self.reversed.next_back().map(|handle| Node { tree: self.tree, handle })
+        self.reversed.next_back().map(|slot| Node { tree: self.tree, handle: slot.node() })
     }
 
     fn size_hint(&self) -> (usize, Option<usize>) {
@@ -171,7 +165,7 @@ impl<'t> Iterator for Children<'t> {
 
 impl DoubleEndedIterator for Children<'_> {
     fn next_back(&mut self) -> Option<Self::Item> {
-        self.reversed.next().map(|handle| Node { tree: self.tree, handle })
+        self.reversed.next().map(|slot| Node { tree: self.tree, handle: slot.node() })
     }
 }
 

@@ -1,11 +1,11 @@
 //! Writes a subtree as an outline, as ANTLR's s-expression, or as JSON.
 
-use super::labels::Matcher;
 use super::{Node, Tree};
 use crate::Position;
 use crate::position::Locator;
 use std::io::{self, Write};
 use std::ops::Range;
+use umbel_engine::tree::Slot;
 
 /// Which characters of a token's text are spelled out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -129,14 +129,11 @@ impl Node<'_> {
     pub fn write_json(&self, out: &mut impl Write) -> io::Result<()> {
         let (text, mut walk) = (self.tree.source(), self.walk());
         let (mut locator, grammar) = (Locator::new(text), self.tree.stretch.grammar());
-        // The labels of the children still to come, next last, each with its depth.
-        let (mut matcher, mut fields) = (Matcher::default(), Vec::new());
+        // The children still to come of nodes that have labels, next last.
+        let mut slots = Vec::new();
         while let Some(node) = walk.next() {
-            let field = fields.pop_if(|(_, depth)| *depth == walk.depth()).map(|(name, _)| name);
-            let label = matcher.find(node);
-            if label.is_some() {
-                fields.extend(matcher.fields.iter().rev().map(|&name| (name, walk.depth() + 1)));
-            }
+            let field = slots.pop_if(|slot: &mut Slot| slot.node() == node.handle).map(Slot::label);
+            let label = node.labels(&mut slots);
             let span = node.span();
             let position = locator.advance(text, span.start);
             out.write_all(b"{\"kind\":")?;

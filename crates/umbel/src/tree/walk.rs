@@ -1,44 +1,7 @@
-//! Finds the children of a node, and from those every node in order.
-//!
-//! Unit chains are not stored, and hidden nodes are not shown. So a visible node is a stored entry
-//! together with a symbol: the entry's own, or one on the chain above it.
+//! Visits every node in order.
 
 use super::{Node, Tree};
-use crate::columns::Entries;
-use umbel_engine::tables::Symbol;
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct Handle {
-    pub entry: u32,
-    pub symbol: Symbol,
-}
-
-/// A stored entry, with the visible symbols of its chain from the top down. There is at least one.
-#[derive(Clone, Copy)]
-pub(super) struct Chain<'t> {
-    pub entry: u32,
-    /// The entry's own symbol.
-    pub stored: Symbol,
-    pub symbols: &'t [Symbol],
-}
-
-impl<'t> Chain<'t> {
-    /// The chain from `node` down.
-    pub fn from(entries: &Entries<'t>, node: Handle) -> Self {
-        let stored = entries.info(node.entry).symbol;
-        Self { entry: node.entry, stored, symbols: entries.tables.chain(node.symbol, stored) }
-    }
-
-    pub fn handle(&self, index: usize) -> Handle {
-        Handle {
-            entry: self.entry,
-            symbol: if self.symbols[index] == 0 { self.stored } else { self.symbols[index] },
-        }
-    }
-}
-
-/// The symbols that a stored node still expects, and the entry where its subtree starts.
-pub(super) type Unfinished<'t> = (&'t [Symbol], u32);
+use umbel_engine::tree::{Chain, Entries, Handle, Unfinished};
 
 /// Calls `visit` on each child of the stored node `parent`, last first. `unfinished` is scratch.
 #[inline(always)]
@@ -48,37 +11,10 @@ pub(super) fn for_each_child<'t>(
     unfinished: &mut Vec<Unfinished<'t>>,
     mut visit: impl FnMut(Chain<'t>),
 ) {
-    let tables = entries.tables;
-    let open = |node: u32| {
-        (entries.right_side(entries.codes[node as usize]), node + 1 - entries.values[node as usize])
-    };
-    let ((mut expected, mut start), mut end) = (open(parent), parent);
-    loop {
-        let Some((&symbol, before)) = expected.split_last() else {
-            let Some(outer) = unfinished.pop() else { return };
-            (expected, start) = outer;
-            continue;
-        };
-        let item_code = tables.symbols[usize::from(symbol)].item_code;
-        if item_code != 0 {
-            // A flat list has one more item as long as the symbols before it leave any entries over.
-            let item = entries.right_side(item_code);
-            let rest = (0..item.len() + before.len()).fold(end, |end, _| entries.first_of(end - 1));
-            unfinished.push((if rest == start { before } else { expected }, start));
-            expected = item;
-            continue;
-        }
-        let (entry, stored, first) =
-            (end - 1, entries.info(end - 1).symbol, entries.first_of(end - 1));
-        let symbols = tables.chain(symbol, stored);
-        if symbols.is_empty() {
-            unfinished.extend((!before.is_empty()).then_some((before, start)));
-            ((expected, start), end) = (open(entry), entry);
-        } else {
-            visit(Chain { entry, stored, symbols });
-            (expected, end) = (before, first);
-        }
-    }
+    let Ok(()) = umbel_engine::tree::for_each_child(entries, parent, true, unfinished, |child| {
+        visit(child);
+        Ok(())
+    });
 }
 
 /// The number of visible nodes from `root` down.

@@ -1,8 +1,9 @@
 //! The GPU against the CPU: `cargo test --release -p umbel --test it -- --ignored`.
 
 use crate::lanes::{Strained, check_large_inputs, dump};
+use umbel::device::{Column, Uploaded};
 use umbel::unstable::Tuning;
-use umbel::{Device, Error, Grammar, Options, Parser};
+use umbel::{Device, EntryCode, Error, Grammar, Options, Parser, Query};
 
 fn gpu_parser(tuning: Tuning) -> Result<Parser, Error> {
     Parser::with_options(
@@ -60,4 +61,67 @@ fn too_little_memory_is_said_plainly() {
 #[ignore = "needs a GPU"]
 fn the_chart_gives_the_counts_and_trees_of_glr() {
     crate::ambiguity::check_the_chart_against_glr(Device::Gpu);
+}
+
+#[test]
+#[ignore = "needs a GPU"]
+fn queries_agree_with_a_naive_matcher() {
+    let parser = gpu_parser(Tuning::default()).unwrap();
+    crate::query::check_random_queries(&parser);
+    crate::query::check_worked_queries(&parser);
+    assert_eq!(parser.stats().fallback_bytes, 0);
+}
+
+#[test]
+#[ignore = "needs a GPU"]
+fn text_on_the_device_gives_columns_there() {
+    let parser = gpu_parser(Tuning { batch_bytes: Some(20_000), ..Tuning::default() }).unwrap();
+    let mut texts: Vec<_> =
+        crate::seeds(200).map(|mut rng| umbel_testkit::sysy_program(&mut rng)).collect();
+    let deep = format!("int a = {}1{};", "(".repeat(200_000), ")".repeat(200_000));
+    texts.extend([texts.concat(), "int 1;".into(), String::new(), deep]);
+    let ends =
+        texts.iter().scan(0, |end, text| Some(std::mem::replace(end, *end + text.len())..*end));
+    let (spans, uploaded): (Vec<_>, _) =
+        (ends.collect(), Uploaded::new(&parser, texts.concat().as_bytes()).unwrap());
+    // SAFETY: each column is read while its owner lives.
+    let words = |column: Column| unsafe { Uploaded::read::<u32>(&parser, column) }.unwrap();
+
+    let (cpu, meanings): (_, Vec<_>) =
+        (crate::bundled("sysy"), parser.grammar().entry_codes().collect());
+    for (text, result) in texts.iter().zip(parser.parse_on_device(&uploaded.texts(&spans)).unwrap())
+    {
+        let tokens = result.map(|tree| {
+            // SAFETY: as above.
+            let codes = unsafe { Uploaded::read::<u16>(&parser, tree.codes()) }.unwrap();
+            let entries =
+                codes.iter().map(|&code| meanings[usize::from(code)]).zip(words(tree.values()));
+            entries
+                .filter(|it| matches!(it.0, EntryCode::Token(..)))
+                .map(|it| it.1 as usize)
+                .collect::<Vec<_>>()
+        });
+        let expected = cpu
+            .parse(text)
+            .map(|tree| tree.walk().filter(|it| it.is_token()).map(|it| it.span().start).collect());
+        assert!(tokens.map_err(|it| it.to_string()) == expected.map_err(|it| it.to_string()));
+    }
+
+    let query =
+        Query::new(parser.grammar(), r#"(funcDef (Ident) @f) ((IntConst) @n (#match? @n "^1"))"#)
+            .unwrap();
+    let found = parser.query_on_device(&query, &uploaded.texts(&spans)).unwrap();
+    let mut expected = [const { Vec::new() }; 4];
+    for (index, matches) in texts
+        .iter()
+        .enumerate()
+        .filter_map(|(index, it)| Some((index, cpu.query(&query, it).ok()?)))
+    {
+        for capture in matches.captures() {
+            let row = [index, capture.index(), capture.span().start, capture.span().end];
+            expected.iter_mut().zip(row).for_each(|(column, it)| column.push(it as u32));
+        }
+    }
+    assert!([found.texts(), found.names(), found.starts(), found.ends()].map(words) == expected);
+    assert_eq!(found.errors.iter().map(|it| it.0).collect::<Vec<_>>(), [texts.len() - 3]);
 }

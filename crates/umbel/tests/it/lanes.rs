@@ -9,7 +9,7 @@ use umbel_testkit::{
 };
 
 /// Parsers with tiny pieces, windows and arenas, half of them with arbitrary guesses.
-pub struct Strained(Vec<Parser>);
+pub struct Strained(pub Vec<Parser>);
 
 impl Strained {
     pub fn new(device: Device) -> Self {

@@ -16,6 +16,7 @@ mod lanes;
 mod lexer;
 mod loading;
 mod mlir;
+mod query;
 mod random;
 mod scale;
 

@@ -77,6 +77,12 @@ fn a_custom_operation_ends_where_the_next_starts() {
 }
 
 #[test]
+fn empty_braces_after_a_custom_operation_are_a_region() {
+    let tree = bundled("mlir").parse("a.for {\n} {b = {}}").unwrap();
+    assert_eq!(tree.walk().filter(|node| node.kind() == "region").count(), 1);
+}
+
+#[test]
 fn types_are_spelled_as_mlir_prints_them() {
     for (written, printed) in [
         ("tensor <0x10 x ? xsi8>", "tensor<0x10x?xsi8>"),
@@ -166,12 +172,16 @@ fn what_the_grammar_cannot_say_is_checked() {
         ("func.return %a, %b : i1", "1:13: the operands and their types differ in number: 2 and 1"),
         ("%c = arith.constant 1 : f32", "1:21: a float is written with a point, as `1.0`"),
         ("func.func @f() {\nretrun\n}", "2:1: here an operation's name needs its dialect"),
+        ("%0 = arith.addd %a", "1:6: the dialect `arith` has no operation `addd`"),
+        ("%0 = cf.br ^a", "1:6: the number of this operation's results is 0, not 1"),
+        ("#a = dense<1> : tensor<?xi8>", "1:6: elements need a type with a static shape"),
+        ("#a.b = 1", "1:1: the name of an alias cannot have a dot"),
         ("return", "1:1: here an operation's name needs its dialect"),
     ] {
         assert_eq!(error("mlir", text), expected);
     }
     assert!(bundled("mlir").check("a.b loc(#l)\n#l = loc(unknown)").is_ok());
-    assert!(error("mlir", "%0 = arith.addd %a, %a : i1").starts_with("1:6: expected"));
+    assert!(bundled("mlir").check("\u{feff}a.b").is_ok());
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! Usage: peer PEER CORPUS lex|tree. Prints the best time of a pass, and what it counted.
+//! Usage: peer PEER CORPUS lex|tree|query. Prints the best time of a pass, and what it counted.
 
 #[cfg(feature = "antlr")]
 mod antlr;
@@ -8,6 +8,10 @@ mod sysy_tokens;
 use logos::Logos;
 use std::hint::black_box;
 use std::time::Instant;
+use tree_sitter::StreamingIterator;
+
+const CUDA_QUERY: &str = r#"(call_expression (kernel_call_syntax)) @launch
+    (call_expression function: (_) @callee (#match? @callee "^cuda[A-Z]"))"#;
 
 fn main() {
     let arguments: Vec<String> = std::env::args().collect();
@@ -19,9 +23,16 @@ fn main() {
         _ => tree_sitter_c::LANGUAGE,
     };
     parser.set_language(&language.into()).expect("a matching tree-sitter");
+    let source = if arguments[3] == "query" { CUDA_QUERY } else { "" };
+    let query = tree_sitter::Query::new(&language.into(), source).expect("a valid query");
+    let mut cursor = tree_sitter::QueryCursor::new();
     let mut count_one = |text: &str| match (arguments[1].as_str(), arguments[3].as_str()) {
         ("logos", _) => sysy_tokens::Token::lexer(text.as_bytes()).map(black_box).count(),
         ("logos-cuda", _) => cuda_tokens::Token::lexer(text.as_bytes()).map(black_box).count(),
+        ("tree-sitter-cuda", "query") => {
+            let tree = parser.parse(text, None).expect("a tree");
+            cursor.matches(&query, tree.root_node(), text.as_bytes()).count()
+        }
         ("tree-sitter" | "tree-sitter-cuda" | "tree-sitter-mlir", _) => {
             parser.parse(text, None).expect("a tree").root_node().descendant_count()
         }

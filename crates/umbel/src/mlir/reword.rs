@@ -1,9 +1,30 @@
-//! The errors of `mlir-2018` that say more than which token was expected.
+//! The syntax errors that say more than which token was expected.
 
 use crate::SyntaxError;
 use crate::semantics::Flaw;
 
-pub(super) fn reword(text: &[u8], error: &SyntaxError) -> Option<Flaw> {
+pub(super) fn current(text: &[u8], error: &SyntaxError) -> Option<Flaw> {
+    let (span, rest) = (error.span.clone(), text[error.span.end..].trim_ascii_start());
+    let found = str::from_utf8(&text[span.clone()]).ok()?;
+    let wants_operation = error.expected.iter().any(|it| it == "'func.func'");
+    let message = match found.split_once('.') {
+        _ if found == "\"" => {
+            "this string is not closed on its line, or has an unknown escape".into()
+        }
+        Some((start, _)) if start.starts_with(['#', '!']) && rest.starts_with(b"=") => {
+            "the name of an alias cannot have a dot".into()
+        }
+        Some((dialect @ ("builtin" | "func" | "arith" | "cf" | "scf"), name))
+            if wants_operation =>
+        {
+            format!("the dialect `{dialect}` has no operation `{name}`")
+        }
+        _ => return None,
+    };
+    Some(Flaw { span, message })
+}
+
+pub(super) fn legacy(text: &[u8], error: &SyntaxError) -> Option<Flaw> {
     let (span, found) = (error.span.clone(), &text[error.span.clone()]);
     let expects = |name: &str| error.expected.iter().any(|it| it == name);
     let (span, message) = match found {
