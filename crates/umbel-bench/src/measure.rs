@@ -66,7 +66,7 @@ fn visit(tree: &Tree) -> u64 {
 /// The first of these that fits the grammar. The tree-sitter peers have the same.
 fn usual_query(parser: &Parser) -> Result<Query, Error> {
     let sources = [
-        r#"(funcDef (Ident) @function) (unaryExp (Ident) @callee "(" (#eq? @callee "putint"))"#,
+        r#"(unaryExp (Ident) @callee "(" (#eq? @callee "putint"))"#,
         r#"(postfixExpression/KernelLaunch) @launch (postfixExpression/Call callee: (_) @callee (#match? @callee "^cuda[A-Z]"))"#,
         r#"(member (String) @key (#starts-with? @key "\"ab"))"#,
         r#"(funcOperation name: "func.func" (SYMBOL) @name)"#,

@@ -3,9 +3,9 @@
 //! # Safety
 //! Every function here needs a valid source, and room at the destination for what it writes.
 
-use crate::reader::{Counted, Reader, WORD, splat, zero_flags};
+use crate::reader::{Counted, Exact, FEW, Reader, WORD, splat};
 use crate::scan;
-use crate::team::Team;
+use crate::team::{Solo, Team};
 
 /// Writes `len` bytes, given the word at each offset. Each step of a team reads before it writes.
 #[inline(always)]
@@ -52,7 +52,24 @@ pub(crate) unsafe fn fill<T: Team>(to: *mut u8, byte: u8, len: usize) -> *mut u8
 pub(crate) unsafe fn memory<T: Team>(to: *mut u8, from: Counted, may_overlap: bool) -> *mut u8 {
     let is_backward = may_overlap && to.addr().wrapping_sub(from.0.addr()) < from.1;
     // SAFETY: the reader has a length, and the caller has room.
-    unsafe { write::<T>(to, from.1, is_backward, |offset| from.word(offset)) };
+    unsafe {
+        if T::SIZE == 1 && from.1 <= FEW {
+            let len = from.1 as u32;
+            let place = |index: u32| if is_backward { len - 1 - index } else { index } as usize;
+            // Reading a few before writing any lets the loads overlap.
+            let (n_fours, read) = (len / 4, |index| Exact(from.0).byte(place(index)));
+            for base in (0..n_fours).map(|it| 4 * it) {
+                let bytes = [0, 1, 2, 3].map(|it| (place(base + it), read(base + it)));
+                bytes.into_iter().for_each(|(offset, byte)| *to.add(offset) = byte);
+            }
+            (0..3)
+                .map(|it| 4 * n_fours + it)
+                .filter(|&it| it < len)
+                .for_each(|it| *to.add(place(it)) = read(it));
+        } else {
+            write::<T>(to, from.1, is_backward, |offset| from.word(offset));
+        }
+    }
     to
 }
 
@@ -62,14 +79,14 @@ unsafe fn text<T: Team, R: Reader>(to: *mut u8, from: R, limit: usize) -> usize 
     // SAFETY: only bytes before the terminator are copied.
     unsafe {
         if R::WIDTH == 1 {
-            return scan::first::<T, _>(from, limit, |offset, word| {
-                if word != 0 {
-                    *to.add(offset) = word as u8;
+            return scan::first::<Solo, _>(from, limit, |word| {
+                if word.bytes != 0 {
+                    *to.offset(word.offset) = word.bytes as u8;
                 }
-                zero_flags(word)
+                R::zeros(word.bytes)
             });
         }
-        let len = scan::length::<T>(from, limit);
+        let len = scan::length::<T, _>(from, limit);
         memory::<T>(to, Counted(from.start(), len), false);
         len
     }
@@ -101,7 +118,9 @@ pub(crate) unsafe fn with_zeros<T: Team>(to: *mut u8, from: impl Reader, len: us
     // SAFETY: the caller has room.
     unsafe {
         let n_copied = text::<T, _>(to, from, len);
-        fill::<T>(to.add(n_copied), 0, len - n_copied);
+        if n_copied < len {
+            fill::<T>(to.add(n_copied), 0, len - n_copied);
+        }
     }
     to
 }

@@ -29,12 +29,12 @@ macro_rules! memory_functions {
     ($prefix:literal $team:ty) => {
         functions! { $prefix ""
             /// Compares `n` bytes, as unsigned.
-            memcmp(a: Text, b: Text, n: usize) -> i32 = scan::compare::<$team, _>([Counted(a, n), Counted(b, n)], n, false);
+            memcmp(a: Text, b: Text, n: usize) -> i32 = scan::compare_memory::<$team>([a, b], n);
             /// The first of `n` bytes that is the low byte of `c`, or null.
             memchr(s: Text, c: i32, n: usize) -> Place = scan::byte_in_memory::<$team>(Counted(s, n), c as u8);
             /// The first `needle` in `n` bytes, or null.
             memmem(s: Text, n: usize, needle: Text, needle_len: usize) -> Place =
-                scan::pointer(Exact(s), search::first::<$team, _>(Counted(s, n), Some(n), Counted(needle, needle_len)));
+                search::in_memory::<$team>(Counted(s, n), Counted(needle, needle_len));
             /// Copies `n` bytes that do not overlap their destination.
             memcpy(to: Place, from: Text, n: usize) -> Place = copy::memory::<$team>(to, Counted(from, n), false);
             /// Copies `n` bytes that may overlap their destination.
@@ -50,9 +50,9 @@ macro_rules! string_functions {
     ($prefix:literal $suffix:literal $team:ty, $reader:ident $(, $size:ident, $other_size:ident)?) => {
         functions! { $prefix $suffix
             /// The number of bytes before the terminator.
-            strlen(s: Text $(, $size: usize)?) -> usize = scan::length::<$team>($reader(s $(, $size)?), ALL);
+            strlen(s: Text $(, $size: usize)?) -> usize = scan::length::<$team, _>($reader(s $(, $size)?), ALL);
             /// The same, but at most `n`.
-            strnlen(s: Text $(, $size: usize)?, n: usize) -> usize = scan::length::<$team>($reader(s $(, $size)?), n);
+            strnlen(s: Text $(, $size: usize)?, n: usize) -> usize = scan::length::<$team, _>($reader(s $(, $size)?), n);
             /// Compares two strings, as unsigned bytes.
             strcmp(a: Text $(, $size: usize)?, b: Text $(, $other_size: usize)?) -> i32 =
                 scan::compare::<$team, _>([$reader(a $(, $size)?), $reader(b $(, $other_size)?)], ALL, true);
@@ -72,9 +72,9 @@ macro_rules! string_functions {
             strncat(to: Place $(, $size: usize)?, from: Text $(, $other_size: usize)?, n: usize) -> Place =
                 copy::terminated::<$team>(to, strlen(to $(, $size)?), $reader(from $(, $other_size)?), n);
             /// The first byte that is the low byte of `c`, the terminator included; or null.
-            strchr(s: Text $(, $size: usize)?, c: i32) -> Place = scan::first_byte::<$team>($reader(s $(, $size)?), c as u8);
+            strchr(s: Text $(, $size: usize)?, c: i32) -> Place = scan::first_byte::<$team, _>($reader(s $(, $size)?), c as u8);
             /// The last such byte.
-            strrchr(s: Text $(, $size: usize)?, c: i32) -> Place = scan::last_byte::<$team>($reader(s $(, $size)?), c as u8);
+            strrchr(s: Text $(, $size: usize)?, c: i32) -> Place = scan::last_byte::<$team, _>($reader(s $(, strlen(s, $size))?), c as u8);
             /// The first byte that is in `set`, or null.
             strpbrk(s: Text $(, $size: usize)?, set: Text) -> Place = scan::first_of::<$team>($reader(s $(, $size)?), set);
             /// The length of the start whose bytes are all in `set`.
@@ -86,7 +86,7 @@ macro_rules! string_functions {
                 search::in_string::<$team>($reader(s $(, $size)?), needle, false);
             /// The last `needle`, or null. An empty one is found at the terminator.
             strrstr(s: Text $(, $size: usize)?, needle: Text) -> Place =
-                search::in_string::<$team>($reader(s $(, $size)?), needle, true);
+                search::in_string::<$team>($reader(s $(, strlen(s, $size))?), needle, true);
             /// The next token of `s`, or of `*rest` if `s` is null; or null if there is none. A size counts from there.
             strtok_r(s: Place $(, $size: usize)?, delimiters: Text, rest: *mut Place) -> Place =
                 scan::token::<$team>($reader(if s.is_null() { *rest } else { s } $(, $size)?), delimiters, rest);

@@ -3,6 +3,8 @@
 //! A word has its first byte lowest. *Flags* mark bytes of a word by their top bits.
 
 pub(crate) const WORD: usize = 16;
+/// Up to this many bytes are faster one at a time, since most would be in words that are not whole.
+pub(crate) const FEW: usize = 40;
 const LOW_BITS: u128 = splat(0x7f);
 
 #[inline(always)]
@@ -11,19 +13,29 @@ pub(crate) const fn splat(byte: u8) -> u128 {
     (half as u128) << 64 | half as u128
 }
 
-#[inline(always)]
-pub(crate) fn nonzero_flags(word: u128) -> u128 {
-    (((word & LOW_BITS) + LOW_BITS) | word) & !LOW_BITS
-}
-
-#[inline(always)]
-pub(crate) fn zero_flags(word: u128) -> u128 {
-    nonzero_flags(word) ^ !LOW_BITS
-}
-
 pub(crate) trait Reader: Copy {
     /// The number of bytes of a word that mean anything.
     const WIDTH: usize;
+
+    /// Flags the bytes that are not zero.
+    #[inline(always)]
+    fn nonzeros(word: u128) -> u128 {
+        match Self::WIDTH {
+            1 => {
+                if word as u8 != 0 {
+                    0x80
+                } else {
+                    0
+                }
+            }
+            _ => (((word & LOW_BITS) + LOW_BITS) | word) & !LOW_BITS,
+        }
+    }
+
+    #[inline(always)]
+    fn zeros(word: u128) -> u128 {
+        Self::nonzeros(word) ^ if Self::WIDTH == 1 { 0x80 } else { !LOW_BITS }
+    }
 
     fn start(self) -> *const u8;
 
@@ -36,6 +48,27 @@ pub(crate) trait Reader: Copy {
     /// Unless the reader has a length, the string must not end before `offset`.
     unsafe fn word(self, offset: usize) -> u128;
 
+    /// The same, from an offset that may be up to a word before the start. Bytes there may be anything.
+    ///
+    /// # Safety
+    /// As for `word`.
+    #[inline(always)]
+    unsafe fn word_around(self, offset: isize) -> u128 {
+        // SAFETY: the contracts are the same.
+        let word = unsafe { self.word(offset.max(0) as usize) };
+        if offset < 0 { word << (8 * -offset) } else { word }
+    }
+
+    /// The same, where that offset is aligned.
+    ///
+    /// # Safety
+    /// As for `word`.
+    #[inline(always)]
+    unsafe fn aligned_word(self, offset: isize) -> u128 {
+        // SAFETY: the contracts are the same.
+        unsafe { self.word(offset as usize) }
+    }
+
     /// # Safety
     /// As for `word`.
     #[inline(always)]
@@ -45,7 +78,7 @@ pub(crate) trait Reader: Copy {
     }
 }
 
-/// A terminated string, after which nothing may be read. That leaves a byte at a time.
+/// A byte at a time: for a terminated string after which nothing may be read, and for a few bytes.
 #[derive(Clone, Copy)]
 pub(crate) struct Exact(pub *const u8);
 
@@ -108,10 +141,16 @@ impl Reader for Padded {
             if lead == 0 {
                 return first;
             }
-            let has_end = zero_flags(first) >> (8 * lead) != 0;
+            let has_end = Self::zeros(first) >> (8 * lead) != 0;
             let second = if has_end { 0 } else { load(address.add(WORD - lead)) };
             first >> (8 * lead) | second << (128 - 8 * lead)
         }
+    }
+
+    #[inline(always)]
+    unsafe fn aligned_word(self, offset: isize) -> u128 {
+        // SAFETY: the word has a byte of the string.
+        unsafe { load(self.0.wrapping_offset(offset)) }
     }
 }
 
@@ -141,10 +180,19 @@ impl Reader for Counted {
                 first >> (8 * lead) | second << (128 - 8 * lead)
             } else {
                 // A fixed count unrolls, so that no load waits for another.
-                let byte = |index: usize| if index < n_left { *address.add(index) } else { 0 };
+                let n_left = n_left.min(WORD) as u32;
+                let byte =
+                    |index: usize| if (index as u32) < n_left { *address.add(index) } else { 0 };
                 (0..WORD).fold(0, |word, index| word | u128::from(byte(index)) << (8 * index))
             }
         }
+    }
+
+    #[inline(always)]
+    unsafe fn aligned_word(self, offset: isize) -> u128 {
+        let is_whole = (offset as usize) < self.1.saturating_sub(WORD - 1);
+        // SAFETY: a whole word is among the bytes.
+        unsafe { if is_whole { load(self.0.offset(offset)) } else { self.word_around(offset) } }
     }
 
     #[inline(always)]

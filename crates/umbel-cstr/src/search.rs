@@ -4,80 +4,84 @@
 //! # Safety
 //! Every function here needs readers of valid strings.
 
-use crate::reader::{Counted, Exact, Reader, splat, zero_flags};
-use crate::scan;
+use crate::reader::{Counted, Exact, FEW, Reader, splat};
+use crate::scan::{self, Latest, Word};
 use crate::team::{Solo, Team};
+use core::cell::Cell;
 
-/// The steps that failed comparisons may take: so many, and so many more for each byte passed.
+/// The steps that comparisons may take: so many, and so many more for each byte passed.
 const FREE_STEPS: usize = 64;
 const STEPS_PER_BYTE: usize = 4;
 
-/// Flags the bytes at which the needle may start.
+/// The first match or the last. With no `lens` for the text and the needle, both are terminated. The
+/// needle is not empty. For the last, a team that reads ahead needs a reader that ends at the terminator.
 #[inline(always)]
-unsafe fn starts<R: Reader>(needle: Counted) -> impl Fn(u128) -> u128 {
-    // SAFETY: the reader has a length.
-    let [first, second] = [0, 1].map(|offset| splat(unsafe { needle.byte(offset) }));
-    let unknown = if needle.1 == 1 { u128::MAX } else { 0x80 << (8 * (R::WIDTH - 1)) };
-    move |word| zero_flags(word ^ first) & (zero_flags(word ^ second) >> 8 | unknown)
-}
-
-/// How much of the needle is at the start of `text`. Most candidates fail at once, so it goes by bytes.
-#[inline(always)]
-unsafe fn n_equal(text: impl Reader, needle: Counted) -> usize {
-    // SAFETY: a terminator differs from every byte of a terminated needle.
-    (1..needle.1).find(|&it| unsafe { text.byte(it) != needle.byte(it) }).unwrap_or(needle.1)
-}
-
-/// With no `len`, the text is terminated.
-#[inline(always)]
-pub(crate) unsafe fn first<T: Team, R: Reader>(
+unsafe fn search<T: Team, R: Reader>(
     text: R,
-    len: Option<usize>,
-    needle: Counted,
+    needle: Exact,
+    lens: Option<[usize; 2]>,
+    is_last: bool,
 ) -> Option<usize> {
-    if needle.1 == 0 {
-        return Some(0);
-    }
-    let limit = len.map_or(Some(usize::MAX), |len| Some(len.checked_sub(needle.1)? + 1))?;
-    let (mut offset, mut n_steps) = (0, 0);
-    // SAFETY: the terminator is flagged, and the limit leaves room for the needle.
+    let limit = lens.map_or(Some(usize::MAX), |[len, own]| Some(len.checked_sub(own)? + 1))?;
+    let (n_steps, latest) = (Cell::new(0), Latest::default());
+    // SAFETY: the terminator is flagged and differs from every byte of the needle, or else the limit leaves room for that.
     unsafe {
-        let starts = starts::<R>(needle);
-        let flags = |_, word| starts(word) | if len.is_none() { zero_flags(word) } else { 0 };
-        while n_steps < FREE_STEPS + STEPS_PER_BYTE * offset {
-            offset += scan::first::<T, _>(text.after(offset), limit - offset, flags);
-            if offset == limit || (len.is_none() && text.byte(offset) == 0) {
-                return None;
+        let is_over =
+            |index: usize| lens.map_or_else(|| needle.byte(index) == 0, |[_, len]| index == len);
+        let has_match_at = |offset: usize| {
+            let n_equal = (1..)
+                .find(|&it| is_over(it) || text.byte(offset + it) != needle.byte(it))
+                .unwrap_or(0);
+            n_steps.set(n_steps.get() + n_equal);
+            is_over(n_equal)
+        };
+        let (first, second) =
+            (splat(needle.byte(0)), (R::WIDTH > 1 && !is_over(1)).then(|| splat(needle.byte(1))));
+        let flags = |word: Word| {
+            let ends = if lens.is_none() { R::zeros(word.bytes) } else { 0 };
+            let mut starts = R::zeros(word.bytes ^ first);
+            if R::WIDTH > 1 {
+                let fitting =
+                    second.map_or(u128::MAX, |it| R::zeros(word.bytes ^ it) >> 8 | 1 << 127);
+                starts = scan::before(word, starts & fitting, ends);
             }
-            match n_equal(text.after(offset), needle) {
-                all if all == needle.1 => return Some(offset),
-                some => (offset, n_steps) = (offset + 1, n_steps + some),
+            while starts != 0 && (R::WIDTH == 1 || word.first::<R>(starts) < limit) {
+                let offset = word.first::<R>(starts);
+                let is_match = has_match_at(offset);
+                if (is_match && !is_last) || n_steps.get() > FREE_STEPS + STEPS_PER_BYTE * offset {
+                    return starts;
+                } else if is_match {
+                    latest.note::<T>(offset);
+                }
+                starts = if R::WIDTH == 1 { 0 } else { starts & (starts - 1) };
             }
+            ends
+        };
+        let offset = scan::first::<T, _>(text, limit, flags);
+        if offset == limit || (lens.is_none() && text.byte(offset) == 0) {
+            return if is_last { latest.get::<T>() } else { None };
+        } else if !is_last && has_match_at(offset) {
+            return Some(offset);
         }
-        let rest = text.after(offset);
-        let len = len.map_or_else(|| scan::length::<T>(rest, usize::MAX), |len| len - offset);
-        Some(offset + two_way(Counted(rest.start(), len), needle, false)?)
+        let [len, needle_len] =
+            lens.unwrap_or_else(|| [scan::measured::<T>(text).1, scan::measured::<Solo>(needle).1]);
+        let found = two_way(Counted(text.start(), len), Counted(needle.0, needle_len), is_last)?;
+        Some(if is_last { len - needle_len - found } else { found })
     }
 }
 
 #[inline(always)]
-pub(crate) unsafe fn last<T: Team>(text: Counted, needle: Counted) -> Option<usize> {
-    if needle.1 == 0 {
-        return Some(text.1);
-    }
-    let (mut limit, mut n_steps) = (text.1.checked_sub(needle.1)? + 1, 0);
-    // SAFETY: both readers have lengths.
-    unsafe {
-        let starts = starts::<Counted>(needle);
-        while n_steps < FREE_STEPS + STEPS_PER_BYTE * (text.1 - limit) {
-            limit = scan::last::<T>(text, limit, &starts)?;
-            match n_equal(text.after(limit), needle) {
-                all if all == needle.1 => return Some(limit),
-                some => n_steps += some,
-            }
+pub(crate) unsafe fn in_memory<T: Team>(text: Counted, needle: Counted) -> *mut u8 {
+    let lens = Some([text.1, needle.1]);
+    // SAFETY: both have their lengths.
+    let found = unsafe {
+        match (text.1, needle.1) {
+            (_, 0) => Some(0),
+            (..=FEW, _) => search::<Solo, _>(Exact(text.0), Exact(needle.0), lens, false),
+            _ => search::<T, _>(text, Exact(needle.0), lens, false),
         }
-        Some(limit.checked_sub(1)? - two_way(Counted(text.0, limit - 1 + needle.1), needle, true)?)
-    }
+    };
+    scan::pointer(text, found)
 }
 
 #[inline(always)]
@@ -87,14 +91,13 @@ pub(crate) unsafe fn in_string<T: Team>(
     is_last: bool,
 ) -> *mut u8 {
     // SAFETY: both are terminated.
-    unsafe {
-        let needle = Counted(needle, scan::length::<Solo>(Exact(needle), usize::MAX));
-        let found = match is_last {
-            true => last::<T>(Counted(text.start(), scan::length::<T>(text, usize::MAX)), needle),
-            false => first::<T, _>(text, None, needle),
-        };
-        scan::pointer(text, found)
-    }
+    let found = unsafe {
+        match *needle {
+            0 => Some(if is_last { scan::measured::<T>(text).1 } else { 0 }),
+            _ => search::<T, _>(text, Exact(needle), None, is_last),
+        }
+    };
+    scan::pointer(text, found)
 }
 
 /// The start and the period of the greatest suffix of `len` bytes, in their order or its opposite.

@@ -3,10 +3,13 @@
 pub(crate) trait Team {
     const SIZE: usize;
 
-    /// The result of the lowest lane that has one.
+    /// How many words each lane asks for before it looks at one.
+    const DEPTH: usize = if Self::SIZE == 1 { 1 } else { 2 };
+
+    /// The least of the lanes' results.
     #[inline(always)]
-    fn first(work: impl Fn(usize) -> Option<usize>) -> Option<usize> {
-        (0..Self::SIZE).find_map(work)
+    fn least(work: impl Fn(usize) -> Option<usize>) -> Option<usize> {
+        (0..Self::SIZE).filter_map(work).min()
     }
 
     /// Lets each lane work. One that calls `meet` waits until the others have too.
@@ -36,7 +39,7 @@ impl Team for Warp {
     const SIZE: usize = 32;
 
     #[inline(always)]
-    fn first(work: impl Fn(usize) -> Option<usize>) -> Option<usize> {
+    fn least(work: impl Fn(usize) -> Option<usize>) -> Option<usize> {
         let (own, voters): (_, u32);
         own = work(lane());
         // SAFETY: the whole warp is here, as every warp form requires.
@@ -46,19 +49,21 @@ impl Team for Warp {
                 out(reg32) voters, in(reg32) u32::from(own.is_some()),
             );
         }
-        let share = |half: u32| {
-            let shared: u32;
+        let swap = |half: u32, distance: u32| {
+            let other: u32;
             // SAFETY: as above, since all lanes have the same `voters`.
             unsafe {
                 core::arch::asm!(
-                    "shfl.sync.idx.b32 {0}, {1}, {2}, 31, -1;",
-                    out(reg32) shared, in(reg32) half, in(reg32) voters.trailing_zeros(),
+                    "shfl.sync.bfly.b32 {0}, {1}, {2}, 31, -1;",
+                    out(reg32) other, in(reg32) half, in(reg32) distance,
                 );
             }
-            shared as usize
+            other as usize
         };
-        let own = own.unwrap_or(0);
-        (voters != 0).then(|| share(own as u32) | share((own >> 32) as u32) << 32)
+        let lesser = |own: usize, distance| {
+            own.min(swap(own as u32, distance) | swap((own >> 32) as u32, distance) << 32)
+        };
+        (voters != 0).then(|| [1, 2, 4, 8, 16].into_iter().fold(own.unwrap_or(usize::MAX), lesser))
     }
 
     #[inline(always)]

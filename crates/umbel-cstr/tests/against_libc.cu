@@ -18,7 +18,7 @@ struct Case {
   int c, shift;
 };
 
-static char *strrstr(char *text, const char *needle) {
+char *strrstr(char *text, const char *needle) {
   for (long at = strlen(text); at >= 0; at--)
     if (!strncmp(text + at, needle, strlen(needle))) return text + at;
   return nullptr;
@@ -37,7 +37,7 @@ __host__ __device__ long call(int function, Form form, Case it) {
   auto [a, b, to, size, b_size, n, c, shift] = it;
   auto in = [](const void *found, const char *start) { return found ? (const char *)found - start : -1l; };
   auto sign = [](int order) { return long(order > 0) - (order < 0); };
-  size_t room = ROOM / 2;
+  size_t room = ROOM - 64;
   char *rest, *set = b + (b_size > 1 ? b_size - 2 : 0);
   switch (function) {
   case 0: return STRING(strlen, (a), (a, size));

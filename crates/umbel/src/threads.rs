@@ -45,6 +45,17 @@ impl Threads {
         }
     }
 
+    pub fn sort<T: Send>(
+        &self,
+        items: &mut [T],
+        compare: impl Fn(&T, &T) -> std::cmp::Ordering + Sync + Send,
+    ) {
+        match (items.len() > 1 << 16).then(|| self.pool()).flatten() {
+            Some(pool) => pool.install(|| items.par_sort_unstable_by(compare)),
+            None => items.sort_unstable_by(compare),
+        }
+    }
+
     pub fn map<T: Send, R: Send>(&self, items: Vec<T>, work: impl Fn(T) -> R + Sync) -> Vec<R> {
         self.map_indexed(items, |(_, item)| work(item))
     }

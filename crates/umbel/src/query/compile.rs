@@ -17,6 +17,8 @@ const MAX_WORDS: usize = 16 << 20;
 pub(crate) struct Program {
     pub steps: Vec<Step>,
     pub words: Vec<u32>,
+    /// Whether the captures of one match can be some of another's.
+    pub has_optional_captures: bool,
 }
 
 /// Where an item stands among its siblings.
@@ -41,7 +43,7 @@ impl Program {
         let (prefilter, names) = (Prefilter::new(grammar.tables()), Names(grammar));
         let mut words = as_words(&prefilter.table(patterns.iter().map(|pattern| &pattern.root)));
         words.extend(names.set(|it| names.is_anonymous(it)).0);
-        let program = Self { steps: Vec::new(), words };
+        let program = Self { words, ..Self::default() };
         let mut compiler =
             Compiler { program, prefilter, sets: FxHashMap::default(), guards: Vec::new() };
         for (pattern, index) in patterns.iter().zip(0..) {
@@ -106,6 +108,7 @@ impl<'c> Compiler<'c> {
         self.once_unless(!captures.is_empty(), |this| this.node(&pattern.root));
         self.add(Step::Finish);
         let may_hide_others = captures.iter().any(|&(_, is_certain)| !is_certain);
+        self.program.has_optional_captures |= may_hide_others;
         later.into_iter().for_each(|predicate| self.check(predicate, may_hide_others));
         self.add(Step::Emit { pattern: index });
         self.aim(case);

@@ -3,6 +3,7 @@
 use super::Query;
 use crate::input::Text;
 use crate::position::LineIndex;
+use crate::threads::Threads;
 use crate::{Node, Position, Tree};
 use rustc_hash::FxHashMap;
 use std::borrow::Cow;
@@ -19,9 +20,24 @@ pub struct Matches<'a> {
     text: Text<'a>,
     tree: Option<&'a Tree<'a>>,
     hits: Vec<Hit>,
-    /// The hits of each match: its own, and then its captures'.
-    order: Vec<Range<usize>>,
+    order: Vec<Found>,
     lines: OnceLock<LineIndex>,
+}
+
+/// A match, with what it is sorted by.
+#[derive(Clone)]
+struct Found {
+    offset: u32,
+    /// The entry, the pattern and the symbol.
+    root: (Reverse<u32>, u16, u16),
+    /// Its own, and then its captures'.
+    hits: Range<u32>,
+}
+
+impl Found {
+    fn captures<'h>(&self, hits: &'h [Hit]) -> &'h [Hit] {
+        &hits[self.hits.start as usize + 1..self.hits.end as usize]
+    }
 }
 
 /// One way in which a pattern fits a node.
@@ -49,28 +65,39 @@ impl<'a> Matches<'a> {
         text: Text<'a>,
         tree: Option<&'a Tree<'a>>,
         mut hits: Vec<Hit>,
+        threads: &Threads,
     ) -> Self {
-        let (mut order, mut start) = (Vec::new(), 0);
-        while let Some(own) = hits.get(start) {
+        let (mut order, mut start) = (Vec::with_capacity(hits.len() / 2), 0);
+        while let Some(&own) = hits.get(start) {
             let end = start + 1 + (own.n_captures & !Hit::FAILED) as usize;
             hits[start + 1..end].sort_unstable_by_key(place_of);
-            order.push(std::mem::replace(&mut start, end)..end);
+            let (offset, root) = (
+                hits[(start + 1).min(end - 1)].span[0],
+                (Reverse(own.entry), own.index, own.symbol),
+            );
+            order.push(Found {
+                offset,
+                root,
+                hits: std::mem::replace(&mut start, end) as u32..end as u32,
+            });
         }
-        let captures = |range: &Range<usize>| hits[range.start + 1..range.end].iter().map(place_of);
-        let root = |range: &Range<usize>| {
-            (Reverse(hits[range.start].entry), hits[range.start].index, hits[range.start].symbol)
+        let captures = |found: &Found| found.captures(&hits).iter().map(place_of);
+        let compare = |a: &Found, b: &Found| {
+            (a.offset, a.root).cmp(&(b.offset, b.root)).then_with(|| captures(a).cmp(captures(b)))
         };
-        order.sort_unstable_by(|a, b| {
-            root(a).cmp(&root(b)).then_with(|| captures(a).cmp(captures(b)))
-        });
-        order.dedup_by(|a, b| root(a) == root(b) && captures(a).eq(captures(b)));
-        let mut kept = Vec::with_capacity(order.len());
-        order
-            .chunk_by(|a, b| root(a) == root(b))
-            .for_each(|group| keep_fullest(&hits, group, &mut kept));
-        kept.retain(|range| hits[range.start].n_captures & Hit::FAILED == 0);
-        kept.sort_by_key(|range| hits[(range.start + 1).min(range.end - 1)].span[0]);
-        Self { query: query.clone(), text, tree, hits, order: kept, lines: OnceLock::new() }
+        threads.sort(&mut order, compare);
+        order.dedup_by(|a, b| compare(a, b).is_eq());
+        if query.0.program.has_optional_captures {
+            threads.sort(&mut order, |a, b| a.root.cmp(&b.root));
+            let mut kept = Vec::with_capacity(order.len());
+            order
+                .chunk_by(|a, b| a.root == b.root)
+                .for_each(|group| keep_fullest(&hits, group, &mut kept));
+            kept.retain(|found| hits[found.hits.start as usize].n_captures & Hit::FAILED == 0);
+            threads.sort(&mut kept, compare);
+            order = kept;
+        }
+        Self { query: query.clone(), text, tree, hits, order, lines: OnceLock::new() }
     }
 
     /// The number of matches.
@@ -85,7 +112,10 @@ impl<'a> Matches<'a> {
 
     /// Each match.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = Match<'_>> {
-        self.order.iter().map(|range| Match { all: self, hits: &self.hits[range.clone()] })
+        self.order.iter().map(|it| Match {
+            all: self,
+            hits: &self.hits[it.hits.start as usize..it.hits.end as usize],
+        })
     }
 
     /// The captures of each match in turn.
@@ -101,22 +131,22 @@ impl<'a> Matches<'a> {
 }
 
 /// Adds the matches of one pattern at one node, but not those whose captures are only some of another's.
-fn keep_fullest(hits: &[Hit], group: &[Range<usize>], kept: &mut Vec<Range<usize>>) {
-    if group.iter().all(|range| range.len() == group[0].len()) {
+fn keep_fullest(hits: &[Hit], group: &[Found], kept: &mut Vec<Found>) {
+    if group.iter().all(|found| found.hits.len() == group[0].hits.len()) {
         return kept.extend_from_slice(group);
     }
-    let captures = |range: &Range<usize>| &hits[range.start + 1..range.end];
+    let captures = |found: &Found| found.captures(hits);
     let mut holders = FxHashMap::<_, Vec<_>>::default();
-    for range in group {
-        captures(range)
+    for found in group {
+        captures(found)
             .iter()
-            .for_each(|hit| holders.entry(place_of(hit)).or_default().push(range));
+            .for_each(|hit| holders.entry(place_of(hit)).or_default().push(found));
     }
-    let is_within = |own: &Range<usize>, other: &Range<usize>| {
+    let is_within = |own: &Found, other: &Found| {
         let has = |hit| captures(other).binary_search_by_key(&place_of(hit), place_of).is_ok();
-        other.len() > own.len() && captures(own).iter().all(has)
+        other.hits.len() > own.hits.len() && captures(own).iter().all(has)
     };
-    let is_fullest = |own: &&Range<usize>| {
+    let is_fullest = |own: &&Found| {
         let rivals = captures(own)
             .iter()
             .map(|hit| &holders[&place_of(hit)])

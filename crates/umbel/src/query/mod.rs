@@ -101,7 +101,7 @@ impl Parser {
     pub fn query_tree<'t>(&self, query: &Query, tree: &'t Tree<'t>) -> Result<Matches<'t>, Error> {
         query.require_grammar(tree.grammar())?;
         let hits = self.job(Goal::Trees).match_tree(&query.0.program, tree)?;
-        Ok(Matches::new(query, tree.source().into(), Some(tree), hits))
+        Ok(Matches::new(query, tree.source().into(), Some(tree), hits, &self.runtime.threads))
     }
 
     pub(crate) fn job_for_query<'j>(&'j self, query: &'j Query) -> Job<'j> {
@@ -117,10 +117,10 @@ impl Parser {
     ) -> Result<Matches<'a>, Error> {
         query.require_grammar(&self.grammar)?;
         if let Ok(Parsed { text, output: Output::Hits(hits), .. }) = result {
-            return Ok(Matches::new(query, text, None, hits));
+            return Ok(Matches::new(query, text, None, hits, &self.runtime.threads));
         }
         let tree = self.checked_tree(result)?;
         let hits = self.job(Goal::Trees).match_tree(&query.0.program, &tree)?;
-        Ok(Matches::new(query, tree.into_text(), None, hits))
+        Ok(Matches::new(query, tree.into_text(), None, hits, &self.runtime.threads))
     }
 }
