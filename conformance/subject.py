@@ -23,16 +23,16 @@ class Umbel:
         """Each file's error with its place, or None if it is valid."""
         return [
             None if row["ok"] else "{line}:{column}: {message}".format(**row["errors"][0])
-            for row in self._rows("check", files)
+            for row in self.rows("check", files, "--no-recover")
         ]
 
     def trees(self, files: Sequence[Path]) -> Iterator[Json | None]:
-        return (row["tree"] for row in self._rows("parse", files))
+        return (row["tree"] for row in self.rows("parse", files, "--no-recover"))
 
-    def _rows(self, verb: str, files: Sequence[Path]) -> Iterator[Json]:
+    def rows(self, verb: str, files: Sequence[Path], *more: str) -> Iterator[Json]:
         for start in range(0, len(files), _FILES_A_CALL):
             batch = files[start : start + _FILES_A_CALL]
-            options = [verb, *self.grammar_arguments, "--format", "jsonl"]
+            options = [verb, *self.grammar_arguments, "--format", "jsonl", *more]
             n_rows = 0
             with subprocess.Popen(
                 [self.program, *options, *batch], stdout=subprocess.PIPE

@@ -38,7 +38,7 @@ class Umbel:
         return Result(True, "\t".join(_lines(done.stdout)))
 
     def _parse(self, suite: Suite, examples: Sequence[Path]) -> list[Result]:
-        options = ["--start", str(suite.start), "--device", self.device]
+        options = ["--start", str(suite.start), "--device", self.device, "--no-recover"]
         options += ["--prefix"] if suite.prefix else []
         done = self._call(["parse", "--format", "lisp", *options], suite, examples)
         trees = _lines(done.stdout)

@@ -29,7 +29,7 @@ class Subject:
         folder.mkdir()
         for index, text in enumerate(texts):
             tools.write(folder / f"{index:07}", text)
-        options = ["--format", "jsonl", "--device", "cpu", "--no-ignore", "inputs"]
+        options = ["--format", "jsonl", "--device", "cpu", "--no-ignore", "--no-recover", "inputs"]
         done = tools.run(*self._command("umbel", "parse"), *options, cwd=self.work, statuses=(0, 1))
         ambiguous = set(re.findall(r"warning: ambiguous.*\n *--> (inputs/\d+)", done.stderr))
         numbers = grammar.tokens | {name: number for number, name in grammar.identifiers.items()}

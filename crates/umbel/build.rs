@@ -29,13 +29,20 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let out_dir = PathBuf::from(std::env::var("OUT_DIR")?);
     let mut list = String::new();
     for (name, files, extensions, shared) in LANGUAGES {
-        let sources = files.iter().map(|file| Source::read(&Path::new("grammars").join(file)));
+        let sources = files
+            .iter()
+            .map(|file| Source::read(&Path::new("grammars").join(file), encoding_rs::UTF_8));
         let sources = sources.collect::<Result<Vec<_>, _>>().map_err(|problem| problem.message)?;
         let files: Vec<_> = files.iter().zip(sources.iter().map(|it| it.text.clone())).collect();
         let grammar = umbel_grammar::read(sources, &Default::default())
             .map_err(|problems| format!("{problems:?}"))?;
-        let image = umbel_tables::build(&grammar, None, umbel_tables::Purpose::OneTree)
-            .map_err(|problem| problem.message)?;
+        let image = umbel_tables::build(
+            &grammar,
+            None,
+            umbel_tables::Purpose::OneTree,
+            umbel_tables::MAX_CELLS,
+        )
+        .map_err(|problem| problem.message)?;
         let path = out_dir.join(name);
         std::fs::write(&path, bytemuck::cast_slice(&image))?;
         writeln!(

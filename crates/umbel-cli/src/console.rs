@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use std::io::{self, BufWriter, StdoutLock, Write};
 use std::path::Path;
 use std::time::Duration;
-use umbel::{Diagnostic, Error, Stats};
+use umbel::{Diagnostic, Error, Stats, SyntaxError};
 
 /// The exit status. The worst one met wins.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -48,9 +48,6 @@ impl Console {
     pub fn report(&mut self, path: Option<&Path>, error: &Error) {
         let status = Status::of(error);
         match (error, path) {
-            (Error::Syntax(error), Some(path)) => {
-                self.show(status, &error.diagnostic.clone().with_path(path))
-            }
             (Error::Grammar(diagnostics), _) => {
                 diagnostics.iter().for_each(|diagnostic| self.show(status, diagnostic))
             }
@@ -59,6 +56,18 @@ impl Console {
                 self.complain(status, &format!("{}: {error}", path.display()))
             }
             _ => self.complain(status, &error.to_string()),
+        }
+    }
+
+    pub fn show_errors(&mut self, path: &Path, errors: &[SyntaxError], n_hidden: usize) {
+        for error in errors {
+            self.show(Status::Invalid, &error.diagnostic.clone().with_path(path));
+        }
+        if n_hidden > 0 {
+            self.complain(
+                Status::Invalid,
+                &format!("{}: and {n_hidden} more; see --max-errors", path.display()),
+            );
         }
     }
 

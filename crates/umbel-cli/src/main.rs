@@ -5,9 +5,11 @@ mod args;
 mod console;
 mod files;
 mod output;
+mod parsers;
 mod printer;
 mod progress;
 mod query;
+mod report;
 mod run;
 
 use args::{Command, Common, MlirCommand, TreeFormat};
@@ -39,6 +41,8 @@ fn main() -> ExitCode {
         Command::Lex { common, all } => run::run(common, Task::Lex { all: *all }, &mut console),
         Command::Query { query, common, format } => QuerySource::read(query)
             .and_then(|query| run::run(common, Task::Query(*format, &query), &mut console)),
+        Command::Grammar { common, profile: true } => run::run(common, Task::Profile, &mut console),
+        Command::Grammar { common, .. } => report::examine(common, &mut console),
         Command::Cstr { folder } => write_string_library(folder),
         Command::Mlir(MlirCommand::Types { common }) => list_types(common, &mut console),
         Command::Completions { shell } => {
@@ -69,7 +73,8 @@ fn list_types(common: &Common, console: &mut Console) -> Result<(), run::Stop> {
 
 fn write_string_library(folder: &std::path::Path) -> Result<(), run::Stop> {
     std::fs::create_dir_all(folder)?;
-    Ok(umbel_cstr::CUDA_FILES
-        .iter()
-        .try_for_each(|(name, text)| std::fs::write(folder.join(name), text))?)
+    // The example is there to be edited.
+    let is_kept = |name: &str| name.ends_with(".cu") && folder.join(name).exists();
+    let mut files = umbel_cstr::CUDA_FILES.iter().filter(|(name, _)| !is_kept(name));
+    Ok(files.try_for_each(|(name, text)| std::fs::write(folder.join(name), text))?)
 }

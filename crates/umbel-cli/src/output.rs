@@ -2,9 +2,12 @@
 
 use crate::args::{CheckFormat, QueryFormat, TreeFormat};
 use crate::query::{QuerySource, write_matches};
+use serde_json::Value;
 use std::io::{self, Write};
 use std::path::PathBuf;
-use umbel::{Count, Diagnostic, Error, Escape, Forest, Matches, Tokens, Tree};
+use umbel::{
+    Count, Diagnostic, Error, Escape, Forest, Fork, Matches, Parser, SyntaxError, Tokens, Tree,
+};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Task<'t> {
@@ -22,6 +25,8 @@ pub enum Task<'t> {
     Trace,
     /// MLIR types.
     Types,
+    /// The conflicts that the input meets.
+    Profile,
 }
 
 impl Task<'_> {
@@ -37,37 +42,65 @@ impl Task<'_> {
             Self::Parse(TreeFormat::Summary)
                 | Self::Check(CheckFormat::Text)
                 | Self::Query(QueryFormat::Count, _)
+                | Self::Profile
         )
     }
 }
 
-pub enum Content {
+pub enum Content<'a> {
     Nothing,
-    Tree(Tree<'static>),
-    Tokens(Tokens<'static>),
+    Tree(Tree<'a>),
+    Tokens(Tokens<'a>),
     Count(Count),
-    Matches(Matches<'static>),
+    Forks(Vec<Fork>),
+    Matches(Matches<'a>),
     /// Lines that are printed unless an earlier file has had them.
     Distinct(Vec<String>),
-    Forest(Box<Forest<'static>>),
+    Forest(Box<Forest<'a>>),
 }
 
 /// Why a file has no clean result.
 pub enum Failure {
+    /// The errors to show, and the number of the rest.
+    Syntax(Vec<SyntaxError>, usize),
     Library(Error),
     /// The file never reached the library.
     Unusable(String),
 }
 
-pub struct FileResult {
+impl Failure {
+    pub fn of_errors<'e>(
+        errors: impl Iterator<Item = &'e SyntaxError> + Clone,
+        most: usize,
+    ) -> Self {
+        Self::Syntax(
+            errors.clone().take(most).cloned().collect(),
+            errors.count().saturating_sub(most),
+        )
+    }
+
+    pub fn of(error: Error, most: usize) -> Self {
+        let Error::Syntax(mut first) = error else { return Self::Library(error) };
+        let later = std::mem::take(&mut first.later);
+        Self::of_errors([&*first].into_iter().chain(&later), most)
+    }
+}
+
+pub struct FileResult<'a> {
     pub path: PathBuf,
-    pub content: Content,
+    pub content: Content<'a>,
     pub failure: Option<Failure>,
     pub warning: Option<Diagnostic>,
 }
 
-impl FileResult {
-    pub fn write(&self, task: Task, escape: Escape, out: &mut impl Write) -> io::Result<()> {
+impl FileResult<'_> {
+    pub fn write(
+        &self,
+        parser: &Parser,
+        task: Task,
+        escape: Escape,
+        out: &mut impl Write,
+    ) -> io::Result<()> {
         match (task, &self.content) {
             _ if task.has_rows() => self.write_row(task, out),
             (_, Content::Tokens(tokens)) => tokens.write_lines(out, escape),
@@ -75,10 +108,11 @@ impl FileResult {
                 write_matches(matches, &self.path, format, escape, out)
             }
             (_, Content::Count(count)) => writeln!(out, "{count}"),
-            (Task::Count, _)
-                if matches!(self.failure, Some(Failure::Library(Error::Syntax(_)))) =>
-            {
+            (Task::Count, _) if matches!(self.failure, Some(Failure::Syntax(..))) => {
                 writeln!(out, "0")
+            }
+            (Task::Parse(TreeFormat::Html), Content::Tree(tree)) => {
+                parser.write_html(&self.path.to_string_lossy(), tree, out)
             }
             (Task::Parse(format), Content::Tree(tree)) => write_tree(tree, format, escape, out),
             (Task::List(format, most), Content::Forest(forest)) => forest
@@ -91,25 +125,27 @@ impl FileResult {
     }
 
     fn write_row(&self, task: Task, out: &mut impl Write) -> io::Result<()> {
-        let path = serde_json::Value::from(self.path.to_string_lossy());
+        let path = Value::from(self.path.to_string_lossy());
         write!(out, "{{\"path\":{path},\"ok\":{},\"errors\":[", self.failure.is_none())?;
-        if let Some(failure) = &self.failure {
-            let (position, message) = match failure {
-                Failure::Library(Error::Syntax(error)) => {
-                    (Some(error.position), error.diagnostic.message().to_owned())
-                }
-                Failure::Library(error) => (None, error.to_string()),
-                Failure::Unusable(reason) => (None, reason.clone()),
-            };
-            let line = serde_json::Value::from(position.map(|position| position.line));
-            let column = serde_json::Value::from(position.map(|position| position.column));
-            write!(
-                out,
-                "{{\"line\":{line},\"column\":{column},\"message\":{}}}",
-                serde_json::Value::from(message)
-            )?;
+        let errors = match &self.failure {
+            Some(Failure::Syntax(errors, _)) => errors
+                .iter()
+                .map(|it| (Some(it.position), it.diagnostic.message().to_owned()))
+                .collect(),
+            Some(Failure::Library(error)) => vec![(None, error.to_string())],
+            Some(Failure::Unusable(reason)) => vec![(None, reason.clone())],
+            None => Vec::new(),
+        };
+        for (index, (position, message)) in errors.into_iter().enumerate() {
+            let [line, column] =
+                [position.map(|it| it.line), position.map(|it| it.column)].map(Value::from);
+            let (comma, message) = (if index > 0 { "," } else { "" }, Value::from(message));
+            write!(out, r#"{comma}{{"line":{line},"column":{column},"message":{message}}}"#)?;
         }
         out.write_all(b"]")?;
+        if let Some(Failure::Syntax(_, n_hidden @ 1..)) = self.failure {
+            write!(out, r#","more_errors":{n_hidden}"#)?;
+        }
         if let Content::Tree(tree) = &self.content {
             out.write_all(b",\"tree\":")?;
             tree.root().write_json(out)?;

@@ -2,12 +2,13 @@
 
 use crate::console::{Console, Status};
 use crate::output::{Content, Failure, FileResult, Task};
+use crate::report::Profile;
 use crate::run::Stop;
 use std::io::{self, Write};
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use umbel::mlir::Types;
-use umbel::{Error, Escape, Input, Parser, Tokens, Tree};
+use umbel::{Error, Escape, Input, Parser, Tree};
 
 /// Workers print into memory while their output for one file, and for all files that wait their
 /// turn, stays under these sizes. Past them, a file is printed when its turn comes.
@@ -22,11 +23,12 @@ pub struct Totals {
     pub tokens: u64,
     pub nodes: u64,
     pub matches: u64,
+    pub profile: Profile,
 }
 
 /// A file on its way from a worker to the console.
-struct Finished {
-    result: FileResult,
+struct Finished<'a> {
+    result: FileResult<'a>,
     /// What it prints, if the worker could hold that.
     printed: Option<Vec<u8>>,
     totals: Totals,
@@ -41,37 +43,50 @@ pub struct Key {
 }
 
 pub struct Printer<'t> {
+    parser: &'t Parser,
     task: Task<'t>,
     escape: Escape,
+    max_errors: usize,
     /// The bytes that workers have printed and the console has not yet taken.
     waiting: AtomicUsize,
 }
 
 impl<'t> Printer<'t> {
-    pub fn new(task: Task<'t>, escape: Escape) -> Self {
-        Self { task, escape, waiting: 0.into() }
+    pub fn new(parser: &'t Parser, task: Task<'t>, escape: Escape, max_errors: usize) -> Self {
+        Self { parser, task, escape, max_errors, waiting: 0.into() }
+    }
+
+    /// For inputs that have no language.
+    pub fn refuse(&self, key: Key, totals: &mut Totals, console: &mut Console) -> Result<(), Stop> {
+        self.print(self.prepare(key, Ok(Content::Nothing)), totals, console)
     }
 
     pub fn stream(
         &self,
-        parser: &Parser,
         mut inputs: impl Iterator<Item = (Key, Input<'static>)>,
         totals: &mut Totals,
         console: &mut Console,
     ) -> Result<(), Stop> {
-        let mut sink = |finished| self.print(finished, totals, console);
+        let (parser, mut sink) = (self.parser, |finished| self.print(finished, totals, console));
         match self.task {
+            Task::Query(format, source) => {
+                let query = source.compile(parser.grammar(), format)?;
+                let inputs = inputs.map(|(key, input): (_, Input)| (key, input));
+                parser.query_each(
+                    &query,
+                    inputs,
+                    |key, matches| self.prepare(key, matches.map(Content::Matches)),
+                    |it| self.print(it, totals, console),
+                )
+            }
             Task::Parse(_) => parser.parse_each(
                 inputs,
                 |key, tree| self.prepare(key, tree.map(Content::Tree)),
                 sink,
             ),
-            Task::Query(format, source) => parser.query_each(
-                &source.compile(parser.grammar(), format)?,
-                inputs,
-                |key, matches| self.prepare(key, matches.map(Content::Matches)),
-                sink,
-            ),
+            Task::Profile => inputs.try_for_each(|(key, input)| {
+                sink(self.prepare(key, parser.profile(input).map(Content::Forks)))
+            }),
             Task::Types => {
                 let spell = |tree: Tree| Types::of(&tree).map_or(Ok(Vec::new()), Types::spellings);
                 parser.parse_each(
@@ -112,14 +127,18 @@ impl<'t> Printer<'t> {
     }
 
     /// The part of printing that a worker does.
-    fn prepare(&self, key: Key, result: Result<Content, Error>) -> Finished {
-        let lex_error = |tokens: &Tokens| {
-            tokens.first_error().map(|error| Failure::Library(Error::Syntax(error.into())))
-        };
+    fn prepare<'a>(&self, key: Key, result: Result<Content<'a>, Error>) -> Finished<'a> {
         let (failure, content) = match (key.unusable, result) {
             (Some(reason), _) => (Some(Failure::Unusable(reason)), Content::Nothing),
-            (None, Err(error)) => (Some(Failure::Library(error)), Content::Nothing),
-            (None, Ok(Content::Tokens(tokens))) => (lex_error(&tokens), Content::Tokens(tokens)),
+            (None, Err(error)) => (Some(Failure::of(error, self.max_errors)), Content::Nothing),
+            (None, Ok(Content::Tokens(tokens))) => (
+                tokens.first_error().map(|it| Failure::Syntax(vec![it], 0)),
+                Content::Tokens(tokens),
+            ),
+            (None, Ok(Content::Tree(tree))) if !tree.errors().is_empty() => (
+                Some(Failure::of_errors(tree.errors().iter(), self.max_errors)),
+                Content::Tree(tree),
+            ),
             (None, Ok(content)) => (None, content),
         };
         let (tokens, nodes) = if let Content::Tree(tree) = &content {
@@ -134,6 +153,7 @@ impl<'t> Printer<'t> {
             tokens,
             nodes,
             matches: if let Content::Matches(all) = &content { all.len() as u64 } else { 0 },
+            ..Totals::default()
         };
         let ambiguity = if let Content::Tree(tree) = &content { tree.ambiguity() } else { None };
         let warning = ambiguity.map(|warning| warning.with_path(&key.path));
@@ -144,10 +164,13 @@ impl<'t> Printer<'t> {
         // Output is never much shorter than its input, so a large file is not worth trying.
         let mut buffer =
             Bounded { bytes: Vec::new(), room: if key.size > room as u64 / 8 { 0 } else { room } };
-        let printed = result.write(self.task, self.escape, &mut buffer).ok().map(|()| buffer.bytes);
+        let printed = result
+            .write(self.parser, self.task, self.escape, &mut buffer)
+            .ok()
+            .map(|()| buffer.bytes);
         if let Some(bytes) = &printed {
             self.waiting.fetch_add(bytes.len(), Relaxed);
-            if self.task != Task::Types {
+            if !matches!(self.task, Task::Types | Task::Profile) {
                 result.content = Content::Nothing;
             }
         }
@@ -169,7 +192,7 @@ impl<'t> Printer<'t> {
                 console.out.write_all(&bytes)?;
                 self.waiting.fetch_sub(bytes.len(), Relaxed);
             }
-            None => result.write(self.task, self.escape, &mut console.out)?,
+            None => result.write(self.parser, self.task, self.escape, &mut console.out)?,
         }
         if let Content::Distinct(lines) = &result.content {
             for line in lines.iter().filter(|&line| console.seen_lines.insert(line.clone())) {
@@ -177,14 +200,20 @@ impl<'t> Printer<'t> {
                 console.out.write_all(b"\n")?;
             }
         }
+        if let Content::Forks(forks) = &result.content {
+            totals.profile.add(&result.path, forks);
+        }
         if let Some(warning) = &result.warning {
             console.show(Status::Valid, warning);
         }
         match &result.failure {
-            Some(Failure::Library(error))
-                if self.task.has_rows() && Status::of(error) == Status::Invalid =>
+            Some(Failure::Syntax(..) | Failure::Library(Error::Limit(_)))
+                if self.task.has_rows() =>
             {
                 console.status = console.status.max(Status::Invalid);
+            }
+            Some(Failure::Syntax(errors, n_hidden)) => {
+                console.show_errors(&result.path, errors, *n_hidden)
             }
             Some(Failure::Library(error)) => console.report(Some(&result.path), error),
             Some(Failure::Unusable(reason)) => console.complain(Status::Trouble, reason),

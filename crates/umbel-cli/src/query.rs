@@ -5,7 +5,7 @@ use crate::run::Stop;
 use serde_json::Value;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use umbel::{Error, Escape, Grammar, Matches, Position, Query};
+use umbel::{Encoding, Error, Escape, Grammar, Matches, Position, Query};
 
 #[derive(PartialEq, Eq)]
 pub struct QuerySource {
@@ -16,17 +16,17 @@ pub struct QuerySource {
 impl QuerySource {
     /// Every pattern but `_` has a bracket or a quote, so anything else can only name a file.
     pub fn read(argument: &str) -> Result<Self, Stop> {
-        let is_text =
-            argument.contains(['(', '[', '"']) || argument.split([' ', '@']).next() == Some("_");
+        let is_text = argument.contains(['(', '[', '"', '\''])
+            || argument.split([' ', '@']).next() == Some("_");
         if is_text && !Path::new(argument).is_file() {
             return Ok(Self { path: "<query>".into(), text: argument.into() });
         }
-        let text = std::fs::read_to_string(argument).map_err(|error| {
+        let bytes = std::fs::read(argument).map_err(|error| {
             Stop::Usage(format!(
                 "`{argument}` is no pattern, such as `(rule) @name`, and cannot be read: {error}"
             ))
         })?;
-        Ok(Self { path: argument.into(), text })
+        Ok(Self { path: argument.into(), text: Encoding::UTF_8.decode(&bytes).into() })
     }
 
     pub fn compile(&self, grammar: &Grammar, format: QueryFormat) -> Result<Query, Stop> {

@@ -1,15 +1,16 @@
 //! One call: loads the grammars, streams the files through them, and prints the totals.
 
-use crate::args::{self, CheckFormat, Common, QueryFormat, TreeFormat};
-use crate::console::Console;
+use crate::args::{CheckFormat, Common, QueryFormat, TreeFormat};
+use crate::console::{Console, Status};
 use crate::files::{Finder, Found, STDIN};
 use crate::output::Task;
+use crate::parsers::Parsers;
 use crate::printer::{Key, Printer, Totals};
 use crate::progress::Progress;
 use std::io::{self, IsTerminal, Read, Write};
 use std::path::Path;
 use std::time::Instant;
-use umbel::{Device, Error, Escape, Input, Language, Loader, MAX_INPUT_BYTES, Options, Parser};
+use umbel::{Error, Escape, Input, Language, MAX_INPUT_BYTES};
 
 /// Why the whole call ends early.
 pub enum Stop {
@@ -38,13 +39,6 @@ pub fn run(common: &Common, task: Task, console: &mut Console) -> Result<(), Sto
             "--prefix goes with `check`, and with `parse` for one tree".into(),
         ));
     }
-    if common
-        .hooks
-        .as_ref()
-        .is_some_and(|path| path.extension().is_none_or(|it| !it.eq_ignore_ascii_case("toml")))
-    {
-        return Err(Stop::Usage("the name of a hooks file ends with .toml".into()));
-    }
     let mut parsers = Parsers::new(common)?;
     if !matches!(task, Task::Lex { .. }) && !parsers.first.grammar().has_parser_rules() {
         return Err(Stop::Usage(
@@ -57,8 +51,11 @@ pub fn run(common: &Common, task: Task, console: &mut Console) -> Result<(), Sto
     let progress = shows_progress.then(|| Progress::start(parsers.first.clone(), finder.clone()));
     console.bar = progress.as_ref().map(|progress| progress.bar.clone());
 
-    let printer =
-        Printer::new(task, if is_on_terminal { Escape::Controls } else { Escape::Whitespace });
+    let escape = if is_on_terminal { Escape::Controls } else { Escape::Whitespace };
+    let recovers = !common.no_recover && matches!(task, Task::Parse(_) | Task::Check(_));
+    if task == Task::Parse(TreeFormat::Html) {
+        console.out.write_all(umbel::HTML_HEAD.as_bytes())?;
+    }
     let mut totals = Totals::default();
     let mut found = finder.find().peekable();
     while let Some(next) = found.peek() {
@@ -73,21 +70,39 @@ pub fn run(common: &Common, task: Task, console: &mut Console) -> Result<(), Sto
                 continue;
             }
         };
+        let parser = parsers.get(language)?;
+        let parser = if recovers { parser.recovering() } else { parser };
+        let printer = Printer::new(&parser, task, escape, common.limits.max_errors.get());
+        if let Some(unusable) = found.next_if(|it| matches!(it, Found::Unusable(..))) {
+            printer.refuse(open(unusable).0, &mut totals, console)?;
+            continue;
+        }
         let name = language.map(Language::name);
         let belongs = |found: &Found| match found {
             Found::File(_, other) => other.map(Language::name) == name,
             other => matches!(other, Found::Unusable(..)),
         };
         let inputs = std::iter::from_fn(|| found.next_if(belongs)).map(open);
-        printer.stream(&parsers.get(language)?, inputs, &mut totals, console)?;
+        let outcome = printer.stream(inputs, &mut totals, console);
+        if let (Err(Stop::Fatal(Error::Query(_))), Some(name), None) =
+            (&outcome, name, common.language)
+        {
+            console.complain(
+                Status::Trouble,
+                &format!("the query does not fit {name}; -l takes the files of one language"),
+            );
+        }
+        outcome?;
     }
     drop(progress);
 
-    let Totals { files, bad_files, bytes, tokens, nodes, matches } = totals;
+    let Totals { files, bad_files, bytes, tokens, nodes, matches, profile } = totals;
     if task == Task::Parse(TreeFormat::Summary) {
         writeln!(console.out, "files={files} bytes={bytes} tokens={tokens} nodes={nodes}")?;
     } else if matches!(task, Task::Query(QueryFormat::Count, _)) {
         writeln!(console.out, "{matches}")?;
+    } else if task == Task::Profile {
+        profile.write(escape, &mut console.out)?;
     } else if task == Task::Check(CheckFormat::Text) {
         let noun = if files == 1 { "file" } else { "files" };
         writeln!(
@@ -131,48 +146,4 @@ fn read_stream(stream: io::Result<impl Read>, name: &str) -> Result<Input<'stati
     let mut bytes = Vec::new();
     let result = stream.and_then(|stream| stream.take(MAX_INPUT_BYTES + 1).read_to_end(&mut bytes));
     result.map(|_| bytes.into()).map_err(|error| format!("cannot read {name}: {error}"))
-}
-
-/// A parser for each language that comes up, all sharing threads and the device.
-struct Parsers {
-    loader: Loader,
-    first: Parser,
-    known: Vec<(&'static str, Parser)>,
-}
-
-impl Parsers {
-    fn new(common: &Common) -> Result<Self, Error> {
-        let loader = Loader::default()
-            .start(common.start.as_deref())
-            .ignore_code(common.ignore_code)
-            .prefix(common.prefix);
-        let loader = if common.no_cache { loader.cache_folder(None) } else { loader };
-        let first_grammar = match &common.grammar[..] {
-            [] => Language::all()[0].grammar(),
-            paths => loader.load(&[paths, common.hooks.as_slice()].concat())?,
-        };
-        let device = match common.device {
-            args::Device::Auto => Device::Auto,
-            args::Device::Cpu => Device::Cpu,
-            args::Device::Gpu => Device::Gpu,
-        };
-        let options = Options::default()
-            .device(device)
-            .threads(common.threads.map_or(0, usize::from))
-            .time_stages(common.stats);
-        Ok(Self {
-            loader,
-            first: Parser::with_options(&first_grammar, options)?,
-            known: Vec::new(),
-        })
-    }
-
-    fn get(&mut self, language: Option<&'static Language>) -> Result<Parser, Error> {
-        let Some(language) = language else { return Ok(self.first.clone()) };
-        if let Some((_, parser)) = self.known.iter().find(|(name, _)| *name == language.name()) {
-            return Ok(parser.clone());
-        }
-        let grammar = self.loader.language(language)?;
-        Ok(self.known.push_mut((language.name(), self.first.for_grammar(&grammar))).1.clone())
-    }
 }

@@ -113,12 +113,14 @@ fn a_bad_file_is_reported_and_the_others_go_on() {
         failing("checked 3 files: 2 valid, 1 with errors\n")
     );
     assert_eq!(
-        folder.run("parse --format summary a.json b.json"),
+        folder.run("parse --no-recover --format summary a.json b.json"),
         failing("files=2 bytes=7 tokens=1 nodes=4\n")
     );
     assert_eq!(
         folder.run("parse --format lisp b.json a.json"),
-        failing("(document (value 1) <EOF>)\n")
+        failing(
+            "(document (value (array [ (value 1) , (value <missing String>) ])) <EOF>)\n(document (value 1) <EOF>)\n"
+        )
     );
 
     let errors = json!([{"line": 2, "column": 4, "message": message}]);
@@ -126,7 +128,7 @@ fn a_bad_file_is_reported_and_the_others_go_on() {
         folder.rows("check --format jsonl b.json"),
         [json!({"path": "b.json", "ok": false, "errors": errors})]
     );
-    assert_eq!(folder.rows("parse --format jsonl b.json")[0]["tree"], Value::Null);
+    assert_eq!(folder.rows("parse --no-recover --format jsonl b.json")[0]["tree"], Value::Null);
     assert_eq!(folder.run("check --format jsonl b.json").status, 1);
     assert_eq!(folder.pipe("1 @ 2", "lex -l json -").status, 1);
 }
@@ -277,4 +279,65 @@ fn the_string_library_is_written_out() {
     assert_eq!(folder.run("cstr out"), valid(""));
     let ptx = std::fs::read_to_string(folder.0.path().join("out/umbel_cstr.ptx")).unwrap();
     assert!(ptx.contains("umbel_warp_strlen_within"));
+}
+
+#[test]
+fn messages_are_capped_and_the_rest_counted() {
+    let folder = Folder::with(&[("a.sy", &"int f() { a = 1 b = 2; }\n".repeat(25))]);
+    let err = folder.run("check a.sy").err;
+    assert_eq!(err.matches("--> a.sy").count(), 20);
+    assert!(err.ends_with("error: a.sy: and 5 more; see --max-errors\n"));
+    let row = &folder.rows("parse --format jsonl --max-errors 2 a.sy")[0];
+    assert_eq!(
+        (&row["errors"][1]["line"], &row["more_errors"], &row["tree"]["kind"]),
+        (&json!(2), &json!(23), &json!("compUnit"))
+    );
+}
+
+#[test]
+fn a_limit_is_status_one_and_names_the_file() {
+    let folder = Folder::with(&[("a.json", "[[[1]]]"), ("b.json", "1")]);
+    for limit in ["--max-bytes 3", "--max-depth 3"] {
+        let output = folder.run(&format!("parse --format lisp {limit} a.json b.json"));
+        assert_eq!((output.status, &*output.out), (1, "(document (value 1) <EOF>)\n"));
+        assert!(output.err.starts_with("error: a.json: "), "{output:?}");
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_link_loop_and_a_full_disk_end_cleanly() {
+    let folder = Folder::with(&[("a.json", "1")]);
+    std::os::unix::fs::symlink("loop.json", folder.0.path().join("loop.json")).unwrap();
+    assert_eq!(folder.run("check ."), valid("checked 1 file: 1 valid, 0 with errors\n"));
+    assert!(folder.run("check loop.json a.json").err.starts_with("error: cannot read loop.json"));
+    let full = std::fs::File::create("/dev/full").unwrap();
+    let output = folder.command("parse a.json").stdout(full).output().unwrap();
+    assert_eq!(output.status.code(), Some(2));
+    assert!(output.stderr.starts_with(b"error: cannot write the output"));
+}
+
+#[test]
+fn a_grammar_is_examined_and_profiled() {
+    let folder = Folder::with(&[
+        ("g.y", "%glr-parser %% e : e '+' e | 'n' ; spare : 'x' ;"),
+        ("in", "n+n+n"),
+    ]);
+    let report = folder.run("grammar -g g.y");
+    assert!(
+        report.out.contains("example:     n + n • + n")
+            && report.out.contains("`spare` is never used")
+    );
+    assert_eq!(report, folder.run("grammar g.y"));
+    assert!(folder.run("grammar -g g.y --profile in in").out.contains("         2  e\n"));
+    assert_eq!(folder.run("grammar").status, 2);
+}
+
+#[test]
+fn a_page_holds_every_file_as_data() {
+    let page = Folder::with(&[("a.json", r#""</script>""#), ("b.json", "[")])
+        .run("parse --format html .")
+        .out;
+    assert_eq!(page.matches(r#"<script type="application/json">["./"#).count(), 2);
+    assert_eq!(page.matches("</script>").count(), 3);
 }

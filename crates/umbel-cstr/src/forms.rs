@@ -83,10 +83,10 @@ macro_rules! string_functions {
             strcspn(s: Text $(, $size: usize)?, set: Text) -> usize = scan::span::<$team, _>($reader(s $(, $size)?), set, false);
             /// The first `needle`, or null.
             strstr(s: Text $(, $size: usize)?, needle: Text) -> Place =
-                search::in_string::<$team>($reader(s $(, $size)?), needle, false);
+                search::in_string::<$team, _>($reader(s $(, $size)?), needle, false);
             /// The last `needle`, or null. An empty one is found at the terminator.
             strrstr(s: Text $(, $size: usize)?, needle: Text) -> Place =
-                search::in_string::<$team>($reader(s $(, strlen(s, $size))?), needle, true);
+                search::in_string::<$team, _>($reader(s $(, strlen(s, $size))?), needle, true);
             /// The next token of `s`, or of `*rest` if `s` is null; or null if there is none. A size counts from there.
             strtok_r(s: Place $(, $size: usize)?, delimiters: Text, rest: *mut Place) -> Place =
                 scan::token::<$team>($reader(if s.is_null() { *rest } else { s } $(, $size)?), delimiters, rest);

@@ -33,9 +33,11 @@ pub(crate) unsafe fn first<T: Team, R: Reader>(
     limit: usize,
     flags: impl Fn(Word) -> u128,
 ) -> usize {
-    // SAFETY: nothing before the offset was flagged, or else the reader has a length.
-    let read =
-        |offset, inside| Word { offset, bytes: unsafe { text.aligned_word(offset) }, inside };
+    let read = |offset, inside| {
+        // SAFETY: nothing before the offset was flagged, or else the reader has a length.
+        let bytes = unsafe { text.aligned_word(offset) };
+        Word { offset, bytes, inside }
+    };
     let find = |word: Word| {
         Some(flags(word) & word.inside).filter(|&it| it != 0).map(|it| word.first::<R>(it))
     };

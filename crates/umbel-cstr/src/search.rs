@@ -70,6 +70,46 @@ unsafe fn search<T: Team, R: Reader>(
     }
 }
 
+/// The same, a byte at a time. The threads of a warp stay together until one meets the needle's first two bytes.
+#[inline(always)]
+unsafe fn search_bytes(
+    text: Exact,
+    needle: Exact,
+    lens: Option<[usize; 2]>,
+    is_last: bool,
+) -> Option<usize> {
+    #[cold]
+    #[inline(never)]
+    unsafe fn rest(
+        text: Exact,
+        needle: Exact,
+        lens: Option<[usize; 2]>,
+        is_last: bool,
+    ) -> Option<usize> {
+        // SAFETY: as for the caller.
+        unsafe { search::<Solo, _>(text, needle, lens, is_last) }
+    }
+    // SAFETY: the terminator is flagged, or else the limit is the length.
+    unsafe {
+        let mut start = 0;
+        if lens.map_or_else(|| needle.byte(1) != 0, |[_, len]| len > 1) {
+            let (pair, latest) =
+                (u32::from(needle.byte(0)) << 8 | u32::from(needle.byte(1)), Cell::new(u32::MAX));
+            let limit = lens.map_or(usize::MAX, |[len, _]| len);
+            let offset = scan::first::<Solo, _>(text, limit, |word| {
+                let both = latest.replace(word.bytes as u32) << 8 | word.bytes as u32;
+                (both == pair || (lens.is_none() && word.bytes == 0)).into()
+            });
+            if offset == limit || (lens.is_none() && latest.get() == 0) {
+                return None;
+            }
+            start = offset - 1;
+        }
+        let lens = lens.map(|[len, own]| [len - start, own]);
+        rest(Exact(text.0.add(start)), needle, lens, is_last).map(|found| start + found)
+    }
+}
+
 #[inline(always)]
 pub(crate) unsafe fn in_memory<T: Team>(text: Counted, needle: Counted) -> *mut u8 {
     let lens = Some([text.1, needle.1]);
@@ -77,7 +117,7 @@ pub(crate) unsafe fn in_memory<T: Team>(text: Counted, needle: Counted) -> *mut 
     let found = unsafe {
         match (text.1, needle.1) {
             (_, 0) => Some(0),
-            (..=FEW, _) => search::<Solo, _>(Exact(text.0), Exact(needle.0), lens, false),
+            (..=FEW, _) => search_bytes(Exact(text.0), Exact(needle.0), lens, false),
             _ => search::<T, _>(text, Exact(needle.0), lens, false),
         }
     };
@@ -85,8 +125,8 @@ pub(crate) unsafe fn in_memory<T: Team>(text: Counted, needle: Counted) -> *mut 
 }
 
 #[inline(always)]
-pub(crate) unsafe fn in_string<T: Team>(
-    text: impl Reader,
+pub(crate) unsafe fn in_string<T: Team, R: Reader>(
+    text: R,
     needle: *const u8,
     is_last: bool,
 ) -> *mut u8 {
@@ -94,6 +134,7 @@ pub(crate) unsafe fn in_string<T: Team>(
     let found = unsafe {
         match *needle {
             0 => Some(if is_last { scan::measured::<T>(text).1 } else { 0 }),
+            _ if R::WIDTH == 1 => search_bytes(Exact(text.start()), Exact(needle), None, is_last),
             _ => search::<T, _>(text, Exact(needle), None, is_last),
         }
     };

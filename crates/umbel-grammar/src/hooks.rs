@@ -35,6 +35,14 @@ pub struct Hooks {
     pub word_roles: Vec<(String, WordRole)>,
 }
 
+impl Hooks {
+    /// The tokens that the parser can get though no lexer rule makes them.
+    pub fn made_tokens(&self) -> impl Iterator<Item = TokenId> {
+        let parts = self.splits.iter().flat_map(|(_, parts)| parts.iter().copied());
+        parts.chain(self.retypings.iter().map(|it| it.to))
+    }
+}
+
 /// A set of ASCII characters, as bits.
 pub type Ascii = u128;
 

@@ -48,7 +48,7 @@ pub fn read(sources: Vec<Source>, options: &Options) -> Result<Grammar, Vec<Prob
     let beside =
         grammar.rules.first().map(|rule| rule.span.source.path.with_extension("hooks.toml"));
     if let Some(path) = beside.filter(|path| hooks.is_empty() && path.exists()) {
-        hooks.push(Source::read(&path).map_err(|problem| vec![problem])?);
+        hooks.push(Source::read(&path, encoding_rs::UTF_8).map_err(|problem| vec![problem])?);
     }
     match (hooks.pop(), hooks.is_empty()) {
         (None, _) => Ok(grammar),

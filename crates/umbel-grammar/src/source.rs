@@ -1,5 +1,6 @@
 //! Grammar files, places in them, and problems found there.
 
+use encoding_rs::Encoding;
 use std::fmt;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -12,14 +13,27 @@ pub struct Source {
     pub path: PathBuf,
     /// The whole file.
     pub text: String,
+    /// That of the files that it names.
+    encoding: &'static Encoding,
 }
 
 impl Source {
-    /// Reads the file at `path`. Bytes that are not UTF-8 become U+FFFD.
-    pub fn read(path: &Path) -> Result<Self, Problem> {
+    /// A text that is no file, or has been read already.
+    pub fn new(path: impl Into<PathBuf>, text: impl Into<String>) -> Self {
+        Self { path: path.into(), text: text.into(), encoding: encoding_rs::UTF_8 }
+    }
+
+    /// Reads a file that this one leads to.
+    pub(crate) fn read_other(&self, path: &Path) -> Result<Self, Problem> {
+        Self::read(path, self.encoding)
+    }
+
+    /// Reads the file at `path`. A byte order mark wins over the encoding, and bytes that do not
+    /// fit become U+FFFD.
+    pub fn read(path: &Path, encoding: &'static Encoding) -> Result<Self, Problem> {
         let bytes = std::fs::read(path)
             .map_err(|error| Problem::new(format!("cannot read {}: {error}", path.display())))?;
-        Ok(Self { path: path.to_owned(), text: String::from_utf8_lossy(&bytes).into_owned() })
+        Ok(Self { path: path.to_owned(), text: encoding.decode(&bytes).0.into_owned(), encoding })
     }
 }
 

@@ -3,7 +3,7 @@
 use crate::IndexSet;
 use fixedbitset::FixedBitSet;
 use umbel_engine::tables::Symbol;
-use umbel_grammar::{Ranking, RuleId};
+use umbel_grammar::{Problem, Ranking, RuleId};
 
 /// An index into [`Cfg::nonterminals`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -66,6 +66,8 @@ pub(crate) struct Nonterminal {
 pub(crate) struct Cfg {
     pub is_bison: bool,
     pub n_terminals: usize,
+    /// The limit on parser states times symbols.
+    pub max_cells: usize,
     pub sets: IndexSet<FixedBitSet>,
     pub nonterminals: Vec<Nonterminal>,
     pub productions: Vec<Production>,
@@ -77,6 +79,16 @@ impl Cfg {
 
     pub fn n_symbols(&self) -> usize {
         self.n_terminals + self.nonterminals.len()
+    }
+
+    pub fn require_room(&self, n_states: usize) -> Result<(), Problem> {
+        if n_states * self.n_symbols() <= self.max_cells {
+            return Ok(());
+        }
+        Err(crate::too_large(&format!(
+            "more than the limit of {} parser table cells",
+            self.max_cells
+        )))
     }
 
     pub fn symbol(&self, nonterminal: NonterminalId) -> Symbol {

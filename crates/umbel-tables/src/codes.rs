@@ -57,8 +57,7 @@ impl Codes {
             *known = Some((0, known.map_or(0, |(_, greatest)| greatest)));
         }
         if let Some(hooks) = hooks {
-            let parts = hooks.splits.iter().flat_map(|(_, parts)| parts.iter().copied());
-            for token in parts.chain(hooks.retypings.iter().flat_map(|it| [it.token, it.to])) {
+            for token in hooks.made_tokens().chain(hooks.retypings.iter().map(|it| it.token)) {
                 lengths[terminal_of(token)] = Some((0, usize::MAX));
             }
         }
@@ -87,12 +86,15 @@ impl Codes {
                 right_side: 0,
             }));
         }
+        let bare = |symbol: usize| CodeInfo { symbol: symbol as Symbol, len: 0, right_side: 0 };
+        infos.extend((0..cfg.n_terminals).map(bare));
         let (first_production, mut right_sides) = (infos.len() as u16, Vec::new());
         for production in &cfg.productions {
             let (symbol, len) = (cfg.symbol(production.lhs), production.rhs.len() as u16);
             infos.push(CodeInfo { symbol, len, right_side: right_sides.len() as u32 });
             right_sides.extend(production.rhs.iter().map(|&part| cfg.representative(part)));
         }
+        infos.extend((cfg.n_terminals..cfg.n_symbols()).map(bare));
         (infos.len() <= MAX_CODES).then_some(Self {
             infos,
             right_sides,

@@ -29,8 +29,11 @@ fn has_label(pattern: &Pattern<Element>) -> bool {
 
 impl<'a> Labels<'a> {
     pub fn new(grammar: &'a Grammar, n_terminals: usize) -> Self {
-        let mut this =
-            Self { n_terminals, first_name: n_terminals + grammar.rules.len(), ..Self::default() };
+        let mut this = Self {
+            n_terminals,
+            first_name: n_terminals + grammar.rules.len() + 1,
+            ..Self::default()
+        };
         for (index, rule) in grammar.rules.iter().enumerate() {
             let mut alternatives: Vec<_> = rule.alternatives.iter().collect();
             if !alternatives
@@ -56,6 +59,8 @@ impl<'a> Labels<'a> {
                 n_nodes: this.nodes.len() as u32 - first_node,
             });
         }
+        // That of error nodes.
+        this.rules.push(LabelledRule::default());
         this
     }
 

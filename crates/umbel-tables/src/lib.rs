@@ -46,13 +46,19 @@ pub enum Purpose {
     /// The same, with any one token allowed after the start rule, so that the rule is reduced
     /// wherever it can end.
     Prefixes,
+    /// The same as `EveryStep`, but with the conflicts that Bison would settle by default.
+    Conflicts,
 }
+
+/// The usual limit on parser states times symbols. A dense table of this many cells takes 512 MiB.
+pub const MAX_CELLS: usize = 1 << 27;
 
 /// The image of the tables for `grammar`, starting from the rule `start` or else its own.
 pub fn build(
     grammar: &Grammar,
     start: Option<&str>,
     purpose: Purpose,
+    max_cells: usize,
 ) -> Result<Vec<ImageWord>, Problem> {
     let start =
         match start {
@@ -64,7 +70,7 @@ pub fn build(
                 })?)
             }
         };
-    let mut cfg = lower::lower(grammar, start.map(RuleId), purpose)?;
+    let mut cfg = lower::lower(grammar, start.map(RuleId), purpose, max_cells.min(1 << 31))?;
     let lexer_rules = lexer::Lexer::new(grammar);
     let dfa = lexer::Dfa::new(&lexer_rules)?;
     let codes = Codes::new(&lexer_rules, grammar.hooks.as_ref(), &cfg, purpose)?;
@@ -84,7 +90,7 @@ pub fn build(
     }
     let labels = Labels::new(grammar, cfg.n_terminals);
     let names = names(grammar, &labels);
-    let first_message = cfg.n_terminals + grammar.rules.len() + labels.names.len();
+    let first_message = cfg.n_terminals + grammar.rules.len() + 1 + labels.names.len();
     let hooks = grammar
         .hooks
         .as_ref()
@@ -110,6 +116,8 @@ pub fn build(
             unmatched_tag: codes.tag(umbel_engine::tables::UNMATCHED),
             eof_tag: codes.tag(umbel_engine::tables::EOF),
             first_production_code: codes.first_production.into(),
+            first_plain_code: (codes.infos.len() - cfg.nonterminals.len()) as u32,
+            can_dominate: parser.can_dominate.into(),
             start_state: parser.start_state,
             root_symbol: cfg.symbol(Cfg::ROOT).into(),
             is_bison: cfg.is_bison.into(),
@@ -171,7 +179,8 @@ pub fn build(
     Ok(image)
 }
 
-fn terminal_of(token: TokenId) -> usize {
+/// The terminal of a token of the grammar.
+pub fn terminal_of(token: TokenId) -> usize {
     if token == TokenId::EOF { 0 } else { token.0 - 1 + usize::from(N_RESERVED_TERMINALS) }
 }
 
@@ -223,7 +232,7 @@ fn names(grammar: &Grammar, labels: &Labels) -> String {
     let messages =
         grammar.hooks.iter().flat_map(|hooks| &hooks.errors).map(|(_, message)| &**message);
     let rules = grammar.rules.iter().map(|rule| &*rule.name);
-    for name in rules.chain(labels.names.iter().copied()).chain(messages) {
+    for name in rules.chain(["ERROR"]).chain(labels.names.iter().copied()).chain(messages) {
         names += name;
         names.push('\n');
     }

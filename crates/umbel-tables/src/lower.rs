@@ -33,11 +33,13 @@ pub(crate) fn lower(
     grammar: &Grammar,
     start: Option<RuleId>,
     purpose: Purpose,
+    max_cells: usize,
 ) -> Result<Cfg, Problem> {
     let n_terminals = terminal_of(TokenId(grammar.tokens.len()));
     let cfg = Cfg {
         is_bison: grammar.bison.is_some(),
         n_terminals,
+        max_cells,
         sets: IndexSet::default(),
         nonterminals: Vec::new(),
         productions: Vec::new(),
@@ -65,6 +67,8 @@ pub(crate) fn lower(
             None => lowering.define_rule(rule, level, nonterminal),
         }
     }
+    // Error nodes are shown as one more rule.
+    lowering.add_nonterminal(Some(RuleId(grammar.rules.len())));
     let mut cfg = lowering.cfg;
     if n_terminals > MAX_TERMINALS
         || cfg.n_symbols().max(n_terminals + grammar.rules.len()) > MAX_SYMBOLS

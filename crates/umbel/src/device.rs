@@ -120,11 +120,11 @@ impl Captures {
 impl Parser {
     /// Parses texts on the GPU, and leaves their trees there.
     pub fn parse_on_device(&self, texts: &Texts) -> Result<Vec<Result<Tree, Error>>, Error> {
-        let goal = if self.grammar.semantics().is_some() { Goal::Trees } else { Goal::DeviceTrees };
+        let goal = if self.checks_trees() { Goal::Trees } else { Goal::DeviceTrees };
         self.run_on_device(self.job(goal), texts, |result| {
             let (lease, range) = match result {
                 Ok(Parsed { output: Output::Device(lease, range), .. }) => (lease, range),
-                other => self.runtime.gpu()?.upload_tree(&self.checked_tree(other)?)?,
+                other => self.runtime.gpu()?.upload_tree(&self.valid_tree(other)?)?,
             };
             let column = |block: &Block, width| Column {
                 address: (block.address() + range.start * width) as u64,

@@ -1,7 +1,7 @@
 //! A message about a place in a text, and how it is shown.
 
-use crate::position::{Locator, Position, char_start};
-use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+use crate::position::{LineIndex, Locator, Position, char_start};
+use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Renderer, Snippet};
 use std::fmt;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -18,6 +18,8 @@ pub struct Diagnostic {
     message: String,
     path: Option<PathBuf>,
     place: Option<Place>,
+    /// Another place that explains it.
+    note: Option<Box<(&'static str, Place)>>,
     is_warning: bool,
 }
 
@@ -31,8 +33,8 @@ struct Place {
     marked: Range<usize>,
 }
 
-impl Diagnostic {
-    pub(crate) fn new(message: String, text: &[u8], span: Range<usize>) -> Self {
+impl Place {
+    fn new(text: &[u8], span: Range<usize>, position: Position) -> Self {
         let is_break = |byte: &u8| matches!(byte, b'\n' | b'\r');
         let first = char_start(text, span.start.saturating_sub(CONTEXT_BYTES));
         let last = char_start(text, text.len().min(span.start + CONTEXT_BYTES));
@@ -51,13 +53,53 @@ impl Diagnostic {
         if last < text.len() && span.start + line_end.len() == last {
             excerpt += "...";
         }
+        Self { span, position, excerpt, marked }
+    }
+
+    fn mark(&self, kind: AnnotationKind) -> Annotation<'_> {
+        kind.span(self.marked.clone())
+    }
+
+    fn snippet<'s>(&'s self, path: &'s str) -> Snippet<'s, Annotation<'s>> {
+        Snippet::source(&self.excerpt).path(path).line_start(self.position.line as usize)
+    }
+
+    /// The renderer counts the column within the excerpt, which may be clipped or escaped.
+    fn correct_column(&self, rendered: &str, path: &str) -> String {
+        let place = |column| format!("{path}:{}:{column}\n", self.position.line);
+        let counted = self.excerpt[..self.marked.start].chars().count() as u32 + 1;
+        rendered.replacen(&place(counted), &place(self.position.column), 1)
+    }
+}
+
+impl Diagnostic {
+    pub(crate) fn new(message: String, text: &[u8], span: Range<usize>) -> Self {
         let position = Locator::new(text).advance(text, span.start);
-        Self {
-            message,
-            path: None,
-            place: Some(Place { span, position, excerpt, marked }),
-            is_warning: false,
-        }
+        Self::at(message, text, span, position)
+    }
+
+    pub(crate) fn at(message: String, text: &[u8], span: Range<usize>, position: Position) -> Self {
+        Self { place: Some(Place::new(text, span, position)), ..message.into() }
+    }
+
+    pub(crate) fn with_note(
+        self,
+        note: &'static str,
+        text: &[u8],
+        span: Range<usize>,
+        lines: &LineIndex,
+    ) -> Self {
+        let position = lines.position(text, span.start);
+        Self { note: Some((note, Place::new(text, span, position)).into()), ..self }
+    }
+
+    pub(crate) fn with_note_of(self, other: Self) -> Self {
+        Self { note: other.note, ..self }
+    }
+
+    /// Another place that explains it, such as a bracket that is not closed.
+    pub fn note(&self) -> Option<(&str, Position)> {
+        self.note.as_ref().map(|note| (note.0, note.1.position))
     }
 
     pub(crate) fn of_grammar(problem: umbel_grammar::Problem) -> Self {
@@ -98,21 +140,23 @@ impl Diagnostic {
         let renderer = if styled { Renderer::styled() } else { Renderer::plain() };
         let level = if self.is_warning { Level::WARNING } else { Level::ERROR };
         let title = Group::with_title(level.primary_title(shown(self.message.as_bytes())));
-        let Some(Place { position: Position { line, column }, excerpt, marked, .. }) = &self.place
-        else {
-            return renderer.render(&[title]);
-        };
+        let Some(place) = &self.place else { return renderer.render(&[title]) };
         let path = self
             .path
             .as_ref()
             .map_or("<input>".into(), |path| shown(path.as_os_str().as_encoded_bytes()));
-        let mark = AnnotationKind::Primary.span(marked.clone());
-        let snippet =
-            Snippet::source(excerpt).path(&path).line_start(*line as usize).annotation(mark);
-        // The renderer counts the column within the excerpt, which may be clipped or escaped.
-        let place = |column| format!("{path}:{line}:{column}\n");
-        let counted = excerpt[..marked.start].chars().count() as u32 + 1;
-        renderer.render(&[title.element(snippet)]).replacen(&place(counted), &place(*column), 1)
+        let mut snippets =
+            vec![place.snippet(&path).annotation(place.mark(AnnotationKind::Primary))];
+        if let Some((note, other)) = self.note.as_deref() {
+            let is_same_line =
+                (other.position.line, &other.excerpt) == (place.position.line, &place.excerpt);
+            let snippet = snippets.pop_if(|_| is_same_line).unwrap_or_else(|| other.snippet(&path));
+            snippets.push(snippet.annotation(other.mark(AnnotationKind::Context).label(*note)));
+        }
+        let places = [place].into_iter().chain(self.note.as_ref().map(|note| &note.1));
+        places.fold(renderer.render(&[title.elements(snippets)]), |text, it| {
+            it.correct_column(&text, &path)
+        })
     }
 }
 
@@ -128,7 +172,7 @@ pub(crate) fn shown(bytes: &[u8]) -> String {
 impl From<String> for Diagnostic {
     /// A message with no place.
     fn from(message: String) -> Self {
-        Self { message, path: None, place: None, is_warning: false }
+        Self { message, path: None, place: None, note: None, is_warning: false }
     }
 }
 

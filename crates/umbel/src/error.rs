@@ -1,5 +1,6 @@
 //! What can go wrong.
 
+use crate::position::LineIndex;
 use crate::{Diagnostic, Position};
 use std::ops::Range;
 use std::path::PathBuf;
@@ -45,6 +46,16 @@ impl Error {
         Self::Limit("the input is so ambiguous that its parses need gigabytes of memory".into())
     }
 
+    pub(crate) fn too_much_work() -> Self {
+        Self::Limit("the input is so ambiguous that it passes the limit on steps".into())
+    }
+
+    /// The first of some errors, with the others as its later ones.
+    pub(crate) fn of_all(mut errors: Vec<SyntaxError>) -> Self {
+        let first = errors.remove(0);
+        Self::Syntax(SyntaxError { later: errors, ..first }.into())
+    }
+
     pub(crate) fn of_grammar(problems: impl IntoIterator<Item = umbel_grammar::Problem>) -> Self {
         Self::Grammar(problems.into_iter().map(Diagnostic::of_grammar).collect())
     }
@@ -73,11 +84,13 @@ pub struct SyntaxError {
     pub expected: Vec<String>,
     /// The message, ready to show.
     pub diagnostic: Diagnostic,
+    /// The input's other errors, if the parser is [recovering](crate::Parser::recovering).
+    pub later: Vec<SyntaxError>,
 }
 
 impl SyntaxError {
     /// The most expected tokens that a message lists.
-    const MAX_LISTED: usize = 24;
+    const MAX_LISTED: usize = 14;
     /// The most bytes of the token that it quotes.
     const MAX_QUOTED: usize = 40;
 
@@ -88,6 +101,16 @@ impl SyntaxError {
         is_unmatched: bool,
         expected: Vec<String>,
     ) -> Self {
+        let message = Self::message(text, &span, is_unmatched, &expected);
+        Self::with_message(text, span, message, expected)
+    }
+
+    pub(crate) fn message(
+        text: &[u8],
+        span: &Range<usize>,
+        is_unmatched: bool,
+        expected: &[String],
+    ) -> String {
         let quoted_end =
             crate::position::char_start(text, span.end.min(span.start + Self::MAX_QUOTED));
         let quoted = crate::diagnostic::shown(&text[span.start..quoted_end]);
@@ -96,7 +119,7 @@ impl SyntaxError {
             (false, true) => format!("`{quoted}...`"),
             (false, false) => format!("`{quoted}`"),
         };
-        let mut listed = expected.clone();
+        let mut listed = expected.to_vec();
         if listed.len() > Self::MAX_LISTED {
             // What is missing is most often a sign that ends something, or else a name or a number.
             listed.sort_by_key(|it| {
@@ -117,8 +140,10 @@ impl SyntaxError {
             [only] => format!("expected {only}, "),
             [others @ .., last] => format!("expected {} or {last}, ", others.join(", ")),
         };
-        let message = if text.starts_with(b"\xff\xfe") || text.starts_with(b"\xfe\xff") {
-            "this file is UTF-16; save it as UTF-8".to_owned()
+        if is_unmatched && str::from_utf8(&text[span.clone()]).is_err() {
+            format!("{wanted}found bytes that are not UTF-8; name the file's encoding")
+        } else if is_unmatched && text[span.clone()] == [0] && span.start < 2 {
+            format!("{wanted}found a zero byte; if this is UTF-16, name that encoding")
         } else if is_unmatched {
             // Many characters are invisible, or look like another.
             let wide = quoted
@@ -130,8 +155,19 @@ impl SyntaxError {
             format!("{wanted}found {found}{code}, which starts no valid token")
         } else {
             format!("{wanted}found {found}")
-        };
-        Self::with_message(text, span, message, expected)
+        }
+    }
+
+    pub(crate) fn at(
+        text: &[u8],
+        span: Range<usize>,
+        message: String,
+        expected: Vec<String>,
+        lines: &LineIndex,
+    ) -> Self {
+        let position = lines.position(text, span.start);
+        let diagnostic = Diagnostic::at(message, text, span.clone(), position);
+        Self { span, position, expected, diagnostic, later: Vec::new() }
     }
 
     pub(crate) fn with_message(
@@ -142,6 +178,6 @@ impl SyntaxError {
     ) -> Self {
         let diagnostic = Diagnostic::new(message, text, span.clone());
         let position = diagnostic.position().expect("the diagnostic was given a place");
-        Self { span, position, expected, diagnostic }
+        Self { span, position, expected, diagnostic, later: Vec::new() }
     }
 }

@@ -105,11 +105,15 @@ impl Job<'_> {
         mut keep_stack: impl FnMut(&[Frame]),
     ) -> Result<(Ending, usize, Tally), Error> {
         self.with_arena(|arena| {
-            let tables = self.grammar.tables_and_memo();
+            let (tables, limit) = (self.grammar.tables_and_memo(), self.step_limit(tokens.len()));
             // SAFETY: callers take the stack and every terminal from these tables.
-            let result =
-                unsafe { parse_given(tables, stack, tokens, arena, &mut keep, &mut keep_stack) };
+            let result = unsafe {
+                parse_given(tables, stack, tokens, (arena, limit), &mut keep, &mut keep_stack)
+            };
             (result.0 != Ending::Full).then_some(result)
+        })
+        .and_then(|result| {
+            if result.0 == Ending::Spent { Err(Error::too_much_work()) } else { Ok(result) }
         })
     }
 }

@@ -1,12 +1,13 @@
 //! A grammar whose tables are built.
 
 use crate::memory::{Block, Pages};
+use crate::recovery::Yields;
 use crate::semantics::Semantics;
 use crate::{Error, Language, Loader};
 use std::fmt;
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
-use umbel_engine::tables::{Action, CodeInfo, ImageWord, Symbol, SymbolInfo, TokenHooks};
+use umbel_engine::tables::{CodeInfo, ImageWord, Symbol, SymbolInfo, TokenHooks};
 use umbel_engine::{Memo, Tables};
 use umbel_grammar::{Problem, Source};
 use umbel_tables::Purpose;
@@ -23,6 +24,7 @@ struct Inner {
     semantics: Option<&'static Semantics>,
     /// The memory of the CPU's memo, and its address.
     memo: OnceLock<Option<(Block, usize)>>,
+    yields: OnceLock<Yields>,
     stepwise: Variant,
     for_prefixes: Variant,
 }
@@ -105,12 +107,12 @@ impl Grammar {
 
     /// A grammar from the text of one `.g4` file, starting at its first parser rule.
     pub fn from_source(text: &str) -> Result<Self, Error> {
-        Loader::default().build(vec![Source { path: "<grammar>".into(), text: text.into() }])
+        Loader::default().build(vec![Source::new("<grammar>", text)])
     }
 
     /// A grammar from the text of one Bison file, whose literals and aliases match themselves.
     pub fn from_bison(text: &str) -> Result<Self, Error> {
-        Loader::default().build(vec![Source { path: "<grammar>.y".into(), text: text.into() }])
+        Loader::default().build(vec![Source::new("<grammar>.y", text)])
     }
 
     /// The same grammar with tables that skip no step and no derivation.
@@ -126,22 +128,47 @@ impl Grammar {
         matches!(&self.0.recipe, Recipe::Loaded(_, loader) if loader.takes_prefix())
     }
 
+    pub(crate) fn with_conflicts(&self) -> Result<Self, Error> {
+        self.variant(&Variant::new(), Purpose::Conflicts).cloned()
+    }
+
     fn variant<'g>(&'g self, variant: &'g Variant, purpose: Purpose) -> Result<&'g Self, Error> {
+        if matches!(self.0.recipe, Recipe::Variant) {
+            return Ok(self);
+        }
         let build = |model: &umbel_grammar::Grammar, loader: &Loader| {
             let image = loader.image(model, purpose).map_err(|problem| vec![problem])?;
             Ok(Self::new(image, Recipe::Variant))
         };
-        let built = match &self.0.recipe {
-            Recipe::Variant => return Ok(self),
-            Recipe::Loaded(model, loader) => variant.get_or_init(|| build(model, loader)),
-            Recipe::Bundled(language) => variant.get_or_init(|| {
-                build(
-                    &umbel_grammar::read(language.files(), &Default::default())?,
-                    &Loader::default(),
-                )
-            }),
-        };
+        let built = variant.get_or_init(|| self.with_recipe(build)?);
         built.as_ref().map_err(|problems| Error::of_grammar(problems.clone()))
+    }
+
+    fn with_recipe<R>(
+        &self,
+        work: impl FnOnce(&umbel_grammar::Grammar, &Loader) -> R,
+    ) -> Result<R, Vec<Problem>> {
+        match &self.0.recipe {
+            Recipe::Loaded(model, loader) => Ok(work(model, loader)),
+            Recipe::Bundled(language) => Ok(work(
+                &umbel_grammar::read(language.files(), &Default::default())?,
+                &Loader::default(),
+            )),
+            Recipe::Variant => Err(vec![Problem::new("these tables have no grammar files")]),
+        }
+    }
+
+    /// Gives `work` the grammar as it was read, and the index of its start rule.
+    pub(crate) fn with_model<R>(
+        &self,
+        work: impl FnOnce(&umbel_grammar::Grammar, Option<usize>) -> R,
+    ) -> Result<R, Error> {
+        self.with_recipe(|model, loader| work(model, loader.start_in(model)))
+            .map_err(Error::of_grammar)
+    }
+
+    pub(crate) fn yields(&self) -> &Yields {
+        self.0.yields.get_or_init(|| Yields::new(self.tables()))
     }
 
     pub(crate) fn new(image: Image, recipe: Recipe) -> Self {
@@ -161,6 +188,7 @@ impl Grammar {
             names,
             recipe,
             memo: OnceLock::new(),
+            yields: OnceLock::new(),
             stepwise: Variant::new(),
             for_prefixes: Variant::new(),
         }))
@@ -187,34 +215,6 @@ impl Grammar {
     pub fn conflicts(&self) -> Option<(u32, u32)> {
         let shape = &self.tables().shape;
         (shape.is_bison != 0).then_some(shape.conflicts.into())
-    }
-
-    pub(crate) fn describe(&self, action: &Action) -> String {
-        match action.kind {
-            Action::SHIFT => "shift".into(),
-            _ => format!("reduce {}", self.production(action.node.code())),
-        }
-    }
-
-    /// The production with this code, as `lhs: rhs`. Hidden helpers are numbered, and a set of
-    /// tokens is shown by its first.
-    pub(crate) fn production(&self, code: u16) -> String {
-        let (tables, info) = (self.tables(), self.tables().codes[usize::from(code)]);
-        let spell = |&symbol: &Symbol| match tables.symbols[usize::from(symbol)].name {
-            SymbolInfo::HIDDEN if u32::from(symbol) == tables.shape.root_symbol => "$accept".into(),
-            SymbolInfo::HIDDEN => format!("<{}>", u32::from(symbol) - tables.shape.n_terminals),
-            _ if tables.is_terminal(symbol) => self.spelling(symbol).to_owned(),
-            _ => self.name(symbol).to_owned(),
-        };
-        let rhs: Vec<_> = tables.right_sides[info.right_side as usize..][..info.len.into()]
-            .iter()
-            .map(spell)
-            .collect();
-        format!(
-            "{}: {}",
-            spell(&info.symbol),
-            if rhs.is_empty() { "%empty".into() } else { rhs.join(" ") }
-        )
     }
 
     #[inline]

@@ -66,19 +66,58 @@ impl<'a> Input<'a> {
     }
 
     #[inline]
-    pub(crate) fn load(self, threads: &Threads) -> Result<Text<'a>, Error> {
-        let too_large =
-            || Error::Limit(format!("the input is larger than {MAX_INPUT_BYTES} bytes"));
-        if self.size() > MAX_INPUT_BYTES {
-            return Err(too_large());
-        }
+    pub(crate) fn load(self, threads: &Threads, max_bytes: Option<u64>) -> Result<Text<'a>, Error> {
+        let max_bytes = max_bytes.map_or(MAX_INPUT_BYTES, |it| it.min(MAX_INPUT_BYTES));
+        require_size(self.size(), max_bytes)?;
         let text = match self.0 {
             Origin::Memory(bytes) => Text::Small(bytes),
             Origin::File { path, len } => {
                 read(&path, len as usize, threads).map_err(|cause| Error::Read { path, cause })?
             }
         };
-        if text.len() as u64 > MAX_INPUT_BYTES { Err(too_large()) } else { Ok(text) }
+        require_size(text.len() as u64, max_bytes).map(|()| text)
+    }
+}
+
+#[inline]
+fn require_size(size: u64, max_bytes: u64) -> Result<(), Error> {
+    if size <= max_bytes {
+        Ok(())
+    } else {
+        Err(Error::Limit(format!("the input is larger than {max_bytes} bytes")))
+    }
+}
+
+/// A character encoding.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Encoding(pub(crate) &'static encoding_rs::Encoding);
+
+impl Encoding {
+    /// UTF-8.
+    pub const UTF_8: Self = Self(encoding_rs::UTF_8);
+
+    /// The encoding with one of the labels that browsers know, such as `gbk`, `latin1` or `utf-16le`.
+    pub fn named(label: &str) -> Option<Self> {
+        encoding_rs::Encoding::for_label_no_replacement(label.as_bytes()).map(Self)
+    }
+
+    /// The text of a file, where a byte order mark wins over this.
+    pub fn decode(self, bytes: &[u8]) -> Cow<'_, str> {
+        self.0.decode(bytes).0
+    }
+}
+
+impl Text<'_> {
+    /// The same as UTF-8, with any byte order mark kept. UTF-8 itself is left as it is, valid or not.
+    #[inline]
+    pub fn decoded(self, encoding: Option<Encoding>) -> Result<Self, Error> {
+        let own = encoding
+            .map(|it| it.0)
+            .or_else(|| encoding_rs::Encoding::for_bom(&self).map(|it| it.0));
+        let Some(own) = own.filter(|&it| it != encoding_rs::UTF_8) else { return Ok(self) };
+        let text = own.decode_without_bom_handling(&self).0.into_owned();
+        require_size(text.len() as u64, MAX_INPUT_BYTES)
+            .map(|()| Self::Small(text.into_bytes().into()))
     }
 }
 
@@ -93,7 +132,12 @@ fn read(path: &Path, len: usize, threads: &Threads) -> io::Result<Text<'static>>
             file.seek(SeekFrom::Start((index * STRETCH_BYTES) as u64))?;
             file.read_exact(stretch)
         });
-        results.into_iter().collect::<io::Result<()>>()?;
+        results.into_iter().collect::<io::Result<()>>().map_err(|error| match error.kind() {
+            io::ErrorKind::UnexpectedEof => {
+                io::Error::new(error.kind(), "it has shrunk while it was read")
+            }
+            _ => error,
+        })?;
         return Ok(Text::Large(Box::new(block), len));
     }
     // A pipe has no size, so the read is bounded rather than exact.

@@ -88,10 +88,7 @@ impl Language {
     }
 
     pub(crate) fn files(&self) -> Vec<Source> {
-        self.files
-            .iter()
-            .map(|&(path, text)| Source { path: path.into(), text: text.into() })
-            .collect()
+        self.files.iter().map(|&(path, text)| Source::new(path, text)).collect()
     }
 
     /// The text of the grammar file that has its parser's rules.

@@ -29,12 +29,14 @@
 mod ambiguity;
 mod cache;
 mod columns;
+mod describe;
 pub mod device;
 mod diagnostic;
 mod error;
 mod given;
 mod gpu;
 mod grammar;
+mod html;
 mod input;
 mod language;
 mod loader;
@@ -45,6 +47,8 @@ mod parser;
 mod pipeline;
 mod position;
 mod query;
+mod recovery;
+mod report;
 mod semantics;
 mod stats;
 mod threads;
@@ -56,7 +60,8 @@ pub use diagnostic::Diagnostic;
 pub use error::{Error, SyntaxError};
 pub use given::TokenKind;
 pub use grammar::{EntryCode, Grammar};
-pub use input::{Input, MAX_INPUT_BYTES};
+pub use html::HTML_HEAD;
+pub use input::{Encoding, Input, MAX_INPUT_BYTES};
 pub use language::Language;
 pub use loader::Loader;
 pub use num_bigint::BigUint;
@@ -64,12 +69,10 @@ pub use options::{Device, Options};
 pub use parser::Parser;
 pub use position::Position;
 pub use query::{Capture, Match, Matches, Query};
+pub use report::{Conflict, Example, Report};
 pub use stats::Stats;
 pub use tokens::{Token, TokenCursor, Tokens};
 pub use tree::{Children, Escape, Extra, Node, Tree, Walk};
 
-/// What this project's own tests and benchmarks need. It may change in any release.
 #[doc(hidden)]
-pub mod unstable {
-    pub use crate::options::Tuning;
-}
+pub mod unstable;

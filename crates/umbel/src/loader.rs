@@ -2,7 +2,7 @@
 
 use crate::cache::{self, Cache};
 use crate::grammar::{Image, Recipe};
-use crate::{Error, Grammar, Language};
+use crate::{Encoding, Error, Grammar, Language};
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 use umbel_grammar::{Problem, Source};
@@ -23,6 +23,8 @@ pub struct Loader {
     /// There while a bundled language is built anew.
     pub(crate) language: Option<&'static Language>,
     cache_folder: Option<PathBuf>,
+    encoding: Encoding,
+    max_table_cells: usize,
 }
 
 impl Default for Loader {
@@ -31,6 +33,8 @@ impl Default for Loader {
             options: Default::default(),
             takes_prefix: false,
             language: None,
+            encoding: Encoding::UTF_8,
+            max_table_cells: umbel_tables::MAX_CELLS,
             cache_folder: cache::usual_folder(),
         }
     }
@@ -62,9 +66,26 @@ impl Loader {
         Self { cache_folder, ..self }
     }
 
+    /// Sets the encoding of grammar files that have no byte order mark. By default it is UTF-8.
+    pub fn encoding(self, encoding: Encoding) -> Self {
+        Self { encoding, ..self }
+    }
+
+    /// Refuses a grammar whose parser states times its symbols are more than this. The default is 2²⁷.
+    pub fn max_table_cells(self, max_table_cells: usize) -> Self {
+        Self { max_table_cells, ..self }
+    }
+
+    pub(crate) fn start_in(&self, model: &umbel_grammar::Grammar) -> Option<usize> {
+        let named =
+            model.rules.iter().position(|rule| Some(&rule.name) == self.options.start.as_ref());
+        named.or(model.start.map(|rule| rule.0))
+    }
+
     /// Loads these files, as [`Grammar::load`] does.
     pub fn load(&self, paths: &[impl AsRef<Path>]) -> Result<Grammar, Error> {
-        let sources: Result<_, _> = paths.iter().map(|path| Source::read(path.as_ref())).collect();
+        let sources: Result<_, _> =
+            paths.iter().map(|path| Source::read(path.as_ref(), self.encoding.0)).collect();
         self.build(sources.map_err(|problem| Error::of_grammar([problem]))?)
     }
 
@@ -97,13 +118,18 @@ impl Loader {
     ) -> Result<Image, Problem> {
         let files: Vec<_> =
             model.sources.iter().map(|it| (it.path.extension(), &it.text)).collect();
-        let key = (files, &self.options, purpose);
+        let key = (files, &self.options, purpose, self.max_table_cells);
         let cache = self.cache_folder.as_deref().map(|folder| Cache::new(folder, &key));
         if let Some(image) = cache.as_ref().and_then(Cache::read) {
             return Ok(image);
         }
         let started = Instant::now();
-        let words = umbel_tables::build(model, self.options.start.as_deref(), purpose)?;
+        let words = umbel_tables::build(
+            model,
+            self.options.start.as_deref(),
+            purpose,
+            self.max_table_cells,
+        )?;
         if let Some(cache) = cache.filter(|_| started.elapsed() > cache::LEAST_SAVING) {
             // A cache that cannot be written costs only time.
             _ = cache.write(&words);

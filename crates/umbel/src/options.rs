@@ -1,5 +1,6 @@
-//! How a parser uses the machine. No option changes a result.
+//! How a parser uses the machine, reads its inputs, and what it refuses.
 
+use crate::Encoding;
 use std::num::NonZeroUsize;
 
 /// Where parsing runs.
@@ -30,6 +31,10 @@ pub struct Options {
     pub(crate) device: Device,
     pub(crate) threads: Option<NonZeroUsize>,
     pub(crate) times_stages: bool,
+    pub(crate) encoding: Option<Encoding>,
+    pub(crate) max_bytes: Option<u64>,
+    pub(crate) max_depth: Option<usize>,
+    pub(crate) max_steps: Option<u64>,
     pub(crate) tuning: Tuning,
 }
 
@@ -48,6 +53,29 @@ impl Options {
     /// stage before the next is queued, which slows it a little.
     pub fn time_stages(self, times_stages: bool) -> Self {
         Self { times_stages, ..self }
+    }
+
+    /// Sets the encoding of the inputs. By default it is UTF-8, or UTF-16 after its byte order mark.
+    /// Offsets are those of the text as UTF-8.
+    pub fn encoding(self, encoding: impl Into<Option<Encoding>>) -> Self {
+        Self { encoding: encoding.into(), ..self }
+    }
+
+    /// Refuses inputs of more bytes than this. The default, [`MAX_INPUT_BYTES`](crate::MAX_INPUT_BYTES), is the most.
+    pub fn max_bytes(self, max_bytes: impl Into<Option<u64>>) -> Self {
+        Self { max_bytes: max_bytes.into(), ..self }
+    }
+
+    /// Refuses inputs whose trees have a node more than this far below the root. That protects code which
+    /// recurses on them; Umbel itself has no such limit.
+    pub fn max_depth(self, max_depth: impl Into<Option<usize>>) -> Self {
+        Self { max_depth: max_depth.into(), ..self }
+    }
+
+    /// Refuses inputs that take GLR more steps than this, besides 100 for each byte. The default, 200 million,
+    /// takes some seconds.
+    pub fn max_steps(self, max_steps: impl Into<Option<u64>>) -> Self {
+        Self { max_steps: max_steps.into(), ..self }
     }
 
     #[doc(hidden)]

@@ -1,7 +1,8 @@
 //! The entry points: one text, a batch, or a stream.
 
 use crate::pipeline::{Goal, Job, Parsed, Runtime};
-use crate::{Error, Grammar, Input, Options, Stats, Tokens, Tree};
+use crate::position::LineIndex;
+use crate::{Error, Grammar, Input, Options, Stats, SyntaxError, Tokens, Tree};
 use std::convert::Infallible;
 use std::sync::Arc;
 
@@ -11,12 +12,19 @@ use std::sync::Arc;
 pub struct Parser {
     pub(crate) grammar: Grammar,
     pub(crate) runtime: Arc<Runtime>,
+    recovers: bool,
+    is_decoded: bool,
 }
 
 impl Parser {
     /// A parser that uses every core, and the GPU where that is faster.
     pub fn new(grammar: &Grammar) -> Self {
-        Self { grammar: grammar.clone(), runtime: Arc::new(Runtime::new(Options::default())) }
+        Self {
+            grammar: grammar.clone(),
+            runtime: Arc::new(Runtime::new(Options::default())),
+            recovers: false,
+            is_decoded: false,
+        }
     }
 
     /// A parser with these options. It fails if they ask for a GPU that cannot be used.
@@ -25,13 +33,33 @@ impl Parser {
         if options.device == crate::Device::Gpu {
             runtime.gpu()?;
         }
-        Ok(Self { grammar: grammar.clone(), runtime })
+        Ok(Self { grammar: grammar.clone(), runtime, recovers: false, is_decoded: false })
     }
 
     /// A parser for another grammar that shares this one's threads, device, buffers and statistics.
     #[must_use]
     pub fn for_grammar(&self, grammar: &Grammar) -> Self {
-        Self { grammar: grammar.clone(), runtime: self.runtime.clone() }
+        Self { grammar: grammar.clone(), ..self.clone() }
+    }
+
+    /// The same parser, going on after errors. An invalid input then gets a tree, with [`Tree::errors`] and with
+    /// error and missing nodes. Where no tree is returned, the first error has the [later](crate::SyntaxError::later) ones.
+    ///
+    /// ```
+    /// let parser = umbel::Parser::new(&umbel::Grammar::bundled("json")?).recovering();
+    /// let tree = parser.parse("[1 2]")?;
+    /// assert_eq!(tree.to_string(), "(document (value (array [ (value 1) <missing ','> (value 2) ])) <EOF>)");
+    /// assert_eq!(tree.errors()[0].position.column, 4);
+    /// # Ok::<(), umbel::Error>(())
+    /// ```
+    #[must_use]
+    pub fn recovering(&self) -> Self {
+        Self { recovers: true, ..self.clone() }
+    }
+
+    /// The same parser for inputs that are UTF-8, whatever encoding its options name.
+    pub(crate) fn for_decoded_text(&self) -> Self {
+        Self { is_decoded: true, ..self.clone() }
     }
 
     /// The grammar that it parses with.
@@ -45,31 +73,54 @@ impl Parser {
     }
 
     pub(crate) fn job(&self, goal: Goal) -> Job<'_> {
-        Job::new(&self.runtime, &self.grammar, goal)
+        let recovers = self.recovers && matches!(goal, Goal::Trees | Goal::Verdicts);
+        Job {
+            recovers,
+            is_decoded: self.is_decoded,
+            ..Job::new(&self.runtime, &self.grammar, goal)
+        }
     }
 
-    /// The checks of a bundled language read the tree.
+    /// Whether a verdict needs the tree.
+    pub(crate) fn checks_trees(&self) -> bool {
+        self.grammar.semantics().is_some() || self.runtime.options.max_depth.is_some()
+    }
+
     fn job_for_verdicts(&self) -> Job<'_> {
-        self.job(if self.grammar.semantics().is_some() { Goal::Trees } else { Goal::Verdicts })
+        self.job(if self.checks_trees() { Goal::Trees } else { Goal::Verdicts })
     }
 
     fn verdict(&self, result: Result<Parsed, Error>) -> Result<(), Error> {
-        match self.grammar.semantics() {
-            Some(_) => self.checked_tree(result).map(drop),
-            None => result.map(drop),
-        }
+        if self.checks_trees() { self.valid_tree(result).map(drop) } else { result.map(drop) }
     }
 
-    pub(crate) fn checked_tree<'a>(
+    pub(crate) fn valid_tree<'a>(
         &self,
         result: Result<Parsed<'a>, Error>,
     ) -> Result<Tree<'a>, Error> {
+        let tree = self.checked_tree(result)?;
+        if tree.errors().is_empty() { Ok(tree) } else { Err(Error::of_all(tree.errors().to_vec())) }
+    }
+
+    fn checked_tree<'a>(&self, result: Result<Parsed<'a>, Error>) -> Result<Tree<'a>, Error> {
         let tree = result?.into_tree();
-        let flaws = self.grammar.semantics().map(|semantics| (semantics.check)(&tree));
-        match flaws.into_iter().flatten().next() {
-            Some(flaw) => Err(flaw.into_error(tree.source())),
-            None => Ok(tree),
+        if let Some(max_depth) = self.runtime.options.max_depth {
+            tree.require_depth(max_depth)?;
         }
+        let semantics = self.grammar.semantics().filter(|_| tree.errors().is_empty());
+        let (mut flaws, text) =
+            (semantics.map_or(Vec::new(), |it| (it.check)(&tree)), tree.source());
+        if flaws.is_empty() {
+            return Ok(tree);
+        } else if !self.recovers {
+            return Err(flaws.swap_remove(0).into_error(text));
+        }
+        let lines = LineIndex::new(text);
+        let errors = flaws
+            .into_iter()
+            .map(|it| SyntaxError::at(text, it.span, it.message, Vec::new(), &lines))
+            .collect();
+        Ok(tree.with_errors(errors))
     }
 
     /// Parses one input. The tree borrows the text, or owns it if it is given a `String` or a file.

@@ -182,7 +182,7 @@ impl<'a> Glr<'a> {
             if O::PRUNES
                 && (have_met || self.heads.len() > 1)
                 && self.graph.items.len() >= next_game
-                && !self.tables.kernels.is_empty()
+                && self.tables.shape.can_dominate != 0
             {
                 if !have_met {
                     self.thin_met_stacks(work_left, allocator)?;

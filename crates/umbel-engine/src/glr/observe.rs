@@ -134,10 +134,11 @@ impl Level<'_, '_> {
 pub unsafe fn explore_all(
     tables: &Tables,
     tokens: &mut [Entry],
-    arena: &[ArenaWord],
+    limits: (&[ArenaWord], u64),
     observer: &mut impl Observer,
 ) -> (Ending, usize) {
-    with_batch((tables, Memo::default()), &[], tokens, arena, |batch| {
+    with_batch((tables, Memo::default()), &[], tokens, limits, |batch| {
+        let mut work_left = batch.plan.work_limit;
         let (mut allocator, mut cursor) = (Allocator::new(batch), Cursor::idle(batch));
         let (mut glr, mut stack) = (Glr::new(batch), ArenaVec::default());
         cursor.move_to(Position::default());
@@ -145,7 +146,7 @@ pub unsafe fn explore_all(
             stack.push(Frame { state: tables.shape.start_state, end: 0 }, &mut allocator)?;
             loop {
                 let (head, accepts) =
-                    glr.grow(&stack, &mut cursor, &mut { u64::MAX }, &mut allocator, observer)?;
+                    glr.grow(&stack, &mut cursor, &mut work_left, &mut allocator, observer)?;
                 let graph = &glr.graph;
                 let path = || {
                     core::iter::successors(Some(head), |&node| {

@@ -12,7 +12,7 @@ pub(crate) fn with_batch<R>(
     (tables, memo): (&Tables, Memo),
     stack: &[Frame],
     tokens: &mut [Entry],
-    arena: &[ArenaWord],
+    (arena, work_limit): (&[ArenaWord], u64),
     work: impl for<'a> FnOnce(&'a Batch<'a>) -> R,
 ) -> R {
     let slots = Cell::from_mut(tokens).as_slice_of_cells();
@@ -23,7 +23,7 @@ pub(crate) fn with_batch<R>(
     work(&Batch {
         tables: *tables,
         memo,
-        plan: Plan { work_limit: u64::MAX, fan_in: 2, ..Plan::default() },
+        plan: Plan { work_limit, fan_in: 2, ..Plan::default() },
         parts: slice::from_ref(&part).into(),
         carried: stack.into(),
         pieces: slice::from_ref(&piece).into(),
@@ -37,7 +37,7 @@ pub(crate) fn with_batch<R>(
 /// Parses `tokens` on top of `stack`, or from the start if that is empty. Returns how that ended,
 /// how many tokens came before the one where it did, and what was built. If the tokens are
 /// accepted, `keep` gets the tree's entries a stretch at a time, last first. `keep_stack` gets the
-/// stack as it was before that token.
+/// stack as it was before that token. `limits` are the arena and the most steps.
 ///
 /// # Safety
 /// The tables must come from [`Tables::from_image`], and the memo, the tokens and the stack from them.
@@ -45,11 +45,11 @@ pub unsafe fn parse_given(
     (tables, memo): (&Tables, Memo),
     stack: &[Frame],
     tokens: &mut [Entry],
-    arena: &[ArenaWord],
+    limits: (&[ArenaWord], u64),
     mut keep: impl FnMut(&[Entry]),
     keep_stack: impl FnOnce(&[Frame]),
 ) -> (Ending, usize, Tally) {
-    with_batch((tables, memo), stack, tokens, arena, |batch| {
+    with_batch((tables, memo), stack, tokens, limits, |batch| {
         parse_groups(batch, 0, 0..1);
         let Some(run) = batch.piece(0).runs.get() else {
             return (Ending::Full, 0, Tally::default());

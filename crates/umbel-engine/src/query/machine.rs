@@ -93,7 +93,9 @@ impl<'a> Machine<'a> {
         self.unfinished.keep(0);
         self.slots.try_push(Slot::default())?;
         self.gather(entry, self.flags(0, entry))?;
-        if entry as usize + 1 == entries.codes.len() {
+        let is_plain =
+            u32::from(entries.codes[entry as usize]) >= entries.tables.shape.first_plain_code;
+        if entry as usize + 1 == entries.codes.len() && !is_plain {
             let root = Handle { entry, symbol: entries.tables.shape.root_symbol as Symbol };
             push_above(&mut self.slots, Chain::from(&entries, root))?;
         }

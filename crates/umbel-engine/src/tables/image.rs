@@ -104,7 +104,7 @@ tables! {
     restrictions: Restriction,
     /// Their sets of symbols, as bits.
     barred: u32,
-    /// For each row, where its kernel starts and ends; empty unless stacks can dominate others.
+    /// For each row, where its kernel starts and ends.
     kernel_bounds: [u32; 2],
     /// The items of those kernels.
     kernels: KernelItem,

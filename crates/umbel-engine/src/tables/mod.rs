@@ -179,8 +179,12 @@ pub struct Shape {
     pub unmatched_tag: u32,
     /// The tag of the end of the input.
     pub eof_tag: u32,
-    /// Codes from here on are productions.
+    /// Codes from here on are productions. Just before it there is one for each terminal, as a missing token.
     pub first_production_code: u32,
+    /// From here on there is a *plain* code for each nonterminal: a node whose children are all stored.
+    pub first_plain_code: u32,
+    /// Nonzero if GLR may drop a stack that another dominates.
+    pub can_dominate: u32,
     /// The parser's first state; zero in a grammar with no parser rules.
     pub start_state: u32,
     /// The hidden nonterminal above the start rule.
@@ -514,6 +518,40 @@ impl<'a> Tables<'a> {
     #[inline(always)]
     pub fn symbol_of_code(&self, code: u16) -> Symbol {
         self.codes[usize::from(code)].symbol
+    }
+
+    /// The codes of all productions.
+    pub fn production_codes(&self) -> core::ops::Range<u16> {
+        self.shape.first_production_code as u16..self.shape.first_plain_code as u16
+    }
+
+    /// The symbols that the production with this code expects of its children.
+    #[inline(always)]
+    pub fn right_side(&self, code: u16) -> &'a [Symbol] {
+        let info = self.codes[usize::from(code)];
+        &self.right_sides.slice()[info.right_side as usize..][..usize::from(info.len)]
+    }
+
+    /// The code of a token that recovery has put in.
+    pub fn missing_code(&self, terminal: Symbol) -> u16 {
+        (self.shape.first_production_code - self.shape.n_terminals) as u16 + terminal
+    }
+
+    /// The plain code of a nonterminal.
+    pub fn plain_code(&self, symbol: Symbol) -> u16 {
+        (self.shape.first_plain_code + u32::from(symbol) - self.shape.n_terminals) as u16
+    }
+
+    /// The nonterminal of the nodes that hold skipped tokens.
+    #[inline(always)]
+    pub fn error_symbol(&self) -> Symbol {
+        self.shape.n_symbols as Symbol - 1
+    }
+
+    /// The ids of the actions that an action stands for: its branches, or else itself.
+    pub fn choices(&self, id: u32) -> impl Iterator<Item = u32> + use<'a> {
+        let fork = Some(&self.actions[id as usize]).filter(|action| action.kind == Action::FORK);
+        fork.map(|it| self.branches(it)).into_iter().flatten().chain(fork.is_none().then_some(id))
     }
 
     /// The production with this code.

@@ -54,9 +54,17 @@ pub fn for_each_child<'t, S: Stack<Unfinished<'t>>>(
 ) -> Result<(), S::Full> {
     let tables = entries.tables;
     let open = |node: u32| {
-        (entries.right_side(entries.codes[node as usize]), node + 1 - entries.values[node as usize])
+        (tables.right_side(entries.codes[node as usize]), node + 1 - entries.values[node as usize])
     };
     let ((mut expected, mut start), mut end) = (open(parent), parent);
+    if u32::from(entries.codes[parent as usize]) >= tables.shape.first_plain_code {
+        while end > start {
+            let entry = end - 1;
+            visit(Chain::from(entries, Handle { entry, symbol: entries.info(entry).symbol }))?;
+            end = entries.first_of(entry);
+        }
+        return Ok(());
+    }
     loop {
         let Some((&symbol, before)) = expected.split_last() else {
             let Some(outer) = unfinished.take_last() else { return Ok(()) };
@@ -66,7 +74,7 @@ pub fn for_each_child<'t, S: Stack<Unfinished<'t>>>(
         let item_code = tables.symbols[usize::from(symbol)].item_code;
         if item_code != 0 {
             // A flat list has one more item as long as the symbols before it leave any entries over.
-            let item = entries.right_side(item_code);
+            let item = tables.right_side(item_code);
             let rest = (0..item.len() + before.len()).fold(end, |end, _| entries.first_of(end - 1));
             unfinished.try_push((if rest == start { before } else { expected }, start))?;
             expected = item;

@@ -6,7 +6,7 @@
 //! - A long token takes two entries, the second with its end offset. That one stands for the token.
 
 use crate::Tables;
-use crate::tables::{CodeInfo, Symbol};
+use crate::tables::CodeInfo;
 use core::ops::Range;
 
 /// Reads one input's entries.
@@ -61,12 +61,5 @@ impl<'a> Entries<'a> {
             CodeInfo::LONG => self.values[entry as usize - 1] as usize..value,
             len => value..value + usize::from(len),
         }
-    }
-
-    /// The symbols that the production with this code expects of its children.
-    #[inline(always)]
-    pub fn right_side(&self, code: u16) -> &'a [Symbol] {
-        let info = self.tables.codes[usize::from(code)];
-        &self.tables.right_sides.slice()[info.right_side as usize..][..usize::from(info.len)]
     }
 }

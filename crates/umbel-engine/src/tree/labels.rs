@@ -65,6 +65,11 @@ pub fn match_labels<S: Stack<Slot>>(
     let (mut index, mut n_matched) = (rule.start, 0);
     let label = loop {
         let node = tables.label_nodes[index as usize];
+        while n_matched < n_children
+            && slots[end - 1 - n_matched].node().symbol == tables.error_symbol()
+        {
+            n_matched += 1;
+        }
         let goes_on = if node.other != LabelNode::NONE {
             let bit = n_matched * rule.n_nodes as usize + (index - rule.first_node) as usize;
             let word = &mut slots[end + bit / 128].0[bit / 32 % 4];

@@ -91,7 +91,10 @@ impl Merger<'_> {
             return Ok(file.clone());
         }
         let path = reference.source.path.with_file_name(format!("{name}.g4"));
-        let source = Source::read(&path).map_err(|problem| reference.problem(problem.message))?;
+        let source = reference
+            .source
+            .read_other(&path)
+            .map_err(|problem| reference.problem(problem.message))?;
         parse(Arc::new(source))
     }
 

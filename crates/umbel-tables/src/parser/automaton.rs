@@ -1,13 +1,10 @@
 //! The LR(0) automaton.
 
+use crate::IndexSet;
 use crate::cfg::{Cfg, NonterminalId, Part};
-use crate::{IndexSet, too_large};
 use fixedbitset::FixedBitSet;
 use umbel_engine::tables::Symbol;
 use umbel_grammar::Problem;
-
-/// A dense table of this many cells takes 512 MiB.
-pub(super) const MAX_CELLS: usize = 1 << 27;
 
 /// A production with a dot before one of its parts, or at its end.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -70,9 +67,7 @@ impl Automaton {
         let mut buckets = vec![Vec::new(); cfg.n_symbols()];
         let mut predicted_in = vec![usize::MAX; cfg.nonterminals.len()];
         while let Some(&symbol) = symbols.get(states.len()) {
-            if symbols.len() * cfg.n_symbols() > MAX_CELLS {
-                return Err(too_large(&format!("more than {MAX_CELLS} parser table cells")));
-            }
+            cfg.require_room(symbols.len())?;
             let index = states.len();
             let mut items = index.checked_sub(2).map_or(Vec::new(), |index| kernels[index].clone());
             let (mut predicted, mut used) = (Vec::new(), Vec::new());

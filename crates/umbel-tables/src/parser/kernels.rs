@@ -1,4 +1,5 @@
-//! Keeps the kernel of each row, for GLR to tell whether one stack dominates another.
+//! Keeps the kernel of each row, for GLR to tell whether one stack dominates another, and for
+//! recovery to finish a parse.
 
 use super::absorb::is_turn;
 use super::automaton::Automaton;
@@ -6,7 +7,6 @@ use crate::IndexSet;
 use crate::cfg::{Cfg, Part};
 use umbel_engine::tables::KernelItem;
 
-#[derive(Default)]
 pub(crate) struct Kernels {
     pub bounds: Vec<[u32; 2]>,
     pub items: Vec<KernelItem>,

@@ -33,6 +33,7 @@ pub(crate) struct ParserTables {
     pub restrictions: Vec<Restriction>,
     pub barred: Vec<u32>,
     pub kernels: Kernels,
+    pub can_dominate: bool,
     pub start_state: u32,
     pub guesses: Guesses,
     pub conflicts: [u32; 2],
@@ -64,8 +65,10 @@ pub(crate) fn build(
             automaton = split::split(cfg, &automaton, &lookaheads, &reductions)?;
             reductions = Lookaheads::new(cfg, analysis, &automaton).reductions(cfg, &automaton);
         }
-        conflicts = precedence::resolve(grammar, bison, cfg, &mut automaton, &mut reductions)?;
-        if !bison.is_glr {
+        let forks = bison.is_glr || purpose == Purpose::Conflicts;
+        conflicts =
+            precedence::resolve(grammar, bison, forks, cfg, &mut automaton, &mut reductions)?;
+        if !forks {
             precedence::break_loops(cfg, &automaton, &mut reductions);
         }
     } else if !analysis.is_cyclic() {
@@ -100,11 +103,8 @@ pub(crate) fn build(
         fuse::fuse(&mut rows);
     }
     let mut guesses = Guesses::new(cfg, analysis, &automaton, &mut rows);
-    let kernels = if restricts && !rows.forks.is_empty() {
-        Kernels::new(cfg, &automaton, codes.first_production, &rows.cores, rows.rows.len())
-    } else {
-        Kernels::default()
-    };
+    let kernels =
+        Kernels::new(cfg, &automaton, codes.first_production, &rows.cores, rows.rows.len());
     let layout = rows.patterns.lay_out(cfg, &rows.rows);
     // From here on a state is the offset of its row.
     let states = guesses
@@ -121,6 +121,7 @@ pub(crate) fn build(
             && !rows.forks.is_empty()
             && !analysis.is_cyclic()
             && rows::is_eof_last(cfg),
+        can_dominate: restricts && !rows.forks.is_empty(),
         layout,
         actions: rows.actions,
         forks: rows.forks,

@@ -27,10 +27,11 @@ fn is_accepting(cfg: &Cfg, reduction: &Reduction) -> bool {
 }
 
 /// Returns the numbers of shift/reduce and reduce/reduce conflicts that precedence leaves. Unless
-/// the grammar asks for GLR, those then go to the shift, or to the earlier rule.
+/// the parser `forks`, those then go to the shift, or to the earlier rule.
 pub(super) fn resolve(
     grammar: &Grammar,
     bison: &Bison,
+    forks: bool,
     cfg: &Cfg,
     automaton: &mut Automaton,
     reductions: &mut [Vec<Reduction>],
@@ -81,7 +82,7 @@ pub(super) fn resolve(
                 .errors
                 .iter()
                 .for_each(|&terminal| reduction.terminals.remove(terminal));
-            if !bison.is_glr {
+            if !forks {
                 reduction.terminals.difference_with(&taken);
             }
         }

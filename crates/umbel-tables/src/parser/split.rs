@@ -3,11 +3,11 @@
 //! Merging states can only change an action where LALR has a conflict. So states are told apart
 //! only by the lookaheads that can reach a conflict, which keeps their number near LALR's.
 
-use super::automaton::{Automaton, MAX_CELLS, State};
+use super::automaton::{Automaton, State};
 use super::lookahead::{Lookaheads, Reduction};
+use crate::IndexSet;
 use crate::cfg::Cfg;
 use crate::closure::close;
-use crate::{IndexSet, too_large};
 use fixedbitset::FixedBitSet;
 use umbel_grammar::Problem;
 
@@ -38,9 +38,7 @@ pub(super) fn split(
         .collect();
     let mut split = Automaton { kernels: Vec::new(), states: Vec::new() };
     while let Some((core, mut sets)) = keys.get_index(split.states.len()).cloned() {
-        if keys.len() * cfg.n_symbols() > MAX_CELLS {
-            return Err(too_large(&format!("more than {MAX_CELLS} parser table cells")));
-        }
+        cfg.require_room(keys.len())?;
         let (state, nodes) =
             (&automaton.states[core as usize], lookaheads.nodes_of(automaton, core));
         let local = |node: usize| {

@@ -63,7 +63,7 @@ impl<'d> Dense<'d> {
         let all = 0..shape.cell(n_symbols, 1);
         let cells = self.job.fill_chart(self.gpu, shape, &self.terminals, &[Chart::ANY], all)?;
         let mut productions = vec![Vec::new(); tables.shape.n_symbols as usize];
-        for code in tables.shape.first_production_code as u16..tables.codes.len() as u16 {
+        for code in tables.production_codes() {
             productions[usize::from(tables.symbol_of_code(code))].push(code);
         }
         let reader = Reader { tables, shape, cells, productions };

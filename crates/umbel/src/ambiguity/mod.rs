@@ -154,12 +154,13 @@ fn explore<O: Observer>(
     list: &TokenList,
     mut start: impl FnMut() -> O,
 ) -> Result<(Ending, u32, O), Error> {
-    let mut entries = list.entries.clone();
+    let (mut entries, limit) = (list.entries.clone(), job.step_limit(list.entries.len()));
     let (ending, index, observer) = job.with_arena(|arena| {
         let mut observer = start();
         // SAFETY: the tokens were lexed with these tables.
-        let (ending, index) =
-            unsafe { explore_all(job.grammar.tables(), &mut entries, arena, &mut observer) };
+        let (ending, index) = unsafe {
+            explore_all(job.grammar.tables(), &mut entries, (arena, limit), &mut observer)
+        };
         (ending != Ending::Full).then_some((ending, index, observer))
     })?;
     Ok((ending, entries[index].value(), observer))

@@ -2,7 +2,8 @@
 
 use super::{TokenList, observe};
 use crate::pipeline::Goal;
-use crate::{Error, Input, Parser};
+use crate::position::LineIndex;
+use crate::{Error, Input, Parser, Position};
 use rustc_hash::FxHashMap;
 use umbel_engine::tables::{Action, Symbol};
 use umbel_engine::{Level, Observer, Tables};
@@ -11,14 +12,16 @@ use umbel_engine::{Level, Observer, Tables};
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Fork {
+    /// The rules that the choices belong to.
+    pub rules: Vec<String>,
     /// What the parser could do: `shift`, or `reduce` and a production.
     pub choices: Vec<String>,
     /// How often it split a single stack.
     pub count: u64,
     /// The tokens from each of those places until one stack was left.
     pub tokens: u64,
-    /// The offset of the token where the longest such stretch began, and its number of tokens.
-    pub longest: (usize, u64),
+    /// Where the longest such stretch began, and its number of tokens.
+    pub longest: (Position, u64),
 }
 
 struct Profiler<'t> {
@@ -54,7 +57,7 @@ impl Parser {
     pub fn profile<'a>(&self, input: impl Into<Input<'a>>) -> Result<Vec<Fork>, Error> {
         let (job, tables) = (self.job(Goal::Counts), self.grammar.tables());
         let tokens = self.parser_tokens(input.into())?;
-        let list = TokenList::new(&tokens);
+        let (list, lines) = (TokenList::new(&tokens), LineIndex::new(&tokens.text));
         let start = || Profiler { tables, n_tokens: 0, open: None, stretches: Vec::new() };
         let mut forks: FxHashMap<Vec<Option<u16>>, Fork> = FxHashMap::default();
         for (state, terminal, stretch) in observe(job, &tokens, &list, start)?.stretches {
@@ -62,15 +65,19 @@ impl Parser {
             let actions = || tables.branches(fork).map(|id| &tables.actions[id as usize]);
             let codes = actions().map(|it| (it.kind == Action::REDUCE).then(|| it.node.code()));
             let fork = forks.entry(codes.collect()).or_insert_with(|| Fork {
+                rules: self.grammar.rules_of_fork(fork),
                 choices: actions().map(|action| self.grammar.describe(action)).collect(),
                 count: 0,
                 tokens: 0,
-                longest: (0, 0),
+                longest: (Position { line: 1, column: 1 }, 0),
             });
             fork.count += 1;
             fork.tokens += stretch.len() as u64;
             if stretch.len() as u64 > fork.longest.1 {
-                fork.longest = (list.tokens[stretch.start].1.start, stretch.len() as u64);
+                fork.longest = (
+                    lines.position(&tokens.text, list.tokens[stretch.start].1.start),
+                    stretch.len() as u64,
+                );
             }
         }
         let mut forks: Vec<_> = forks.into_values().collect();

@@ -9,7 +9,6 @@ use super::{Buffer, Executor, Goal, Job};
 use crate::ambiguity::TokenList;
 use crate::position::Locator;
 use crate::{Error, Position, SyntaxError};
-use std::collections::HashSet;
 use umbel_engine::tables::{EOF, N_RESERVED_TERMINALS, Symbol, UNMATCHED};
 use umbel_engine::{ArenaWord, Ending, Entry, Frame, Scanner, View};
 
@@ -17,8 +16,10 @@ pub(super) fn explain(job: Job, text: &[u8], offset: usize) -> Result<SyntaxErro
     if !job.grammar.tables().token_hooks.is_empty() {
         return explain_after_hooks(job, text, offset);
     }
-    let (job, tables) =
-        (Job { goal: Goal::Verdicts, work_limit: u64::MAX, ..job }, job.grammar.tables());
+    let (job, tables) = (
+        Job { goal: Goal::Verdicts, work_limit: job.step_limit(text.len()), ..job },
+        job.grammar.tables(),
+    );
     let (results, stack) =
         Session::new(job, Cpu::new(&job, offset)).run_windows(&text[..offset], false)?;
     let paused = results.outcomes[0];
@@ -107,14 +108,7 @@ impl Job<'_> {
                 expected.push(terminal);
             }
         }
-        // A token that is shown as another need not be listed beside it.
-        let is_listed = |&&terminal: &&Symbol| {
-            let shown = tables.symbols[usize::from(terminal)].name;
-            shown == terminal || !expected.contains(&shown)
-        };
-        let mut seen = HashSet::new();
-        let spellings = expected.iter().filter(is_listed).map(|&it| self.grammar.spelling(it));
-        Ok(spellings.filter(|&it| seen.insert(it)).map(String::from).collect())
+        Ok(self.grammar.spellings(&expected))
     }
 
     /// Lends `work` ever larger arenas, until it returns a result.

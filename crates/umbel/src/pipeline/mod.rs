@@ -19,7 +19,7 @@ use crate::columns::{Lease, Stretch};
 use crate::gpu::Mirror;
 use crate::input::Text;
 use crate::query::Program;
-use crate::{Grammar, Tokens, Tree};
+use crate::{Grammar, SyntaxError, Tokens, Tree};
 use std::ops::Range;
 use std::sync::Arc;
 use umbel_engine::Tally;
@@ -55,15 +55,21 @@ pub(crate) struct Job<'j> {
     pub work_limit: u64,
     /// What to match against the trees of a batch, in place of keeping them.
     pub query: Option<&'j Program>,
+    /// Whether a syntax error leads to recovery.
+    pub recovers: bool,
+    /// Whether the inputs are UTF-8 already, whatever the options say.
+    pub is_decoded: bool,
     /// There if the inputs stand for texts on the GPU.
     pub mirror: Option<&'j Mirror>,
 }
 
-/// A valid input.
+/// An input that is valid, or has been recovered.
 pub(crate) struct Parsed<'a> {
     pub text: Text<'a>,
     pub output: Output,
     tally: Tally,
+    /// There if the output is a recovered tree.
+    errors: Vec<SyntaxError>,
 }
 
 pub(crate) enum Output {
@@ -83,7 +89,7 @@ impl Output {
 
 impl<'a> Parsed<'a> {
     pub fn into_tree(self) -> Tree<'a> {
-        Tree::new(self.text, self.output.into_stretch(), self.tally)
+        Tree::new(self.text, self.output.into_stretch(), self.tally).with_errors(self.errors)
     }
 
     pub fn into_tokens(self) -> Tokens<'a> {

@@ -9,7 +9,8 @@ use crate::columns::{Lease, Stretch};
 use crate::gpu::Gpu;
 use crate::input::Text;
 use crate::memory::Block;
-use crate::{Device, Error, Grammar, Input, Stats};
+use crate::recovery::{Recovered, recover};
+use crate::{Device, Error, Grammar, Input, Stats, SyntaxError};
 use std::sync::Arc;
 use umbel_engine::query::Hit;
 use umbel_engine::{Ending, Outcome, Tally};
@@ -25,6 +26,10 @@ const GPU_LATENCY: f64 = 0.01;
 
 /// Where the tables have a chart, GLR stops after so many steps to see whether that would be faster.
 const STEPS_BEFORE_CHART: u64 = 50_000;
+
+/// The usual limit on the steps of one file: so many, and so many more for each byte.
+const MAX_STEPS: u64 = 200_000_000;
+const STEPS_PER_BYTE: u64 = 100;
 
 type Chunk<'a, K> = Vec<(K, Result<Text<'a>, Error>)>;
 
@@ -43,7 +48,25 @@ impl<'j> Job<'j> {
         let has_chart = !goal.only_lexes() && !grammar.tables().chart_symbols.is_empty();
         let steps = runtime.options.tuning.steps_before_chart.unwrap_or(STEPS_BEFORE_CHART);
         let work_limit = if has_chart { steps } else { u64::MAX };
-        Self { runtime, grammar, goal, work_limit, query: None, mirror: None }
+        Self {
+            runtime,
+            grammar,
+            goal,
+            work_limit,
+            query: None,
+            recovers: false,
+            is_decoded: true,
+            mirror: None,
+        }
+    }
+
+    /// The most steps for a text of this length.
+    pub fn step_limit(&self, len: usize) -> u64 {
+        self.runtime
+            .options
+            .max_steps
+            .unwrap_or(MAX_STEPS)
+            .saturating_add(STEPS_PER_BYTE * len as u64)
     }
 
     pub(super) fn may_fork(&self) -> bool {
@@ -139,7 +162,14 @@ impl<'j> Job<'j> {
                 "the grammar has no parser rules, so it can only lex",
             )]));
         }
-        input.load(&self.runtime.threads)
+        let options = &self.runtime.options;
+        let text =
+            input.load(&self.runtime.threads, options.max_bytes.filter(|_| !self.is_decoded))?;
+        if self.is_decoded || self.mirror.is_some() {
+            Ok(text)
+        } else {
+            text.decoded(options.encoding)
+        }
     }
 
     /// No outcomes if the texts are more than a batch, as when files grew after they were sized.
@@ -148,7 +178,12 @@ impl<'j> Job<'j> {
         if texts.is_empty() || (texts.len() > 1 && n_bytes > 2 * executor.sizes().batch_bytes) {
             return Ok(Results::default());
         }
-        Session::new(*self, executor).run(texts)
+        // A text that needs more than any is allowed gets its own limit afterwards.
+        Session::new(
+            Self { work_limit: self.work_limit.min(self.step_limit(0)), ..*self },
+            executor,
+        )
+        .run(texts)
     }
 
     fn run_alone(&self, text: &[u8]) -> Result<Results, Failure> {
@@ -162,7 +197,10 @@ impl<'j> Job<'j> {
     /// most twice as long as the better one.
     fn take_further(&self, text: &[u8]) -> Result<Further, Error> {
         let goal = if self.goal == Goal::DeviceTrees { Goal::Trees } else { self.goal };
-        let by_glr = |work_limit| Self { goal, work_limit, ..*self }.run_alone(text);
+        let by_glr = |work_limit: u64| {
+            Self { goal, work_limit: self.step_limit(text.len()).min(work_limit), ..*self }
+                .run_alone(text)
+        };
         if self.work_limit != u64::MAX {
             let tokens =
                 Self::new(self.runtime, self.grammar, Goal::Counts).run_one(text.into())?;
@@ -212,7 +250,12 @@ impl<'j> Job<'j> {
                 match rest {
                     Further::Glr(results) => ((results.outcomes[0], None), results.lease()),
                     Further::Chart { stretch, tally, .. } => {
-                        return Ok(Parsed { text, output: Output::Host(stretch), tally });
+                        return Ok(Parsed {
+                            text,
+                            output: Output::Host(stretch),
+                            tally,
+                            errors: Vec::new(),
+                        });
                     }
                 }
             }
@@ -222,9 +265,12 @@ impl<'j> Job<'j> {
             && self.grammar.takes_prefix()
             && let Some((stretch, tally)) = parse_prefix(*self, &text)?
         {
-            return Ok(Parsed { text, output: Output::Host(stretch), tally });
+            return Ok(Parsed { text, output: Output::Host(stretch), tally, errors: Vec::new() });
         }
-        self.judge(&text, ending, offset)?;
+        match self.judge(&text, ending, offset) {
+            Err(Error::Syntax(first)) if self.recovers => return self.recover(text, first),
+            verdict => verdict?,
+        }
         stats.lane_tokens += u64::from(tally.tokens - tally.stitched);
         stats.stitched_tokens += u64::from(tally.stitched);
         let entries = first_entry as usize..first_entry as usize + n_entries as usize;
@@ -236,7 +282,17 @@ impl<'j> Job<'j> {
             (_, Some(lease)) => Output::Host(Stretch::new(lease, entries)),
             (_, None) => Output::Verdict,
         };
-        Ok(Parsed { text, output, tally })
+        Ok(Parsed { text, output, tally, errors: Vec::new() })
+    }
+
+    #[cold]
+    fn recover<'a>(&self, text: Text<'a>, first: Box<SyntaxError>) -> Result<Parsed<'a>, Error> {
+        match recover(Self { mirror: None, ..*self }, &text, &first)?.ok_or(Error::Syntax(first))? {
+            Recovered { errors, tree: Some((stretch, tally)) } => {
+                Ok(Parsed { text, output: Output::Host(stretch), tally, errors })
+            }
+            Recovered { errors, tree: None } => Err(Error::of_all(errors)),
+        }
     }
 
     /// The error that a final ending at `offset` stands for, if any.
@@ -251,6 +307,7 @@ impl<'j> Job<'j> {
             Ending::TooLarge => {
                 Err(Error::Limit("the tree has more than 2^32 stored nodes and tokens".into()))
             }
+            Ending::Spent => Err(Error::too_much_work()),
             _ => Err(Error::too_ambiguous()),
         }
     }

@@ -47,6 +47,13 @@ impl Program {
         let mut compiler =
             Compiler { program, prefilter, sets: FxHashMap::default(), guards: Vec::new() };
         for (pattern, index) in patterns.iter().zip(0..) {
+            if let Some(item) = pattern
+                .root
+                .find(&|item| item.symbols().is_some() && !compiler.prefilter.is_possible(item))
+            {
+                let message = "no node of this grammar has such children or labels".into();
+                return Err(Flaw { span: item.span.clone(), message });
+            }
             compiler.pattern(pattern, index);
             if compiler.program.words.len() > MAX_WORDS {
                 return Err(Flaw {

@@ -16,7 +16,7 @@ use umbel_engine::tree::Handle;
 
 /// A query's matches in one input, in the order of their first captures.
 pub struct Matches<'a> {
-    query: Query,
+    query: &'a Query,
     text: Text<'a>,
     tree: Option<&'a Tree<'a>>,
     hits: Vec<Hit>,
@@ -61,7 +61,7 @@ fn place_of(hit: &Hit) -> (u32, Reverse<u32>, u16, u16) {
 
 impl<'a> Matches<'a> {
     pub(super) fn new(
-        query: &Query,
+        query: &'a Query,
         text: Text<'a>,
         tree: Option<&'a Tree<'a>>,
         mut hits: Vec<Hit>,
@@ -97,7 +97,7 @@ impl<'a> Matches<'a> {
             threads.sort(&mut kept, compare);
             order = kept;
         }
-        Self { query: query.clone(), text, tree, hits, order, lines: OnceLock::new() }
+        Self { query, text, tree, hits, order, lines: OnceLock::new() }
     }
 
     /// The number of matches.

@@ -79,7 +79,7 @@ impl Parser {
     /// Parses one input, and finds a query's matches on the same device. No tree is kept.
     pub fn query<'a>(
         &self,
-        query: &Query,
+        query: &'a Query,
         input: impl Into<Input<'a>>,
     ) -> Result<Matches<'a>, Error> {
         self.matches(query, self.job_for_query(query).run_one(input.into()))
@@ -88,7 +88,7 @@ impl Parser {
     /// Like [`parse_each`](Self::parse_each), for what [`query`](Self::query) gives.
     pub fn query_each<'a, K: Send, R: Send, E>(
         &self,
-        query: &Query,
+        query: &'a Query,
         inputs: impl IntoIterator<Item = (K, Input<'a>)>,
         map: impl Fn(K, Result<Matches<'a>, Error>) -> R + Sync,
         sink: impl FnMut(R) -> Result<(), E>,
@@ -98,28 +98,31 @@ impl Parser {
     }
 
     /// Finds the matches in a tree, on the CPU. Their captures have [nodes](Capture::node).
-    pub fn query_tree<'t>(&self, query: &Query, tree: &'t Tree<'t>) -> Result<Matches<'t>, Error> {
+    pub fn query_tree<'t>(
+        &self,
+        query: &'t Query,
+        tree: &'t Tree<'t>,
+    ) -> Result<Matches<'t>, Error> {
         query.require_grammar(tree.grammar())?;
         let hits = self.job(Goal::Trees).match_tree(&query.0.program, tree)?;
         Ok(Matches::new(query, tree.source().into(), Some(tree), hits, &self.runtime.threads))
     }
 
     pub(crate) fn job_for_query<'j>(&'j self, query: &'j Query) -> Job<'j> {
-        let is_in_place =
-            self.grammar.semantics().is_none() && query.require_grammar(&self.grammar).is_ok();
+        let is_in_place = !self.checks_trees() && query.require_grammar(&self.grammar).is_ok();
         Job { query: is_in_place.then_some(&query.0.program), ..self.job(Goal::Trees) }
     }
 
     pub(crate) fn matches<'a>(
         &self,
-        query: &Query,
+        query: &'a Query,
         result: Result<Parsed<'a>, Error>,
     ) -> Result<Matches<'a>, Error> {
         query.require_grammar(&self.grammar)?;
         if let Ok(Parsed { text, output: Output::Hits(hits), .. }) = result {
             return Ok(Matches::new(query, text, None, hits, &self.runtime.threads));
         }
-        let tree = self.checked_tree(result)?;
+        let tree = self.valid_tree(result)?;
         let hits = self.job(Goal::Trees).match_tree(&query.0.program, &tree)?;
         Ok(Matches::new(query, tree.into_text(), None, hits, &self.runtime.threads))
     }

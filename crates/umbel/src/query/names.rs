@@ -69,10 +69,13 @@ impl Names<'_> {
 
     pub fn kind(self, name: &str) -> Result<Symbols, String> {
         if !self.visible().any(|it| self.0.name(it) == name) {
+            if self.label(name, false).is_ok() {
+                return Err(format!("`{name}` labels an alternative: write `(_/{name})`"));
+            }
             let names = self.visible().map(|it| self.0.name(it));
             return Err(unknown("rule or token", name, names));
         }
-        Ok(self.set(|it| self.0.name(it) == name))
+        self.if_in_trees(self.set(|it| self.0.name(it) == name))
     }
 
     pub fn token(self, text: &str) -> Result<Symbols, String> {
@@ -82,7 +85,21 @@ impl Names<'_> {
                 unknown("literal token", text, self.visible().filter_map(|it| self.literal(it)));
             return Err(format!("{message}. To match any text, capture a node and use `#eq?`"));
         }
-        Ok(self.set(|it| is_it(it) || (self.0.tables().is_terminal(it) && is_it(self.shown(it)))))
+        self.if_in_trees(
+            self.set(|it| is_it(it) || (self.0.tables().is_terminal(it) && is_it(self.shown(it)))),
+        )
+    }
+
+    fn if_in_trees(self, symbols: Symbols) -> Result<Symbols, String> {
+        let tables = self.0.tables();
+        let states = || (0..tables.cells.len() as u32).step_by(tables.shape.row_width as usize);
+        let is_in_trees = |it: Symbol| {
+            !tables.is_terminal(it) || states().any(|state| tables.action_id(state, it) != 0)
+        };
+        let can_match = self.visible().any(|it| symbols.has(it) && is_in_trees(it));
+        can_match.then_some(symbols).ok_or(
+            "no tree has this token: it is skipped, unused, or split into smaller ones".into(),
+        )
     }
 
     /// The label of a child, or else of an alternative.

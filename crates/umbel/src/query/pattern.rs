@@ -119,6 +119,17 @@ impl Item {
             }
     }
 
+    /// The first of the innermost items within it, or itself, for which `test` holds.
+    pub fn find(&self, test: &impl Fn(&Self) -> bool) -> Option<&Self> {
+        let inner = match &self.shape {
+            Shape::Choice(items) => items.iter().find_map(|it| it.find(test)),
+            Shape::Node(_, list) | Shape::Group(list) => {
+                list.items.iter().chain(&list.descendants).find_map(|it| it.find(test))
+            }
+        };
+        inner.or_else(|| test(self).then_some(self))
+    }
+
     /// Lists each capture, and whether every match has it here, just once.
     pub fn list_captures(&self, is_certain: bool, captures: &mut Vec<(u32, bool)>) {
         let is_certain = is_certain && self.quantifier.is_none();

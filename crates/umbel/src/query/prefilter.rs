@@ -21,13 +21,11 @@ pub(super) struct Prefilter<'t> {
 
 impl<'t> Prefilter<'t> {
     pub fn new(tables: &'t Tables<'t>) -> Self {
-        let codes =
-            tables.codes.iter().enumerate().skip(tables.shape.first_production_code as usize);
-        let productions = codes.map(|(code, info)| Production {
-            code,
-            symbol: info.symbol.into(),
-            children: &tables.right_sides[info.right_side as usize..][..info.len.into()],
-            is_stored: tables.production(code as u16).is_stored != 0,
+        let productions = tables.production_codes().map(|code| Production {
+            code: code.into(),
+            symbol: tables.symbol_of_code(code).into(),
+            children: tables.right_side(code),
+            is_stored: tables.production(code).is_stored != 0,
         });
         Self { tables, productions: productions.collect() }
     }
@@ -78,6 +76,21 @@ impl<'t> Prefilter<'t> {
         usize::MAX
     }
 
+    /// Whether the tree of some valid input may have a node that the item matches, or else it names `ERROR`.
+    pub fn is_possible(&self, item: &Item) -> bool {
+        let (flags, error) = (self.table(std::iter::once(item)), self.tables.error_symbol());
+        let names_error = |it: &Item| {
+            it.symbols().is_some_and(|own| {
+                own.has(error) && !own.has(self.tables.shape.n_terminals as Symbol + 1)
+            })
+        };
+        let has_error =
+            matches!(&item.shape, Shape::Node(_, list) if list.items.iter().any(names_error));
+        has_error
+            || names_error(item)
+            || flags[..self.tables.shape.first_plain_code as usize].iter().any(|&it| it != 0)
+    }
+
     /// A byte of flags for each code. Each item is one node.
     pub fn table<'i>(&self, items: impl Iterator<Item = &'i Item>) -> Vec<u8> {
         let (mut flags, mut is_above) =
@@ -109,6 +122,9 @@ impl<'t> Prefilter<'t> {
         {
             *flags |= OWN_NODE;
         }
+        let plain =
+            self.tables.codes.iter().enumerate().skip(self.tables.shape.first_plain_code as usize);
+        plain.filter(|it| symbols.has(it.1.symbol)).for_each(|(code, _)| flags[code] |= OWN_NODE);
         let certain = list.items.iter().filter(|item| !item.is_optional());
         let labels: Vec<_> =
             certain.filter_map(|item| item.label).chain(list.alternative).collect();

@@ -100,7 +100,7 @@ impl<'q> Reader<'q> {
         name
     }
 
-    fn string(&mut self) -> Result<Option<String>> {
+    fn string(&mut self, is_regex: bool) -> Result<Option<String>> {
         if !self.take("\"") {
             return Ok(None);
         }
@@ -112,8 +112,12 @@ impl<'q> Reader<'q> {
                 return Ok(Some(text));
             }
             let escaped = if c == '\\' { chars.next() } else { None };
-            // Other backslashes stay, so that `\d` can be written with one or with two.
+            // In a regular expression other backslashes stay, so that `\d` can be written with one or with two.
             let is_known = escaped.is_some_and(|it| "nrt0\\\"".contains(it));
+            if escaped.is_some() && !is_known && !is_regex {
+                return Err(self
+                    .flaw(start, "this string has an unknown escape; write the character itself"));
+            }
             text.extend((!is_known).then_some(c).into_iter().chain(escaped.map(unescaped)));
         }
         Err(self.flaw(start, "this string is never closed"))
@@ -207,7 +211,7 @@ impl<'q> Reader<'q> {
     fn primary(&mut self) -> Result<Item> {
         self.rest();
         let start = self.offset;
-        let shape = if let Some(text) = self.string()? {
+        let shape = if let Some(text) = self.string(false)? {
             Shape::Node(
                 self.names.token(&text).map_err(|it| self.flaw(start, it))?,
                 List::default(),
@@ -318,6 +322,11 @@ impl<'q> Reader<'q> {
         let (is_any, name) = if whole == "any-of?" { (false, whole) } else { strip(whole, "any-") };
         let (is_negated, name) = strip(name, "not-");
         let Some(&(_, mut test)) = TESTS.iter().find(|(known, _)| *known == name) else {
+            if !whole.ends_with('?') || whole.starts_with("is") {
+                return Err(
+                    self.flaw(start, "a query takes no directives, only predicates such as `#eq?`")
+                );
+            }
             let known = TESTS.iter().flat_map(|(name, _)| [(*name).into(), format!("not-{name}")]);
             return Err(self.flaw(start, unknown("predicate", whole, known)));
         };
@@ -332,7 +341,7 @@ impl<'q> Reader<'q> {
             self.rest();
             let (start, takes_several) = (self.offset, !matches!(name, "eq?" | "match?"));
             while (words[0] == 0 || takes_several)
-                && let Some(text) = self.string()?
+                && let Some(text) = self.string(test == Test::Matches)?
             {
                 if test == Test::Matches {
                     words = regex::compile(&text).map_err(|message| self.flaw(start, message))?;

@@ -16,6 +16,7 @@ pub(super) struct Indexes {
     lines: OnceLock<LineIndex>,
     /// The blocks that hold a token, in order.
     token_blocks: OnceLock<Vec<u32>>,
+    pub errors: Vec<crate::SyntaxError>,
     pub meaning: OnceLock<Box<dyn std::any::Any + Send + Sync>>,
 }
 

@@ -14,7 +14,7 @@ pub use walk::Walk;
 
 use crate::columns::Stretch;
 use crate::input::Text;
-use crate::{Diagnostic, Grammar};
+use crate::{Diagnostic, Error, Grammar, Position, SyntaxError};
 use index::Indexes;
 use std::any::Any;
 use std::fmt;
@@ -68,6 +68,32 @@ impl<'a> Tree<'a> {
         };
         let span = Node { tree: self, handle: Handle { entry, symbol: 0 } }.span();
         Some(Diagnostic::new(message, &self.text, span).into_warning())
+    }
+
+    pub(crate) fn with_errors(mut self, errors: Vec<SyntaxError>) -> Self {
+        if !errors.is_empty() {
+            self.indexes();
+            self.indexes.get_mut().into_iter().for_each(|it| it.errors.clone_from(&errors));
+        }
+        self
+    }
+
+    /// The input's errors, in order. Only a [recovering](crate::Parser::recovering) parser gives trees that have any.
+    pub fn errors(&self) -> &[SyntaxError] {
+        self.indexes.get().map_or(&[], |it| &it.errors)
+    }
+
+    pub(crate) fn require_depth(&self, max_depth: usize) -> Result<(), Error> {
+        let mut walk = self.walk();
+        while let Some(node) = walk.next() {
+            if walk.depth() > max_depth {
+                let Position { line, column } = node.position();
+                return Err(Error::Limit(format!(
+                    "at {line}:{column}, the tree is more than {max_depth} deep"
+                )));
+            }
+        }
+        Ok(())
     }
 
     /// The node of the start rule.

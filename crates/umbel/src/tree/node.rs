@@ -24,6 +24,9 @@ impl<'t> Node<'t> {
     pub(super) fn root(tree: &'t Tree<'t>) -> Self {
         let entries = tree.stretch.entries();
         let entry = entries.codes.len() as u32 - 1;
+        if u32::from(entries.codes[entry as usize]) >= entries.tables.shape.first_plain_code {
+            return tree.node_at(entry);
+        }
         let mut chain = Chain::from(
             &entries,
             Handle { entry, symbol: entries.tables.shape.root_symbol as Symbol },
@@ -51,6 +54,25 @@ impl<'t> Node<'t> {
     #[inline]
     pub fn is_token(&self) -> bool {
         self.tree.stretch.entries().tables.is_terminal(self.handle.symbol)
+    }
+
+    /// Whether this is an `ERROR` node, which holds tokens that recovery has skipped.
+    #[inline]
+    pub fn is_error(&self) -> bool {
+        self.handle.symbol == self.tree.entries().tables.error_symbol()
+    }
+
+    /// Whether this is a token that recovery has put in. It has no text.
+    #[inline]
+    pub fn is_missing(&self) -> bool {
+        let entries = self.tree.entries();
+        self.is_token()
+            && entries.codes[self.handle.entry as usize]
+                == entries.tables.missing_code(self.handle.symbol)
+    }
+
+    pub(crate) fn symbol(&self) -> Symbol {
+        self.handle.symbol
     }
 
     /// The index of its entry, which it shares with the nodes that have it as their only child.

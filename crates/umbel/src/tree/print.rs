@@ -94,6 +94,8 @@ impl Node<'_> {
             out.write_all(node.kind().as_bytes())?;
             if node.is_eof() {
                 out.write_all(b":")?;
+            } else if node.is_missing() {
+                out.write_all(b": <missing>")?;
             } else if node.is_token() {
                 out.write_all(b": ")?;
                 write_escaped(out, node.bytes(), escape)?;
@@ -115,6 +117,9 @@ impl Node<'_> {
             }
             match (node.is_token(), node.is_eof()) {
                 (true, true) => out.write_all(b"<EOF>")?,
+                _ if node.is_missing() => {
+                    write!(out, "<missing {}>", self.tree.grammar().spelling(node.symbol()))?
+                }
                 (true, false) => write_escaped(out, node.bytes(), escape)?,
                 (false, _) => out.write_all(node.kind().as_bytes())?,
             }
@@ -152,7 +157,11 @@ impl Node<'_> {
                 write_extras(out, self.tree)?;
             }
             if node.is_token() {
-                out.write_all(b",\"text\":")?;
+                out.write_all(if node.is_missing() {
+                    b",\"missing\":true,\"text\":"
+                } else {
+                    b",\"text\":"
+                })?;
                 write_json_string(out, &text[span])?;
                 out.write_all(b"}")?;
             } else {

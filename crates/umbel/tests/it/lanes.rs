@@ -67,6 +67,9 @@ impl Strained {
                         "{}",
                         context()
                     );
+                    let [own, uncut] =
+                        [&parser, &uncut].map(|it| dump(it.recovering().parse(text)));
+                    assert!(own == uncut, "{}", context());
                     assert_eq!(parser.check(text).is_ok(), expected.is_ok(), "{}", context());
                 }
             }
@@ -193,7 +196,7 @@ pub fn dump(result: Result<Tree, Error>) -> Result<(Vec<u8>, u64, u64), String> 
     let tree = result.map_err(|error| format!("{error:?}"))?;
     let mut json = Vec::new();
     tree.root().write_json(&mut json).unwrap();
-    json.extend(format!("{:?}", tree.ambiguity()).bytes());
+    json.extend(format!("{:?} {:?}", tree.ambiguity(), tree.errors()).bytes());
     Ok((json, tree.node_count(), tree.token_count()))
 }
 

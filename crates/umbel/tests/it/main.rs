@@ -11,6 +11,7 @@ mod flex;
 mod gpu;
 mod grammars;
 mod hooks;
+mod input;
 mod labels;
 mod lanes;
 mod lexer;
@@ -18,6 +19,8 @@ mod loading;
 mod mlir;
 mod query;
 mod random;
+mod recovery;
+mod report;
 mod scale;
 
 use umbel::{Device, Error, Grammar, Loader, Options, Parser, Tokens, Tree};

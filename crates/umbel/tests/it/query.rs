@@ -228,9 +228,8 @@ pub fn check_worked_queries(parser: &Parser) {
     let examples: Vec<_> = blocks.windows(3).filter(|three| three[1].0 == "scheme").collect();
     for example in &examples {
         let parser = parser.for_grammar(&Grammar::bundled(example[0].0).unwrap());
-        let matches = parser
-            .query(&Query::new(parser.grammar(), example[1].1).unwrap(), example[0].1)
-            .unwrap();
+        let query = Query::new(parser.grammar(), example[1].1).unwrap();
+        let matches = parser.query(&query, example[0].1).unwrap();
         let lines: String =
             matches.captures().map(|it| format!("{} {}\n", it.name(), it.text())).collect();
         assert_eq!(lines, example[2].1);
@@ -246,7 +245,8 @@ fn the_worked_queries_give_what_the_docs_show() {
 /// The texts of each match's captures.
 fn found(source: &str, text: &str) -> String {
     let parser = bundled("json");
-    let matches = parser.query(&Query::new(parser.grammar(), source).unwrap(), text).unwrap();
+    let query = Query::new(parser.grammar(), source).unwrap();
+    let matches = parser.query(&query, text).unwrap();
     let each =
         matches.iter().map(|it| it.captures().map(|it| it.text()).collect::<Vec<_>>().join(" "));
     each.collect::<Vec<_>>().join(" | ")

@@ -1,0 +1,182 @@
+//! Error recovery for any grammar: edit the tokens until they parse, and show the edits in the tree.
+//!
+//! The engine finds each error. Around it, `stacks` lets `search` try many edits from one state, and the
+//! engine then tells which of the best gets furthest. Valid input never comes here.
+
+mod advance;
+mod brackets;
+mod completion;
+mod rebuild;
+mod search;
+mod stacks;
+mod tokens;
+
+pub(crate) use completion::Yields;
+pub(crate) use stacks::Stacks;
+
+use crate::columns::Stretch;
+use crate::pipeline::{Goal, Job};
+use crate::position::LineIndex;
+use crate::{Error, SyntaxError};
+use advance::Checkpoint;
+use search::Search;
+use tokens::{Edit, TokenLine};
+use umbel_engine::Tally;
+use umbel_engine::tables::{EOF, UNMATCHED};
+
+/// A larger file gets only its first error, since recovery takes some twenty times its size.
+const MAX_BYTES: usize = 512 << 20;
+const MAX_ERRORS: usize = 1000;
+/// The steps of the whole recovery: so many, and so many more for each token.
+const FREE_WORK: u64 = 20_000_000;
+const WORK_PER_TOKEN: u64 = 10;
+/// How many tokens before an error an edit may be, brackets aside.
+const LOOK_BACK: usize = 24;
+
+pub(crate) struct Recovered {
+    /// There is at least one.
+    pub errors: Vec<SyntaxError>,
+    /// There if the goal has trees.
+    pub tree: Option<(Stretch, Tally)>,
+}
+
+/// `None` if the text is too large. `first` is its first error.
+pub(crate) fn recover(
+    job: Job,
+    text: &[u8],
+    first: &SyntaxError,
+) -> Result<Option<Recovered>, Error> {
+    if text.len() > MAX_BYTES {
+        return Ok(None);
+    }
+    let lexed =
+        Job::new(job.runtime, job.grammar, Goal::Counts).run_one(text.into())?.into_tokens();
+    let line = TokenLine::new(job.grammar, text, lexed.stretch.entries());
+    let work_left = FREE_WORK + WORK_PER_TOKEN * line.len() as u64;
+    let mut recovery =
+        Recovery { job, line, work_left, errors: Vec::new(), lines: LineIndex::new(text) };
+    let is_repaired = recovery.repair_all();
+    let Recovery { line, mut errors, .. } = recovery;
+    let mut first = first.clone();
+    if !errors.is_empty() {
+        first.diagnostic = first.diagnostic.with_note_of(errors.remove(0).diagnostic);
+    }
+    errors.insert(0, first);
+    let wants_tree = job.goal != Goal::Verdicts && job.query.is_none();
+    Ok(Some(Recovered { errors, tree: wants_tree.then(|| rebuild::tree(job, &line, is_repaired)) }))
+}
+
+struct Recovery<'r> {
+    job: Job<'r>,
+    line: TokenLine<'r>,
+    work_left: u64,
+    errors: Vec<SyntaxError>,
+    lines: LineIndex,
+}
+
+impl Recovery<'_> {
+    fn spend(&mut self, work: usize) {
+        self.work_left = self.work_left.saturating_sub(work as u64);
+    }
+
+    /// Returns whether the tokens now parse.
+    fn repair_all(&mut self) -> bool {
+        let (tables, yields) = (self.job.grammar.tables(), self.job.grammar.yields());
+        let (mut anchor, mut has_given_up) = (Checkpoint::default(), false);
+        loop {
+            let Ok(error) = self.reach(&anchor, &Edit::default()) else { return false };
+            let Some(error) = error else { return true };
+            let Ok(near) = self.pause(&anchor, error.saturating_sub(LOOK_BACK)) else {
+                return false;
+            };
+            // Bison's recovery can go back to any frame, so it needs the token at which each was made.
+            let has_error_rules = yields.has_error_rules;
+            let start = if has_error_rules { Checkpoint::default() } else { near.clone() };
+            let stacks = Stacks::new(tables, &start.stack, self.work_left + FREE_WORK);
+            let search = Search::new(stacks, yields, &self.line, start.position, error);
+            let Some(mut search) = search.filter(|_| !has_given_up) else { return false };
+            let expected = search.expected();
+            has_given_up = self.work_left == 0 || self.errors.len() >= MAX_ERRORS;
+            let mut edits = Vec::from_iter(
+                (has_error_rules && !has_given_up).then(|| search.by_error_rules()).flatten(),
+            );
+            if edits.is_empty() && !has_given_up {
+                edits = brackets::suspects(&self.line, anchor.position..error);
+                edits.extend(search.single_edits(near.position));
+            }
+            let mut work = search.work();
+            let best = self.furthest(edits, [&near, &anchor], error);
+            let edit = best.or_else(|| {
+                let mut search = self.search_again(&start, error)?;
+                let edit = if has_given_up { search.end_here() } else { search.skip() };
+                work += search.work();
+                edit
+            });
+            self.spend(work as usize + start.stack.len() + self.line.len() / 64);
+            let message =
+                has_given_up.then_some("there are too many errors, so the rest is not parsed");
+            self.report(error, &expected, edit.as_ref(), message);
+            let Some(edit) = edit else { return false };
+            anchor =
+                [near, anchor].into_iter().find(|it| it.position <= edit.at).unwrap_or_default();
+            self.line.apply(edit);
+        }
+    }
+
+    fn search_again(&self, start: &Checkpoint, error: usize) -> Option<Search<'_>> {
+        let stacks =
+            Stacks::new(self.job.grammar.tables(), &start.stack, self.work_left + FREE_WORK);
+        Search::new(stacks, self.job.grammar.yields(), &self.line, start.position, error)
+    }
+
+    /// The first of the edits after which the parse gets furthest, if that is far enough.
+    fn furthest(
+        &mut self,
+        edits: Vec<Edit>,
+        checkpoints: [&Checkpoint; 2],
+        error: usize,
+    ) -> Option<Edit> {
+        let mut best: Option<(usize, Edit)> = None;
+        for edit in edits {
+            let fresh = Checkpoint::default();
+            let start = checkpoints.into_iter().find(|it| it.position <= edit.at).unwrap_or(&fresh);
+            match self.reach(start, &edit) {
+                Ok(None) => return Some(edit),
+                Ok(Some(next))
+                    if next >= best.as_ref().map_or(error + edit.least_gain, |it| it.0 + 1) =>
+                {
+                    best = Some((next, edit));
+                }
+                _ => {}
+            }
+        }
+        best.map(|(_, edit)| edit)
+    }
+
+    fn report(
+        &mut self,
+        error: usize,
+        expected: &[u16],
+        edit: Option<&Edit>,
+        message: Option<&str>,
+    ) {
+        let (grammar, text, terminal) =
+            (self.job.grammar, self.line.text, self.line.terminal(error));
+        let (span, expected) = (self.line.span(error), grammar.spellings(expected));
+        let message = message.or(grammar.error_of(terminal)).map(String::from);
+        let message = message
+            .unwrap_or_else(|| SyntaxError::message(text, &span, terminal == UNMATCHED, &expected));
+        let mut own = SyntaxError::at(text, span, message, expected, &self.lines);
+        if let Some(flaw) = grammar.semantics().and_then(|it| (it.reword)(text, &own)) {
+            own = SyntaxError::at(text, flaw.span, flaw.message, own.expected, &self.lines);
+        }
+        let blamed =
+            edit.and_then(|edit| brackets::blame(&self.line, edit, error, terminal == EOF));
+        if let Some((index, note)) = blamed {
+            self.spend(error.abs_diff(index) / 4);
+            let span = self.line.span(index);
+            own.diagnostic = own.diagnostic.with_note(note, text, span, &self.lines);
+        }
+        self.errors.push(own);
+    }
+}

@@ -1,0 +1,224 @@
+//! Looks for edits that let the parse go on past one error.
+
+use super::LOOK_BACK;
+use super::completion::Yields;
+use super::stacks::{Heads, Stacks, Step};
+use super::tokens::{Edit, TokenLine};
+use std::cmp::Reverse;
+use umbel_engine::tables::{EOF, N_RESERVED_TERMINALS, Symbol};
+
+/// How many tokens past the error an edit is tried for. An error sooner than `LEAST_GAIN` is the same one.
+const HORIZON: usize = 24;
+const LEAST_GAIN: usize = 3;
+/// After skipping, a few tokens fit by chance more easily.
+const LEAST_GAIN_AFTER_SKIP: usize = 4;
+const MAX_EDITS: usize = 12;
+/// How many tokens may be put in before the parse goes on, unless the file ends there.
+const MAX_INSERTED: usize = 24;
+
+pub(super) struct Search<'s> {
+    stacks: Stacks<'s>,
+    yields: &'s Yields,
+    line: &'s TokenLine<'s>,
+    /// The heads before each token, from `first` to the error.
+    history: Vec<Heads>,
+    first: usize,
+    error: usize,
+}
+
+impl<'s> Search<'s> {
+    /// `stacks` are those before the token `first`.
+    pub fn new(
+        mut stacks: Stacks<'s>,
+        yields: &'s Yields,
+        line: &'s TokenLine<'s>,
+        first: usize,
+        error: usize,
+    ) -> Option<Self> {
+        let mut history = vec![stacks.first_heads()];
+        for index in first..error {
+            let Step::Alive(heads) = stacks.step(history.last()?.clone(), line.terminal(index))
+            else {
+                return None;
+            };
+            history.push(heads);
+        }
+        Some(Self { stacks, yields, line, history, first, error })
+    }
+
+    pub fn work(&self) -> u64 {
+        self.stacks.work
+    }
+
+    fn heads_at(&self, index: usize) -> Heads {
+        self.history[index - self.first].clone()
+    }
+
+    fn terminals(&self) -> impl Iterator<Item = Symbol> + use<> {
+        let shape = self.stacks.tables.shape;
+        (N_RESERVED_TERMINALS..shape.n_terminals as Symbol)
+            .filter(move |&it| u32::from(it) != shape.error_terminal)
+    }
+
+    pub fn expected(&mut self) -> Vec<Symbol> {
+        let heads = self.heads_at(self.error);
+        let terminals = self.terminals().chain([EOF]);
+        terminals
+            .filter(|&it| {
+                self.stacks.trying(|own| !matches!(own.step(heads.clone(), it), Step::Dead))
+            })
+            .collect()
+    }
+
+    /// Takes the tokens from `start` up to `end`. Returns how far it got, and a digest of the stacks there.
+    fn run(
+        stacks: &mut Stacks,
+        line: &TokenLine,
+        mut heads: Heads,
+        start: usize,
+        end: usize,
+    ) -> (usize, u64) {
+        stacks.trying(|stacks| {
+            for index in start..end.min(line.len()) {
+                match stacks.step(heads, line.terminal(index)) {
+                    Step::Alive(next) => heads = next,
+                    Step::Accepted => return (usize::MAX, 0),
+                    Step::Dead => return (index, 0),
+                }
+            }
+            (end, stacks.digest(heads))
+        })
+    }
+
+    /// The best edits of one token from `earliest` on, with one for each state that they lead to.
+    pub fn single_edits(&mut self, earliest: usize) -> Vec<Edit> {
+        let (line, error, mut found) = (self.line, self.error, Vec::new());
+        for at in (earliest.max(error.saturating_sub(LOOK_BACK))..=error)
+            .rev()
+            .filter(|&at| line.entry(at).is_some())
+        {
+            let heads = self.heads_at(at);
+            let mut try_from = |stacks: &mut Stacks, heads: Heads, inserted: Option<Symbol>| {
+                for n_deleted in usize::from(inserted.is_none())..=usize::from(at + 1 < line.len())
+                {
+                    let (reached, digest) =
+                        Self::run(stacks, line, heads.clone(), at + n_deleted, error + HORIZON);
+                    if reached >= error + LEAST_GAIN {
+                        let edit = Edit {
+                            at,
+                            n_deleted,
+                            inserted: Vec::from_iter(inserted),
+                            least_gain: LEAST_GAIN,
+                        };
+                        found.push((Reverse(reached), rank(line, &edit, error), digest, edit));
+                    }
+                }
+            };
+            try_from(&mut self.stacks, heads.clone(), None);
+            let mut seen = rustc_hash::FxHashSet::default();
+            let mut terminals: Vec<_> = self.terminals().collect();
+            terminals.sort_by_key(|&it| plainness(line, it));
+            for terminal in terminals {
+                self.stacks.trying(|stacks| {
+                    if let Step::Alive(next) = stacks.step(heads.clone(), terminal)
+                        && seen.insert(stacks.digest(next.clone()))
+                    {
+                        try_from(stacks, next, Some(terminal));
+                    }
+                });
+            }
+        }
+        found.sort_by_key(|&(reached, rank, ..)| (reached, rank));
+        let (best, mut seen) = (found.first().map(|it| it.0), rustc_hash::FxHashSet::default());
+        let distinct = found.into_iter().filter(|it| Some(it.0) == best && seen.insert(it.2));
+        distinct.map(|it| it.3).take(MAX_EDITS).collect()
+    }
+
+    /// The cheapest way to close some of what is open, and to skip to where the parse goes on.
+    pub fn skip(&mut self) -> Option<Edit> {
+        let (line, error, first) = (self.line, self.error, self.heads_at(self.error));
+        let mut completion = self.yields.completion(&mut self.stacks, first.clone())?;
+        let mut closings = vec![first];
+        for &terminal in completion.iter().take(MAX_INSERTED) {
+            let Step::Alive(heads) = self.stacks.step(closings.last()?.clone(), terminal) else {
+                break;
+            };
+            closings.push(heads);
+        }
+        // A bracket that is skipped takes its partner along, if that comes soon enough to be found.
+        let (mut best, mut depth) = (None, 0usize);
+        for next in error..line.len() - 1 {
+            let n_cheaper = best.map_or(usize::MAX, |(n_inserted, end): (usize, usize)| {
+                (n_inserted + end).saturating_sub(next)
+            });
+            if n_cheaper == 0 || self.stacks.is_spent() {
+                break;
+            }
+            let end = next + LEAST_GAIN_AFTER_SKIP;
+            let mut fits = |heads: &Heads| {
+                Self::run(&mut self.stacks, line, heads.clone(), next, end).0 >= end
+            };
+            if depth == 0
+                && let Some(n_inserted) = closings.iter().take(n_cheaper).position(&mut fits)
+            {
+                best = Some((n_inserted, next));
+            }
+            depth = match line.bracket(next) {
+                Some((_, true)) => depth.saturating_sub(1),
+                Some((kind, false)) if line.surplus[kind] <= 0 => depth + 1,
+                _ => depth,
+            };
+        }
+        let (n_inserted, end) = best.unwrap_or((completion.len(), line.len() - 1));
+        completion.truncate(n_inserted);
+        Some(Edit { at: error, n_deleted: end - error, inserted: completion, least_gain: 0 })
+    }
+
+    /// Skips all the rest, and closes what is open.
+    pub fn end_here(&mut self) -> Option<Edit> {
+        let heads = self.heads_at(self.error);
+        let inserted = self.yields.completion(&mut self.stacks, heads)?;
+        Some(Edit {
+            at: self.error,
+            n_deleted: self.line.len() - 1 - self.error,
+            inserted,
+            least_gain: 0,
+        })
+    }
+
+    /// As Bison does: pop until `error` can be shifted, and then drop tokens until one fits.
+    pub fn by_error_rules(&mut self) -> Option<Edit> {
+        let (line, terminal) = (self.line, self.stacks.tables.shape.error_terminal as Symbol);
+        let mut node = self.heads_at(self.error).start;
+        let heads = loop {
+            match self.stacks.step(node..node + 1, terminal) {
+                Step::Alive(heads) => break heads,
+                _ => node = self.stacks.below(node).next()?,
+            }
+        };
+        // A node that a reduction has made comes after the heads that it was made from.
+        let at = self.first + self.history.partition_point(|heads| heads.start <= node) - 1;
+        let mut fits = |&next: &usize| {
+            Self::run(&mut self.stacks, line, heads.clone(), next, next + 1).0 > next
+        };
+        let end = (self.error..line.len()).find(&mut fits)?;
+        Some(Edit { at, n_deleted: end - at, inserted: vec![terminal], least_gain: 1 })
+    }
+}
+
+/// Low for a token that is easily forgotten, and then for a name or a number.
+fn plainness(line: &TokenLine, terminal: Symbol) -> u8 {
+    match line.grammar.spelling(terminal).as_bytes() {
+        [_, b';' | b',' | b')' | b']' | b'}', _] => 0,
+        [b'\'' | b'"', ..] => 3,
+        _ => 2,
+    }
+}
+
+/// Lower for an edit that is more likely what went wrong.
+fn rank(line: &TokenLine, edit: &Edit, error: usize) -> (u64, usize, u8) {
+    let imbalance = line.surplus_after(edit).iter().map(|it| it.unsigned_abs()).sum();
+    let kind =
+        edit.inserted.first().map_or(1, |&it| plainness(line, it) + 4 * edit.n_deleted as u8);
+    (imbalance, error - edit.at, kind)
+}

@@ -1,0 +1,115 @@
+//! The tokens of a file, as edits have left them.
+
+use crate::Grammar;
+use std::ops::Range;
+use umbel_engine::Entry;
+use umbel_engine::tables::Symbol;
+use umbel_engine::tree::Entries;
+
+/// Marks a token that has been put in. The rest is then its terminal, and else its entry.
+const MISSING: u32 = 1 << 31;
+
+pub(super) const BRACKETS: [[u8; 2]; 3] = [*b"()", *b"[]", *b"{}"];
+
+#[derive(Clone, Default)]
+pub(super) struct Edit {
+    pub at: usize,
+    pub n_deleted: usize,
+    pub inserted: Vec<Symbol>,
+    /// How many tokens past the error the parse must get for it to count.
+    pub least_gain: usize,
+}
+
+/// A bracket's index among [`BRACKETS`], and whether it closes.
+pub(super) type Bracket = (usize, bool);
+
+pub(super) struct TokenLine<'l> {
+    pub grammar: &'l Grammar,
+    pub text: &'l [u8],
+    /// The lexer's tokens.
+    pub entries: Entries<'l>,
+    /// The last is the end of the input.
+    tokens: Vec<u32>,
+    /// For each kind of bracket, how many more open than close.
+    pub surplus: [i64; 3],
+}
+
+fn bracket_of(text: &[u8]) -> Option<Bracket> {
+    let kind_of = |side: usize| BRACKETS.iter().position(|pair| Some(&pair[side]) == text.last());
+    let is_short = text.len() == 1
+        || (text.len() < 16 && text[..text.len().max(1) - 1].iter().all(u8::is_ascii_alphabetic));
+    let closing = kind_of(1).filter(|_| text.len() == 1).map(|kind| (kind, true));
+    kind_of(0).filter(|_| is_short).map(|kind| (kind, false)).or(closing)
+}
+
+impl<'l> TokenLine<'l> {
+    pub fn new(grammar: &'l Grammar, text: &'l [u8], entries: Entries<'l>) -> Self {
+        let tokens =
+            (0..entries.codes.len() as u32).filter(|&it| entries.is_whole_token(it)).collect();
+        let mut this = Self { grammar, text, entries, tokens, surplus: [0; 3] };
+        this.surplus = this.surplus_of((0..this.len()).filter_map(|it| this.bracket(it)));
+        this
+    }
+
+    pub fn len(&self) -> usize {
+        self.tokens.len()
+    }
+
+    /// The lexer's entry for a token, unless it has been put in.
+    pub fn entry(&self, index: usize) -> Option<u32> {
+        Some(self.tokens[index]).filter(|token| token & MISSING == 0)
+    }
+
+    pub fn terminal(&self, index: usize) -> Symbol {
+        self.entry(index)
+            .map_or(self.tokens[index] as Symbol, |entry| self.entries.info(entry).symbol)
+    }
+
+    /// One that has been put in is empty, at the next.
+    pub fn span(&self, index: usize) -> Range<usize> {
+        let next = (index..self.len())
+            .find_map(|it| self.entry(it))
+            .map_or(0..0, |it| self.entries.token_span(it));
+        if self.entry(index).is_some() { next } else { next.start..next.start }
+    }
+
+    pub fn bracket(&self, index: usize) -> Option<Bracket> {
+        match self.entry(index) {
+            Some(entry) => bracket_of(&self.text[self.entries.token_span(entry)]),
+            None => self.bracket_of_kind(self.terminal(index)),
+        }
+    }
+
+    pub fn bracket_of_kind(&self, terminal: Symbol) -> Option<Bracket> {
+        let [b'\'' | b'"', inner @ .., _] = self.grammar.spelling(terminal).as_bytes() else {
+            return None;
+        };
+        bracket_of(inner)
+    }
+
+    fn surplus_of(&self, brackets: impl Iterator<Item = Bracket>) -> [i64; 3] {
+        let mut surplus = [0; 3];
+        brackets.for_each(|(kind, closes)| surplus[kind] += if closes { -1 } else { 1 });
+        surplus
+    }
+
+    pub fn surplus_after(&self, edit: &Edit) -> [i64; 3] {
+        let lost =
+            self.surplus_of((edit.at..edit.at + edit.n_deleted).filter_map(|it| self.bracket(it)));
+        let gained =
+            self.surplus_of(edit.inserted.iter().filter_map(|&it| self.bracket_of_kind(it)));
+        std::array::from_fn(|kind| self.surplus[kind] - lost[kind] + gained[kind])
+    }
+
+    pub fn apply(&mut self, edit: Edit) {
+        self.surplus = self.surplus_after(&edit);
+        let inserted = edit.inserted.iter().map(|&it| MISSING | u32::from(it));
+        self.tokens.splice(edit.at..edit.at + edit.n_deleted, inserted);
+    }
+
+    /// A token for the engine, whose value is the caller's.
+    pub fn engine_token(&self, terminal: Symbol, value: usize) -> Entry {
+        let code = self.grammar.tables().missing_code(terminal);
+        Entry::new(value as u32, u32::from(terminal) << 16 | u32::from(code))
+    }
+}

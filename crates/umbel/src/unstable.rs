@@ -1,0 +1,25 @@
+//! What this project's own tests and benchmarks need. It may change in any release.
+
+use crate::{Error, Grammar, Loader};
+use umbel_engine::Tables;
+use umbel_engine::tables::ImageWord;
+
+pub use crate::options::Tuning;
+
+/// Loads a grammar as if from a file of this name, with small tables only.
+pub fn load_text(name: &str, text: &str) -> Result<Grammar, Error> {
+    Loader::default()
+        .cache_folder(None)
+        .max_table_cells(1 << 18)
+        .build(vec![umbel_grammar::Source::new(name, text)])
+}
+
+pub fn image_of(grammar: &Grammar) -> &[u8] {
+    bytemuck::cast_slice(grammar.image())
+}
+
+pub fn is_sound_image(bytes: &[u8]) -> bool {
+    let words: Vec<ImageWord> =
+        bytes.chunks_exact(size_of::<ImageWord>()).map(bytemuck::pod_read_unaligned).collect();
+    Tables::from_image(&words).is_ok()
+}
