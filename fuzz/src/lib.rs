@@ -98,5 +98,6 @@ pub fn engine(data: &[u8]) {
     let Some((&choice, text)) = data.split_first() else { return };
     let [usual, tiny] = &BUNDLED[usize::from(choice) % BUNDLED.len()];
     assert!(printed(usual, text) == printed(tiny, text), "the piece size changes the result");
-    _ = usual.count(text);
+    // Counting takes cubic time.
+    _ = usual.count(&text[..text.len().min(100)]);
 }

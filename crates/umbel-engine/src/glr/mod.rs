@@ -214,7 +214,7 @@ impl<'a> Glr<'a> {
         loop {
             *work_left = work_left.checked_sub(1).ok_or(Ending::Spent)?;
             if let Some(&item) = self.graph.items.get(self.next_item as usize) {
-                self.walk(item, stack, allocator)?;
+                self.walk(item, stack, work_left, allocator)?;
                 self.next_item += 1;
                 continue;
             }
@@ -280,6 +280,7 @@ impl<'a> Glr<'a> {
         &mut self,
         item: Item,
         stack: &[Frame],
+        work_left: &mut u64,
         allocator: &mut Allocator<'a>,
     ) -> Result<(), Ending> {
         if item.is_leaf() {
@@ -297,6 +298,8 @@ impl<'a> Glr<'a> {
         while edge != NONE {
             self.cross(self.next_item, edge, allocator)?;
             edge = self.graph.edges[edge as usize].next;
+            // The item has paid for its first edge. The others are what makes dense ambiguity cubic.
+            *work_left = work_left.saturating_sub(u64::from(edge != NONE));
         }
         Ok(())
     }
