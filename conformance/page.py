@@ -9,7 +9,7 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from playwright.sync_api import Page, sync_playwright  # type: ignore[import-not-found,unused-ignore]
+from playwright.sync_api import Page, sync_playwright
 
 _HOSTILE = '["</script><img src=x onerror=document.title=1>", "é😀", 22]'
 _BROKEN = """\

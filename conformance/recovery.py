@@ -39,7 +39,9 @@ def _nodes(tree: Json) -> Iterator[Json]:
 
 
 def _shape(item: Json) -> list[tuple[str, str | int]]:
-    return [(node["kind"], node.get("text", len(node.get("children", ())))) for node in _nodes(item)]
+    return [
+        (node["kind"], node.get("text", len(node.get("children", ())))) for node in _nodes(item)
+    ]
 
 
 def _mutate(text: bytes, tree: Json, rng: random.Random) -> tuple[int, int, bytes]:

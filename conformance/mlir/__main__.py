@@ -69,7 +69,7 @@ def _types(umbel: Umbel, args: argparse.Namespace) -> Scores:
         texts.append(f'{ALIASES}"a.b"() {{t = tuple<i{index}, {text}>}} : () -> ()\n')
     printed = args.mlir_opt.print(texts, "--mlir-print-local-scope")
     with _written(texts) as files:
-        command = [umbel.program, "mlir", "types", files[0].parent]
+        command = [str(umbel.program), "mlir", "types", str(files[0].parent)]
         lines = (
             subprocess.run(command, capture_output=True, check=False).stdout.decode().splitlines()
         )

@@ -79,7 +79,9 @@ class Types:
     def _natural(self) -> str:
         if self._is_rare():
             return str(self._rng.choice(_EDGES) - self._rng.randrange(2))
-        return self._pick(*"1 1 2 3 4 4 6 8 10 16 128 007 0x10 0".split())
+        return self._pick(
+            *["1", "1", "2", "3", "4", "4", "6", "8", "10", "16", "128", "007", "0x10", "0"]
+        )
 
     def _scalar(self) -> str:
         integer = self._pick("i", "i", "si", "ui") + self._pick(

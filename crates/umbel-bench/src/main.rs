@@ -5,6 +5,7 @@ mod counting;
 mod files;
 mod measure;
 mod peers;
+mod python;
 mod sections;
 
 use anyhow::Result;
@@ -28,6 +29,8 @@ enum Section {
     Files,
     /// The same grammar and texts on all cores and on the GPU
     Verdicts,
+    /// The installed Python package, beside the Rust API and ANTLR's Python runtime
+    Python,
 }
 
 /// Times Umbel beside its peers. A peer whose tools are missing is reported and left out.
@@ -130,6 +133,7 @@ fn main() -> Result<()> {
                 anyhow::bail!("`files` and `verdicts` run by themselves")
             }
             Section::Count => counting::run(&args)?,
+            Section::Python => python::run(&args)?,
             Section::Cli => sections::cli(&args, &corpus)?,
         }
     }

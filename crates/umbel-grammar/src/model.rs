@@ -21,6 +21,8 @@ pub struct RuleId(pub usize);
 pub struct Grammar {
     /// The kinds of token.
     pub tokens: Vec<TokenKind>,
+    /// Those that ANTLR numbers from 1 on, in that order.
+    pub numbered_tokens: Vec<TokenId>,
     /// Lexer rules, the one that wins a tie first.
     pub lexer_rules: Vec<LexerRule>,
     /// The lexer's modes, which Flex calls start conditions. It starts in the first. Each has the
@@ -161,6 +163,8 @@ pub struct LexerAlternative {
     pub token: TokenId,
     /// Whether the token is skipped or sent to another channel, so that the parser never sees it.
     pub is_hidden: bool,
+    /// The number of that other channel.
+    pub channel: Option<u32>,
     /// What else a match does, in order.
     pub effects: Vec<Effect>,
 }
@@ -198,11 +202,13 @@ pub struct Element {
     pub atom: RuleAtom,
     /// The name before its `=` or `+=`.
     pub label: Option<String>,
+    /// Whether that is `+=`.
+    pub collects: bool,
 }
 
 impl From<RuleAtom> for Pattern<Element> {
     fn from(atom: RuleAtom) -> Self {
-        Self::Atom(Element { atom, label: None })
+        Self::Atom(Element { atom, label: None, collects: false })
     }
 }
 

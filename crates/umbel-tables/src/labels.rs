@@ -86,7 +86,7 @@ impl<'a> Labels<'a> {
     /// The node that matches `pattern` and goes on to `next`.
     fn build(&mut self, pattern: &'a Pattern<Element>, next: u32) -> u32 {
         match pattern {
-            Pattern::Atom(Element { atom, label }) => {
+            Pattern::Atom(Element { atom, label, .. }) => {
                 let start = self.kinds.len() as u32;
                 match atom {
                     RuleAtom::Rule(rule) => self.kinds.push((self.n_terminals + rule.0) as u16),

@@ -39,6 +39,9 @@ pub enum Error {
     /// The GPU was asked for and cannot be used.
     #[error("{0}")]
     Device(String),
+    /// The parser has been [cancelled](crate::Parser::cancel).
+    #[error("the parser has been cancelled")]
+    Cancelled,
 }
 
 impl Error {

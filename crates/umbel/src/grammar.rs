@@ -232,9 +232,9 @@ impl Grammar {
     }
 
     /// The names of tokens and rules, in the order of their [`kind_id`](crate::Node::kind_id)s.
-    pub(crate) fn kinds(&self) -> impl Iterator<Item = &str> {
+    pub fn kinds(&self) -> impl Iterator<Item = &str> {
         let tables = self.tables();
-        let n_kinds = tables.shape.n_terminals as usize + tables.labelled_rules.len();
+        let n_kinds = usize::from(tables.symbols[usize::from(tables.error_symbol())].name) + 1;
         self.0.names.iter().take(n_kinds).map(|(name, _)| &**name)
     }
 

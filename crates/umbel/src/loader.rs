@@ -89,6 +89,14 @@ impl Loader {
         self.build(sources.map_err(|problem| Error::of_grammar([problem]))?)
     }
 
+    /// Loads files that have been read already, each a path and a text. The paths tell their formats.
+    pub fn load_texts(
+        &self,
+        files: impl IntoIterator<Item = (impl Into<PathBuf>, impl Into<String>)>,
+    ) -> Result<Grammar, Error> {
+        self.build(files.into_iter().map(|(path, text)| Source::new(path, text)).collect())
+    }
+
     /// Loads a bundled language.
     pub fn language(&self, language: &'static Language) -> Result<Grammar, Error> {
         if self.options.start.is_none() && !self.takes_prefix {

@@ -62,6 +62,12 @@ impl Parser {
         Self { is_decoded: true, ..self.clone() }
     }
 
+    /// Makes calls on any thread end soon with [`Error::Cancelled`], from now on. That holds for every parser
+    /// that shares this one's threads.
+    pub fn cancel(&self) {
+        self.runtime.is_cancelled.store(true, std::sync::atomic::Ordering::Relaxed);
+    }
+
     /// The grammar that it parses with.
     pub fn grammar(&self) -> &Grammar {
         &self.grammar

@@ -1,18 +1,10 @@
 //! What this project's own tests and benchmarks need. It may change in any release.
 
-use crate::{Error, Grammar, Loader};
+use crate::Grammar;
 use umbel_engine::Tables;
 use umbel_engine::tables::ImageWord;
 
 pub use crate::options::Tuning;
-
-/// Loads a grammar as if from a file of this name, with small tables only.
-pub fn load_text(name: &str, text: &str) -> Result<Grammar, Error> {
-    Loader::default()
-        .cache_folder(None)
-        .max_table_cells(1 << 18)
-        .build(vec![umbel_grammar::Source::new(name, text)])
-}
 
 pub fn image_of(grammar: &Grammar) -> &[u8] {
     bytemuck::cast_slice(grammar.image())

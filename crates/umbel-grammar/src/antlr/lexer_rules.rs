@@ -22,6 +22,7 @@ pub(super) fn resolve(
                     pattern,
                     token,
                     is_hidden: false,
+                    channel: None,
                     effects: Vec::new(),
                 }];
                 rules.push(LexerRule {
@@ -64,6 +65,7 @@ pub(super) fn resolve(
                 )),
                 token: vocabulary.find(rule.name.text()).unwrap_or(TokenId::EOF),
                 is_hidden: false,
+                channel: None,
                 effects: Vec::new(),
             };
             problems.extend(apply(&alternative.commands, &mut resolved, merged, vocabulary).err());
@@ -142,16 +144,18 @@ fn apply(
             ("more", None) => last_type = "more",
             ("channel", Some(channel)) => {
                 let declared = &merged.declarations.channels;
-                let is_off_channel = match channel.text() {
-                    "DEFAULT_TOKEN_CHANNEL" => false,
-                    "HIDDEN" => true,
-                    text if declared.iter().any(|name| name.text() == text) => true,
+                let number = match channel.text() {
+                    "DEFAULT_TOKEN_CHANNEL" => 0,
+                    "HIDDEN" => 1,
+                    text if let Some(index) = declared.iter().position(|it| it.text() == text) => {
+                        2 + index as u32
+                    }
                     text => text
-                        .parse::<u32>()
-                        .map(|number| number != 0)
+                        .parse()
                         .map_err(|_| channel.problem(format!("there is no channel `{text}`")))?,
                 };
-                channel_effect = Some(Effect::SetChannel { is_hidden: is_off_channel });
+                alternative.channel = (number != 0).then_some(number);
+                channel_effect = Some(Effect::SetChannel { is_hidden: number != 0 });
             }
             ("type", Some(token)) => {
                 last_type = "type";
@@ -184,6 +188,7 @@ fn apply(
     }
     alternative.is_hidden = matches!(last_type, "skip" | "EOF")
         || channel_effect == Some(Effect::SetChannel { is_hidden: true });
+    alternative.channel.take_if(|_| last_type == "skip");
     if last_type == "more" {
         alternative.effects.extend(channel_effect.into_iter().chain([Effect::More]));
     }

@@ -248,8 +248,9 @@ impl Parser {
         let (mut ahead, mut label) = (self.input.clone(), None);
         if !ahead.peek_word().is_empty() {
             let name = ahead.word("a name")?;
-            if ahead.eat("=") || ahead.eat("+=") {
-                (self.input, label) = (ahead, Some(name));
+            let collects = ahead.eat("+=");
+            if collects || ahead.eat("=") {
+                (self.input, label) = (ahead, Some((name, collects)));
             } else if ahead.at(":") {
                 return Err(name.problem("expected `;` to end the rule before this one"));
             }

@@ -34,7 +34,12 @@ pub(super) fn resolve(
             }
             _ => RuleAtom::Tokens(vec![token(element, vocabulary)?]),
         };
-        Ok(Pattern::Atom(crate::Element { atom, label: text_of(&element.label) }))
+        let (label, collects) = element.label.clone().unzip();
+        Ok(Pattern::Atom(crate::Element {
+            atom,
+            label: text_of(&label),
+            collects: collects == Some(true),
+        }))
     };
     let resolved = rules.iter().map(|rule| {
         let alternatives = rule.alternatives.iter().map(|alternative| Alternative {

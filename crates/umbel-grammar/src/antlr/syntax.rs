@@ -77,12 +77,13 @@ pub(super) struct Alternative {
 pub(super) struct Element {
     pub span: Span,
     pub kind: ElementKind,
-    pub label: Option<Span>,
+    /// With whether it is written `+=`.
+    pub label: Option<(Span, bool)>,
 }
 
 impl Element {
     /// A label on a block belongs to whichever token the block matches.
-    pub fn set_label(&mut self, label: &Span) {
+    pub fn set_label(&mut self, label: &(Span, bool)) {
         self.label = Some(label.clone());
         if let ElementKind::Block(alternatives) = &mut self.kind {
             alternatives

@@ -91,10 +91,12 @@ impl Vocabulary {
 
     /// The token that ANTLR gives this number.
     pub fn numbered(&self, number: &str) -> Option<TokenId> {
-        let implicit = self.implicit_literals.iter().map(|&(_, id)| id);
-        implicit
-            .chain(self.declared.iter().copied())
-            .nth(number.parse::<usize>().ok()?.checked_sub(1)?)
+        self.in_order().nth(number.parse::<usize>().ok()?.checked_sub(1)?)
+    }
+
+    /// The tokens that ANTLR numbers from 1 on.
+    pub fn in_order(&self) -> impl Iterator<Item = TokenId> {
+        self.implicit_literals.iter().map(|&(_, id)| id).chain(self.declared.iter().copied())
     }
 
     /// The tokens that a wildcard matches.

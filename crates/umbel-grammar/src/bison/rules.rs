@@ -179,6 +179,7 @@ impl Reader {
             start,
             bison,
             hooks: None,
+            numbered_tokens: Vec::new(),
             sources: Vec::new(),
         };
         if problems.is_empty() { Ok(grammar) } else { Err(problems) }

@@ -19,7 +19,13 @@ pub(super) fn match_literals(grammar: &mut Grammar, symbols: &Symbols) {
         is_fragment: false,
         modes: vec![0],
         is_anchored: false,
-        alternatives: vec![LexerAlternative { pattern, token, is_hidden, effects: Vec::new() }],
+        alternatives: vec![LexerAlternative {
+            pattern,
+            token,
+            is_hidden,
+            channel: None,
+            effects: Vec::new(),
+        }],
     };
     for (index, token) in symbols.tokens.iter().enumerate().skip(1) {
         if let Some((span, text)) = &token.literal {

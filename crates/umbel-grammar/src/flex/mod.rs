@@ -105,6 +105,7 @@ fn alternatives(
         pattern,
         token,
         is_hidden,
+        channel: None,
         effects: effects.clone(),
     };
     Ok(match action.returned {

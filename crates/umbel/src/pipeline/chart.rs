@@ -57,6 +57,7 @@ impl Job<'_> {
         // together they write every cell.
         self.runtime.timed("chart", || unsafe {
             for len in 1..=shape.len {
+                self.runtime.go_on()?;
                 executor.run(
                     Stage::Chart,
                     len as u32,

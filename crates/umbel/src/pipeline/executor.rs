@@ -34,6 +34,7 @@ impl Buffer {
 #[derive(Clone, Debug)]
 pub(crate) enum Failure {
     HostMemory,
+    Cancelled,
     Device(String),
 }
 
@@ -43,6 +44,7 @@ impl From<Failure> for Error {
             Failure::HostMemory => {
                 Self::Limit("there is not enough memory to parse this input".into())
             }
+            Failure::Cancelled => Self::Cancelled,
             Failure::Device(message) => Self::Device(message),
         }
     }

@@ -162,6 +162,7 @@ impl<'j> Job<'j> {
                 "the grammar has no parser rules, so it can only lex",
             )]));
         }
+        self.runtime.go_on()?;
         let options = &self.runtime.options;
         let text =
             input.load(&self.runtime.threads, options.max_bytes.filter(|_| !self.is_decoded))?;

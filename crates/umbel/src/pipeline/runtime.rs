@@ -7,6 +7,7 @@ use crate::memory::Pool;
 use crate::threads::Threads;
 use crate::{Options, Stats};
 use parking_lot::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 use std::thread::{self, ThreadId};
 use std::time::Instant;
@@ -15,6 +16,7 @@ pub(crate) struct Runtime {
     pub options: Options,
     pub threads: Threads,
     pub stats: Mutex<Stats>,
+    pub is_cancelled: AtomicBool,
     pub(super) pool: Arc<Pool>,
     /// Scratch that is not in use, each with the thread whose cache last held it.
     buffers: Mutex<Vec<(ThreadId, Box<Buffers>)>>,
@@ -27,6 +29,7 @@ impl Runtime {
             options,
             threads: Threads::new(options.threads),
             stats: Mutex::default(),
+            is_cancelled: false.into(),
             pool: Arc::default(),
             buffers: Mutex::default(),
             gpu: OnceLock::new(),
@@ -39,6 +42,10 @@ impl Runtime {
             .get_or_init(|| self.timed("open GPU", || Gpu::open(&self.options.tuning)))
             .as_ref()
             .map_err(Failure::clone)
+    }
+
+    pub(super) fn go_on(&self) -> Result<(), Failure> {
+        if self.is_cancelled.load(Relaxed) { Err(Failure::Cancelled) } else { Ok(()) }
     }
 
     pub(super) fn is_gpu_open(&self) -> bool {

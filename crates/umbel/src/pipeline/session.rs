@@ -99,6 +99,7 @@ impl<'s, X: Executor> Session<'s, X> {
         };
         let (mut stack, mut len, mut end) = (Vec::<Frame>::new(), sizes.window_bytes, None);
         while total.ending == Ending::Paused && end != Some(text.len()) {
+            self.job.runtime.go_on()?;
             // The stack is copied for each window, so a deep one needs long windows to stay linear.
             len = len.max(4 * stack.len());
             // A window could not know the lexer's context where it resumes, or its conditionals.

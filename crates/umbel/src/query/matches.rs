@@ -194,6 +194,11 @@ impl<'m> Capture<'m> {
         self.all.query.0.grammar.name(self.hit.symbol)
     }
 
+    /// The same as a [number](Node::kind_id).
+    pub fn kind_id(self) -> u16 {
+        self.all.query.0.grammar.tables().symbols[usize::from(self.hit.symbol)].name
+    }
+
     /// The node's byte offsets.
     pub fn span(self) -> Range<usize> {
         self.hit.span[0] as usize..self.hit.span[1] as usize

@@ -6,6 +6,8 @@ use umbel_engine::Tables;
 use umbel_engine::tables::{Action, EOF, Symbol, SymbolInfo};
 
 const MAX_STEPS: usize = 3000;
+/// Empty rules could make a stack grow for ever.
+const MAX_EMPTY_RULES: usize = 24;
 
 #[derive(PartialEq)]
 pub(super) struct Derivation {
@@ -46,12 +48,16 @@ impl Config {
 
     /// Takes the action `first`, and then any that lead through `tokens`.
     pub fn run(self, tables: &Tables, first: u32, tokens: &[Symbol]) -> Outcome {
+        let (max_depth, mut seen) =
+            (self.states.len() + MAX_EMPTY_RULES, rustc_hash::FxHashSet::default());
         let (mut choices, mut outcome) = (vec![(self, first)], Outcome::Dead);
         for _ in 0..MAX_STEPS {
             let Some((mut own, id)) = choices.pop() else { break };
             let (action, token) = (&tables.actions[id as usize], tokens[own.n_shifted]);
             let (state, tree) = match action.kind {
                 Action::ACCEPT => return Outcome::Done(own),
+                Action::FORK if !seen.insert((own.n_shifted, own.states.clone())) => continue,
+                Action::FORK if own.states.len() > max_depth + 2 * own.n_shifted => continue,
                 Action::FORK => {
                     choices.extend(tables.branches(action).map(|id| (own.clone(), id)));
                     continue;

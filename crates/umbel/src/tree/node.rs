@@ -120,6 +120,18 @@ impl<'t> Node<'t> {
         start..last.map_or(start, |token| entries.token_span(token).end)
     }
 
+    /// Its first token. For a rule that has none, that is the next one.
+    pub fn first_token(&self) -> Option<Self> {
+        let entries = self.tree.entries();
+        let first = self.tree.token_from(entries.first_of(self.handle.entry))?;
+        Some(self.tree.node_at(first + u32::from(!entries.is_whole_token(first))))
+    }
+
+    /// Its last token. For a rule that has none, that is the one before.
+    pub fn last_token(&self) -> Option<Self> {
+        self.tree.token_up_to(self.handle.entry).map(|it| self.tree.node_at(it))
+    }
+
     /// The bytes of [`span`](Self::span), with any skipped text between the tokens.
     #[inline]
     pub fn bytes(&self) -> &'t [u8] {

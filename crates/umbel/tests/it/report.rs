@@ -17,7 +17,7 @@ fn an_ambiguity_has_one_input_with_two_derivations() {
         reduce.derivation,
         "[stmt 'if' '(' cond ')' [stmt 'if' '(' cond ')' stmt] • 'else' stmt]"
     );
-    assert_eq!(bundled("sysy").count(&shift.input.replace('•', "")).unwrap().to_string(), "2");
+    assert_eq!(bundled("sysy").count(shift.input.replace('•', "")).unwrap().to_string(), "2");
     assert!(report.warnings.is_empty());
 }
 
@@ -49,4 +49,13 @@ fn dead_rules_and_tokens_are_named() {
         messages.len() == 5 && messages.iter().zip(starts).all(|(it, start)| it.starts_with(start)),
         "{messages:#?}"
     );
+}
+
+#[test]
+fn empty_rules_and_cycles_still_get_examples() {
+    let report = Grammar::from_bison("%glr-parser %% e : p e | e | 'n' ; p : %empty | 'p' ;")
+        .unwrap()
+        .report()
+        .unwrap();
+    assert!(report.conflicts.iter().any(|it| it.is_ambiguity()), "{:#?}", report.conflicts);
 }
