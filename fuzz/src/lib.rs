@@ -45,7 +45,11 @@ fn printed(parser: &Parser, text: &[u8]) -> Vec<u8> {
 
 fn load_and_parse(name: &str, data: &[u8]) {
     let (source, text) = split(data);
-    match umbel::Loader::default().cache_folder(None).max_table_cells(1 << 18).load_texts([(name, source)]) {
+    match umbel::Loader::default()
+        .cache_folder(None)
+        .max_table_cells(1 << 18)
+        .load_texts([(name, source)])
+    {
         Ok(grammar) if grammar.has_parser_rules() => {
             printed(&parser(&grammar, None), text);
             _ = grammar.report();

@@ -157,3 +157,14 @@ def test_a_listener_sees_what_it_would_in_antlr(calc, calc_path, tmp_path, monke
     theirs = importlib.import_module("CalcParser").CalcParser(tokens)
     assert describe(antlr, calc.parse(TEXT)) == describe(antlr4, theirs.program())
     assert (calc.ruleNames, calc.symbolicNames) == (theirs.ruleNames, theirs.symbolicNames)
+
+
+def test_assignments_hold_and_tokens_are_shared(calc):
+    tree = calc.parse("a = 1;")
+    first = tree.context.statement(0)
+    assert first.start is first.ID().symbol is antlr.CommonTokenStream(tree).get(0)
+    assert first.start.source[0].inputStream.getText(0, 2) == "a =" and calc.HIDDEN == 1
+    first.node, first.value, first.stop.text = 1, 2, "!"
+    del first
+    again = tree.context.statement(0)
+    assert (again.node, again.value, again.stop.clone().text) == (1, 2, "!")

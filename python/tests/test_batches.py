@@ -77,7 +77,7 @@ def test_polars_and_duckdb_read_the_results(json):
 
 
 def test_steps_take_tables(json):
-    table = pa.table({"id": range(6), "source": TEXTS})
+    table = pa.table(pl.DataFrame({"id": range(6), "source": TEXTS}))
     assert Check(json, "source")(table).column_names[:3] == ["id", "source", "ok"]
     assert Check(json, "source", keep_invalid=False)(table)["id"].to_pylist() == [1, 4]
     found = Extract(json, "source", "(Number) @n", keep=["id"], keep_invalid=False)(table)

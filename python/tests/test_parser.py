@@ -131,6 +131,8 @@ def test_threads_and_forks_share_a_parser():
 
 def test_ctrl_c_ends_a_long_call_and_the_parser_goes_on():
     parser = umbel.Parser.from_language("rna", device="cpu")
+    # A job in the background starts with this signal ignored.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     # The timer can fire only if the call has released the GIL.
     threading.Timer(0.2, signal.raise_signal, [signal.SIGINT]).start()
     with pytest.raises(KeyboardInterrupt):

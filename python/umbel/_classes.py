@@ -5,7 +5,7 @@ import keyword
 from collections.abc import Callable
 from typing import Any
 
-from ._contexts import ErrorNode, ParserRuleContext, TerminalNode
+from ._contexts import ErrorNode, ParserRuleContext, TerminalNode, computed
 from ._walking import DEFAULTS, Handlers, ParseTreeListener, ParseTreeVisitor
 
 # A token's name, literal and channel; a node's rule, label, children and fields.
@@ -18,13 +18,19 @@ _ESCAPED = {*keyword.kwlist, *dir(builtins), "rule", "parserRule"}
 
 
 def generate(
-    kinds: list[str], tokens: list[TokenOutline], nodes: list[NodeOutline]
+    kinds: list[str], tokens: list[TokenOutline], nodes: list[NodeOutline], channels: list[str]
 ) -> tuple[dict[str, Any], list[type], list[tuple[int, dict[str, int]]]]:
     """The parser's names, the classes, and for each kind its class and those of its labels."""
     stems = [_capitalized(label or rule) for rule, label, _, _ in nodes]
-    shared = {"_handlers": Handlers(stems), "__module__": "umbel"}
-    classes = [type(it.__name__, (it,), dict(shared)) for it in (ErrorNode, TerminalNode)]
+    # Of kinds with one name, nodes have the first.
     ids = {kind: index for index, kind in reversed(list(enumerate(kinds)))}
+    parents: list[set[int]] = [set() for _ in kinds]
+    for rule, _, children, _ in nodes:
+        for child in children.keys() & ids.keys():
+            parents[ids[child]].add(ids[rule])
+    handlers = Handlers([(stem, ids[node[0]]) for stem, node in zip(stems, nodes)], parents)
+    shared = {"_handlers": handlers, "__module__": "umbel"}
+    classes = [type(it.__name__, (it,), dict(shared)) for it in (ErrorNode, TerminalNode)]
     of_rules: dict[str, tuple[int, dict[str, int]]] = {}
     base: type
     for stem, (rule, label, children, fields) in zip(stems, nodes):
@@ -46,6 +52,9 @@ def generate(
     visitor = {f"visit{stem}": _visit_children for stem in stems}
     names = _token_names(tokens) | {it.__name__: it for it in classes[2:]}
     names |= {f"RULE_{rule}": index for index, rule in enumerate(of_rules)}
+    channels = ["DEFAULT_TOKEN_CHANNEL", "HIDDEN", *channels]
+    names |= {name: number for number, name in enumerate(channels) if name not in names}
+    names["channelNames"] = channels
     names["ruleNames"] = list(of_rules)
     names["Listener"] = type("Listener", (ParseTreeListener,), {**listener, DEFAULTS: True})
     names["Visitor"] = type("Visitor", (ParseTreeVisitor,), {**visitor, DEFAULTS: True})
@@ -56,11 +65,12 @@ def _token_names(tokens: list[TokenOutline]) -> dict[str, Any]:
     types = {name: number or -1 for number, (name, _, _) in enumerate(tokens)}
     symbolic = [name if name.isidentifier() else None for name, _, _ in tokens[1:]]
     return {
-        "HIDDEN": 1,
-        "DEFAULT_TOKEN_CHANNEL": 0,
+        **{f"T__{types[name] - 1}": types[name] for name in types if name[0] == "'"},
         **types,
         "symbolicNames": [name or "<INVALID>" for name in (None, *symbolic)],
-        "literalNames": [literal or "<INVALID>" for _, literal, _ in tokens],
+        "literalNames": [
+            literal or (name if name[0] == "'" else "<INVALID>") for name, literal, _ in tokens
+        ],
         "_types": types,
         "_channels": {name: channel for name, _, channel in tokens},
     }
@@ -88,9 +98,9 @@ def _accessor(kind: int, has_several: bool) -> Callable[..., Any]:
     return several if has_several else one
 
 
-def _field(name: str, collects: bool) -> property:
+def _field(name: str, collects: bool) -> computed[Any]:
     def get(self: ParserRuleContext) -> Any:
         found = [it.symbol if isinstance(it, TerminalNode) else it for it in self._fields(name)]
         return found if collects else found[-1] if found else None
 
-    return property(get)
+    return computed(get)

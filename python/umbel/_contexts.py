@@ -1,14 +1,26 @@
 """Nodes in ANTLR's conventions. They are made on demand, and their names are ANTLR's."""
 
 from collections.abc import Callable, Iterator
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 from . import _umbel, _walking
 from ._tokens import CommonTokenStream, Token
 
+_Value = TypeVar("_Value")
+
+
+class computed(Generic[_Value]):
+    """A property that an assignment replaces, as it would ANTLR's plain attribute."""
+
+    def __init__(self, compute: Callable[[Any], _Value]) -> None:
+        self._compute = compute
+
+    def __get__(self, context: object, owner: object = None) -> _Value:
+        return self if context is None else self._compute(context)  # type: ignore[return-value]
+
 
 class ParseTree(_umbel.Context):
-    @property
+    @computed
     def node(self) -> _umbel.Node:
         """The same node in Umbel's conventions. A rule or label of this name hides it."""
         return self._node
@@ -39,11 +51,11 @@ class ParseTree(_umbel.Context):
 
     def _token(self) -> Token:
         stream = self._shared.get(CommonTokenStream) or CommonTokenStream(self._node.tree)
-        return Token(stream, self._node)
+        return stream._token(self._node)
 
 
 class TerminalNode(ParseTree):
-    @property
+    @computed
     def symbol(self) -> Token:
         return self._token()
 
@@ -68,7 +80,10 @@ class _ParserView:
     """What `ctx.parser` gives: the parser's names, and this tree's tokens."""
 
     def __init__(self, tree: _umbel.Tree) -> None:
-        self._input = CommonTokenStream(tree)
+        self._tree, self._input = tree, CommonTokenStream(tree)
+
+    def getNumberOfSyntaxErrors(self) -> int:
+        return len(self._tree.errors)
 
     def getTokenStream(self) -> CommonTokenStream:
         return self._input
@@ -85,16 +100,16 @@ class ParserRuleContext(ParseTree):
     # What follows `enter`, `exit` and `visit` in the names of its handlers.
     _stem: str
 
-    @property
+    @computed
     def children(self) -> list[Any] | None:
         return self._children() or None
 
-    @property
+    @computed
     def start(self) -> Token:
         token = self._edge(False)
         return token._token() if token else self.parser._input.tokens[-1]
 
-    @property
+    @computed
     def stop(self) -> Token | None:
         """As in ANTLR's Python runtime, that is never `EOF`."""
         token: TerminalNode | None = self._edge(True)
@@ -102,7 +117,7 @@ class ParserRuleContext(ParseTree):
             return token.symbol if token else None
         return next((it for it in self.parser._input.tokens[-2::-1] if it.channel == 0), None)
 
-    @property
+    @computed
     def parser(self) -> _ParserView:
         return _ParserView(self._node.tree)
 
@@ -113,6 +128,10 @@ class ParserRuleContext(ParseTree):
 
     def getRuleIndex(self) -> int:
         return self._rule_index
+
+    def getAltNumber(self) -> int:
+        """ANTLR's own contexts do not record it either."""
+        return 0
 
     def depth(self) -> int:
         count, context = 1, self.parentCtx

@@ -2,9 +2,11 @@
 
 from bisect import bisect_left
 from collections.abc import Iterable
+from copy import copy
 from functools import cached_property
 from itertools import takewhile
 from typing import Any
+from weakref import WeakValueDictionary
 
 from . import _umbel
 
@@ -21,19 +23,39 @@ class InputStream:
         return self.getText(0, self.size)
 
 
+class _Lexer:
+    """What `tokenSource` gives: the parser's names, and this tree's text."""
+
+    def __init__(self, parser: _umbel.Parser, source: str | bytes) -> None:
+        self._parser, self.inputStream = parser, InputStream(source)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._parser, name)
+
+
 class Token:
     """Lines count from 1 and columns from 0, and `stop` is the offset of the last character."""
 
     INVALID_TYPE, EOF, DEFAULT_CHANNEL, HIDDEN_CHANNEL = 0, -1, 0, 1
+    type: int
+    channel: int
+    start: int
+    stop: int
+    line: int
+    column: int
+    text: str
+    _stream: "CommonTokenStream"
 
-    def __init__(
-        self, stream: "CommonTokenStream", own: _umbel.Node | _umbel.Token, channel: int = 0
-    ) -> None:
-        self._stream, self.channel = stream, channel
-        self.type: int = stream.parser._types.get(own.kind, self.INVALID_TYPE)
-        self.start, self.stop = own.start, own.end - 1
-        self.line, self.column = own.line, own.column - 1
-        self.text = own.text or (str(own) if isinstance(own, _umbel.Node) else "")
+    def __init__(self, stream: "CommonTokenStream", **attributes: object) -> None:
+        vars(self).update(attributes, _stream=stream)
+
+    def __setattr__(self, name: str, value: object) -> None:
+        # A token that has been changed must last as long as its stream.
+        self._stream._changed.append(self)
+        vars(self)[name] = value
+
+    def clone(self) -> "Token":
+        return copy(self)
 
     @property
     def tokenIndex(self) -> int:
@@ -41,17 +63,14 @@ class Token:
         return -1 if is_missing else bisect_left(self._stream._starts, self.start)
 
     def getInputStream(self) -> InputStream:
-        return InputStream(self._stream.source)
+        return self._stream.tokenSource.inputStream
 
-    def __eq__(self, other: object) -> bool:
-        return (
-            isinstance(other, Token)
-            and self._stream is other._stream
-            and (self.start, self.type) == (other.start, other.type)
-        )
+    def getTokenSource(self) -> "_Lexer":
+        return self._stream.tokenSource
 
-    def __hash__(self) -> int:
-        return hash((self.start, self.type))
+    @property
+    def source(self) -> tuple["_Lexer", InputStream]:
+        return self.getTokenSource(), self.getInputStream()
 
     def __repr__(self) -> str:
         text = self.text.replace("\n", "\\n").replace("\r", "\\r").replace("\t", "\\t")
@@ -65,6 +84,8 @@ class CommonTokenStream:
 
     parser: _umbel.Parser
     source: str | bytes
+    _live: "WeakValueDictionary[tuple[int, str], Token]"
+    _changed: list[Token]
 
     def __new__(cls, tree: _umbel.Tree) -> "CommonTokenStream":  # noqa: PYI034
         shared = tree.context._shared
@@ -72,8 +93,32 @@ class CommonTokenStream:
             # It does not keep the tree, which can then be freed without the cycle collector.
             own = shared[cls] = super().__new__(cls)
             own.parser, own.source = tree.parser, tree.source
+            own._live, own._changed = WeakValueDictionary(), []
         stream: CommonTokenStream = shared[cls]
         return stream
+
+    def __deepcopy__(self, memo: object) -> "CommonTokenStream":
+        return self
+
+    @property
+    def tokenSource(self) -> _Lexer:
+        return _Lexer(self.parser, self.source)
+
+    def _token(self, own: _umbel.Node | _umbel.Token, channel: int = 0) -> Token:
+        key = start, kind = own.start, own.kind
+        token = self._live.get(key)
+        if token is None:
+            token = self._live[key] = Token(
+                self,
+                type=self.parser._types.get(kind, Token.INVALID_TYPE),
+                channel=channel,
+                start=start,
+                stop=own.end - 1,
+                line=own.line,
+                column=own.column - 1,
+                text=own.text or (str(own) if isinstance(own, _umbel.Node) else ""),
+            )
+        return token
 
     @cached_property
     def tokens(self) -> list[Token]:
@@ -82,15 +127,14 @@ class CommonTokenStream:
         for own in self.parser.lex(self.source, all=True, recover=True):
             channel = 0 if own.start in seen else self.parser._channels.get(own.kind)
             if channel is not None:
-                tokens.append(Token(self, own, channel))
+                tokens.append(self._token(own, channel))
         return [*tokens, self._eof()]
 
     def _eof(self) -> Token:
-        token, lines = Token.__new__(Token), str(InputStream(self.source)).split("\n")
-        token._stream, token.channel, token.type, token.text = self, 0, Token.EOF, "<EOF>"
-        token.start, token.stop = len(self.source), len(self.source) - 1
-        token.line, token.column = len(lines), len(lines[-1])
-        return token
+        end, lines = len(self.source), str(InputStream(self.source)).split("\n")
+        place = {"start": end, "stop": end - 1, "line": len(lines), "column": len(lines[-1])}
+        token = Token(self, type=Token.EOF, channel=0, text="<EOF>", **place)
+        return self._live.setdefault((end, "EOF"), token)
 
     @cached_property
     def _starts(self) -> list[int]:

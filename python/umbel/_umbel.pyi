@@ -179,7 +179,12 @@ class Context:
 
 @final
 class Plan:
-    def __new__(cls, of_classes: list[tuple[list[str], list[str]]]) -> Self: ...
+    def __new__(
+        cls,
+        names: list[str],
+        of_classes: list[tuple[list[int], list[int]]],
+        of_kinds: list[tuple[bool, bool]],
+    ) -> Self: ...
     def walk(self, root: Context, listener: object) -> None: ...
     def visit_children(self, root: Context, visitor: object) -> Any: ...
 

@@ -1,5 +1,6 @@
 """Listeners and visitors. Only the methods that a user has written are called."""
 
+import sys
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 from weakref import WeakKeyDictionary
@@ -86,9 +87,15 @@ def _written(handler: object, names: set[str]) -> frozenset[str]:
 
 
 class Handlers:
-    """Makes the plans for one grammar. `stems` are those of its classes of rules."""
+    """Makes the plans for one grammar.
 
-    def __init__(self, stems: Sequence[str]) -> None:
+    `classes` has the stem and the kind of each class of rules. `parents` has, for each kind, those
+    of the rules that can have it as a child.
+    """
+
+    def __init__(self, classes: Sequence[tuple[str, int]], parents: Sequence[set[int]]) -> None:
+        stems, self._parents = [stem for stem, _ in classes], parents
+        self._kinds = [kind for _, kind in classes]
         tokens: list[tuple[list[str], list[str]]] = [([name], []) for name in _OF_TOKENS]
         self._listening = tokens + [
             (["enterEveryRule", f"enter{stem}"], [f"exit{stem}", "exitEveryRule"]) for stem in stems
@@ -102,7 +109,7 @@ class Handlers:
     def for_listener(self, listener: object) -> _umbel.Plan:
         names = _written(listener, self._listener_names)
         if names not in self._of_listeners:
-            self._of_listeners[names] = _plan(self._listening, names)
+            self._of_listeners[names] = self._plan(self._listening, names)
         return self._of_listeners[names]
 
     def for_visitor(self, visitor: object) -> _umbel.Plan | None:
@@ -113,12 +120,27 @@ class Handlers:
             return self._of_visitors[type(visitor)]
         except KeyError:
             names = _written(visitor, self._visitor_names)
-            plan = _plan(self._visiting, names) if names.isdisjoint(_STEERING) else None
+            plan = self._plan(self._visiting, names) if names.isdisjoint(_STEERING) else None
             return self._of_visitors.setdefault(type(visitor), plan)
 
+    def _plan(
+        self, possible: list[tuple[list[str], list[str]]], names: frozenset[str]
+    ) -> _umbel.Plan:
+        indices = {sys.intern(name): index for index, name in enumerate(names)}
 
-def _plan(possible: list[tuple[list[str], list[str]]], names: frozenset[str]) -> _umbel.Plan:
-    def kept(own: list[str]) -> list[str]:
-        return [name for name in own if name in names]
+        def kept(own: list[str]) -> list[int]:
+            return [indices[name] for name in own if name in names]
 
-    return _umbel.Plan([(kept(entering), kept(leaving)) for entering, leaving in possible])
+        of_classes = [(kept(entering), kept(leaving)) for entering, leaving in possible]
+        if not names.isdisjoint(_OF_TOKENS):
+            return _umbel.Plan(list(indices), of_classes, [(True, True)] * len(self._parents))
+        wanted = {kind for kind, own in zip(self._kinds, of_classes[2:]) if any(own)}
+        pending, above = list(wanted), set[int]()
+        while pending:
+            found = self._parents[pending.pop()] - above
+            above |= found
+            pending += found
+        kinds = range(len(self._parents))
+        return _umbel.Plan(
+            list(indices), of_classes, [(kind in wanted, kind in above) for kind in kinds]
+        )

@@ -9,6 +9,13 @@ TerminalNodeImpl = TerminalNode
 ErrorNodeImpl = ErrorNode
 CommonToken = Token
 
+
+class Trees:
+    @staticmethod
+    def toStringTree(t: object, ruleNames: object = None, recog: object = None) -> str:
+        return t.toStringTree() if isinstance(t, ParseTree) else str(t)
+
+
 __all__ = [
     "CommonToken",
     "CommonTokenStream",
@@ -25,4 +32,5 @@ __all__ = [
     "TerminalNode",
     "TerminalNodeImpl",
     "Token",
+    "Trees",
 ]

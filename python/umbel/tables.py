@@ -18,7 +18,11 @@ class Check:
 
     def __call__(self, table: pa.Table) -> pa.Table:
         verdicts = pa.table(self.parser.check_batch(table[self.column]))
-        return _beside(table, verdicts) if self.keep_invalid else table.filter(verdicts["ok"])
+        return (
+            _beside(table, verdicts)
+            if self.keep_invalid
+            else _without_views(table).filter(verdicts["ok"])
+        )
 
 
 @dataclass(frozen=True)
@@ -39,8 +43,15 @@ class Extract:
         found = pa.table(self.parser.query_batch(self.query, table[self.column]))
         if not self.keep_invalid:
             found = found.filter(found["error"].is_null()).drop_columns("error")
+        keep = [self.keep] if isinstance(self.keep, str) else self.keep
         own = found.drop_columns("row")
-        return _beside(table.select(self.keep).take(found["row"]), own) if self.keep else own
+        return _beside(_without_views(table.select(keep)).take(found["row"]), own) if keep else own
+
+
+def _without_views(table: pa.Table) -> pa.Table:
+    """pyarrow cannot pick rows from the view types, which Polars gives it."""
+    plain = {pa.string_view(): pa.large_string(), pa.binary_view(): pa.large_binary()}
+    return table.cast(pa.schema(it.with_type(plain.get(it.type, it.type)) for it in table.schema))
 
 
 def _beside(left: pa.Table, right: pa.Table) -> pa.Table:

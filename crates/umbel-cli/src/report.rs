@@ -10,6 +10,8 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use umbel::{Conflict, Escape, Fork, Position};
 
+const MAX_LISTED: usize = 12;
+
 pub fn examine(common: &Common, console: &mut Console) -> Result<(), Stop> {
     let common =
         Common { grammar: [&common.grammar[..], &common.paths].concat(), ..common.clone() };
@@ -21,6 +23,13 @@ pub fn examine(common: &Common, console: &mut Console) -> Result<(), Stop> {
     }
     let report = Parsers::new(&common)?.get(common.language)?.grammar().report()?;
     let out = &mut console.out;
+    if let Some(start) = &report.start {
+        write_line(
+            &format!("start rule    {start}; --start names another"),
+            Escape::Controls,
+            out,
+        )?;
+    }
     for (name, count) in report.sizes.iter().chain([&("conflicts", report.conflicts.len())]) {
         writeln!(out, "{name:<14}{count:>9}")?;
     }
@@ -35,13 +44,11 @@ pub fn examine(common: &Common, console: &mut Console) -> Result<(), Stop> {
 
 fn lines_of(conflict: &Conflict) -> Vec<String> {
     let verdict = if conflict.is_ambiguity() { "ambiguity" } else { "conflict" };
+    let (listed, rest) = conflict.tokens.split_at(conflict.tokens.len().min(MAX_LISTED));
+    let more = if rest.is_empty() { String::new() } else { format!(" and {} more", rest.len()) };
     let mut lines = vec![
         String::new(),
-        format!(
-            "{verdict} in {}, before {}",
-            conflict.rules.join(" and "),
-            conflict.tokens.join(" ")
-        ),
+        format!("{verdict} in {}, before {}{more}", conflict.rules.join(" and "), listed.join(" ")),
     ];
     for (index, choice) in conflict.choices.iter().enumerate() {
         lines.push(format!("  {choice}"));

@@ -23,6 +23,8 @@ pub struct Grammar {
     pub tokens: Vec<TokenKind>,
     /// Those that ANTLR numbers from 1 on, in that order.
     pub numbered_tokens: Vec<TokenId>,
+    /// The names of the channels from number 2 on.
+    pub channels: Vec<String>,
     /// Lexer rules, the one that wins a tie first.
     pub lexer_rules: Vec<LexerRule>,
     /// The lexer's modes, which Flex calls start conditions. It starts in the first. Each has the

@@ -5,10 +5,9 @@ use crate::node::Node;
 use pyo3::exceptions::PyTypeError;
 use pyo3::gc::{PyTraverseError, PyVisit};
 use pyo3::prelude::*;
-use pyo3::types::{PyDict, PyType, PyWeakrefReference};
+use pyo3::types::{PyDict, PyType};
 use rustc_hash::FxHashMap;
 use std::cell::Cell;
-use std::sync::{Mutex, MutexGuard, PoisonError};
 
 /// The class of a node that recovery has skipped or supplied. That of other tokens comes next.
 pub const ERROR_CLASS: usize = 0;
@@ -34,7 +33,7 @@ impl Classes {
         let kinds: Vec<_> = grammar.kinds().collect();
         let (names, all, of_kinds) = py
             .import("umbel._classes")?
-            .call_method1("generate", (kinds, tokens, nodes))?
+            .call_method1("generate", (kinds, tokens, nodes, outline.channels))?
             .extract()?;
         Ok(Self { names, all, of_kinds })
     }
@@ -47,32 +46,6 @@ impl Classes {
             true => *own,
             false => *node.label().and_then(|it| labels.get(it)).unwrap_or(own),
         }
-    }
-}
-
-/// What makes a tree's contexts seem to last, though they are made on demand.
-#[derive(Default)]
-pub struct Known {
-    /// A node has one context at a time, so that `is` works. It is locked only under the GIL.
-    live: Mutex<Live>,
-    /// The attributes that users have set on contexts, and the token stream.
-    shared: std::sync::OnceLock<Py<PyDict>>,
-}
-
-#[derive(Default)]
-struct Live {
-    contexts: FxHashMap<umbel::Node<'static>, Py<PyWeakrefReference>>,
-    /// The size at which dead ones are dropped.
-    limit: usize,
-}
-
-impl Known {
-    fn lock(&self) -> MutexGuard<'_, Live> {
-        self.live.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    pub fn traverse(&self, visit: &PyVisit) -> Result<(), PyTraverseError> {
-        visit.call(self.shared.get())
     }
 }
 
@@ -94,9 +67,8 @@ impl Context {
         node: umbel::Node<'static>,
     ) -> PyResult<Bound<'py, Self>> {
         let tree = other.tree.get();
-        let live = tree.contexts.lock().contexts.get(&node).and_then(|it| it.bind(py).upgrade());
-        if let Some(context) = live {
-            return Ok(context.cast_into()?);
+        if let Some(context) = tree.contexts.find(py, node) {
+            return Ok(context);
         }
         let classes = tree.parser.get().classes(py)?;
         let is_skipped = node.is_token()
@@ -106,13 +78,8 @@ impl Context {
         let context = classes.all[if is_skipped { ERROR_CLASS } else { classes.index_of(node) }]
             .bind(py)
             .call0()?;
-        let (reference, mut live) = (PyWeakrefReference::new(&context)?, tree.contexts.lock());
-        if live.contexts.len() >= live.limit {
-            live.contexts.retain(|_, it| it.bind(py).upgrade().is_some());
-            live.limit = 2 * live.contexts.len() + 100;
-        }
-        live.contexts.insert(node, reference.unbind());
-        Ok(context.cast_into()?)
+        let context = context.cast_into()?;
+        tree.contexts.add(&context).map(|()| context)
     }
 
     fn wrap<'py>(&self, py: Python<'py>, node: Option<umbel::Node<'static>>) -> Found<'py> {

@@ -5,6 +5,7 @@ mod column;
 mod context;
 mod engine;
 mod errors;
+mod known;
 mod mlir;
 mod node;
 mod parser;

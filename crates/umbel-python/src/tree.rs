@@ -1,7 +1,8 @@
 //! `umbel.Tree`.
 
-use crate::context::{Context, Known};
+use crate::context::Context;
 use crate::errors::{parse_error, raise};
+use crate::known::Known;
 use crate::node::{Match, Node, Nodes};
 use crate::parser::Parser;
 use crate::source::Source;
@@ -158,6 +159,6 @@ impl Tree {
     }
 
     fn __traverse__(&self, visit: PyVisit) -> Result<(), PyTraverseError> {
-        self.contexts.traverse(&visit)
+        visit.call(self.contexts.shared.get())
     }
 }

@@ -1,20 +1,23 @@
 //! Walks a tree, and calls Python only for the nodes that have a handler.
 
-use crate::context::{Classes, Context, ERROR_CLASS};
+use crate::context::{Context, ERROR_CLASS};
 use pyo3::prelude::*;
 use pyo3::types::PyString;
+use std::cell::OnceCell;
 
 const NODES_BETWEEN_SIGNALS: usize = 1 << 20;
 
-type Names = Vec<Py<PyString>>;
+/// Indices into the names of a plan.
+type Names = Vec<usize>;
 
 /// The methods to call for each class of one grammar.
 #[pyclass(frozen, module = "umbel._umbel")]
 pub struct Plan {
+    names: Vec<Py<PyString>>,
     /// Those on entering a node, and those on leaving it.
     of_classes: Vec<(Names, Names)>,
-    /// Whether any class of a kind has one.
-    wants_kind: std::sync::OnceLock<Vec<bool>>,
+    /// For each kind, whether any of its classes has one, and whether a node beneath it can.
+    of_kinds: Vec<(bool, bool)>,
 }
 
 impl Plan {
@@ -30,48 +33,53 @@ impl Plan {
         let handlers = |class: usize| {
             self.of_classes.get(class).filter(|it| !it.0.is_empty() || !it.1.is_empty())
         };
-        let wanted = |classes: &Classes| {
-            classes
-                .of_kinds
-                .iter()
-                .map(|(own, labels)| labels.values().chain([own]).any(|&it| handlers(it).is_some()))
-                .collect()
-        };
-        let (wants_kind, mut walk, mut n_nodes) =
-            (self.wants_kind.get_or_init(|| wanted(classes)), root.node.walk(), 0);
-        while let Some(node) = walk.next() {
-            let found = match has_errors {
-                true if node.is_error() => None,
-                true if node.is_missing() || node.parent().is_some_and(|it| it.is_error()) => {
-                    handlers(ERROR_CLASS)
+        let (mut walk, mut n_nodes) = (root.node.walk(), 0);
+        root.tree.get().contexts.walking(py, || {
+            while let Some(node) = walk.next() {
+                let (is_wanted, leads_on) =
+                    self.of_kinds.get(usize::from(node.kind_id())).copied().unwrap_or_default();
+                let found = match has_errors {
+                    true if node.is_error() => None,
+                    true if node.is_missing() || node.parent().is_some_and(|it| it.is_error()) => {
+                        handlers(ERROR_CLASS)
+                    }
+                    _ if is_wanted => handlers(classes.index_of(node)),
+                    _ => None,
+                };
+                if !visit(node, walk.depth(), found)? || !leads_on {
+                    walk.skip_children();
                 }
-                _ if wants_kind.get(usize::from(node.kind_id())) == Some(&true) => {
-                    handlers(classes.index_of(node))
+                n_nodes += 1;
+                if n_nodes % NODES_BETWEEN_SIGNALS == 0 {
+                    py.check_signals()?;
                 }
-                _ => None,
-            };
-            if !visit(node, walk.depth(), found)? {
-                walk.skip_children();
             }
-            n_nodes += 1;
-            if n_nodes % NODES_BETWEEN_SIGNALS == 0 {
-                py.check_signals()?;
-            }
-        }
-        Ok(())
+            Ok(())
+        })
     }
 }
 
 #[pymethods]
 impl Plan {
     #[new]
-    fn new(of_classes: Vec<(Names, Names)>) -> Self {
-        Self { of_classes, wants_kind: Default::default() }
+    fn new(
+        names: Vec<Py<PyString>>,
+        of_classes: Vec<(Names, Names)>,
+        of_kinds: Vec<(bool, bool)>,
+    ) -> Self {
+        Self { names, of_classes, of_kinds }
     }
 
     fn walk(&self, root: &Bound<Context>, listener: &Bound<PyAny>) -> PyResult<()> {
+        // Each is bound when it is first needed.
+        let methods = vec![OnceCell::new(); self.names.len()];
         let call = |names: &Names, context: &Bound<Context>| {
-            names.iter().try_for_each(|name| listener.call_method1(name, (context,)).map(drop))
+            names.iter().try_for_each(|&index| {
+                if methods[index].get().is_none() {
+                    _ = methods[index].set(listener.getattr(&self.names[index])?);
+                }
+                methods[index].get().iter().try_for_each(|it| it.call1((context,)).map(drop))
+            })
         };
         let mut open: Vec<(usize, &Names, Bound<Context>)> = Vec::new();
         self.drive(root, |node, depth, handlers| {
@@ -96,7 +104,8 @@ impl Plan {
     ) -> PyResult<Option<Bound<'py, PyAny>>> {
         let mut result = None;
         self.drive(root, |node, depth, handlers| {
-            let name = handlers.and_then(|it| it.0.first()).filter(|_| depth > 0);
+            let name =
+                handlers.and_then(|it| Some(&self.names[*it.0.first()?])).filter(|_| depth > 0);
             result = name
                 .map(|name| {
                     visitor.call_method1(name, (Context::of(root.py(), &root.get().0, node)?,))

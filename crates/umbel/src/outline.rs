@@ -19,6 +19,8 @@ pub struct Outline {
     pub tokens: Vec<TokenOutline>,
     /// Each rule in order, followed by the labels of its alternatives.
     pub nodes: Vec<NodeOutline>,
+    /// The names of the channels from number 2 on.
+    pub channels: Vec<String>,
 }
 
 /// One kind of token.
@@ -50,7 +52,11 @@ pub struct NodeOutline {
 impl Grammar {
     /// Lists its tokens and rules.
     pub fn outline(&self) -> Result<Outline, Error> {
-        self.with_model(|model, _| Outline { tokens: tokens(model), nodes: nodes(model) })
+        self.with_model(|model, _| Outline {
+            tokens: tokens(model),
+            nodes: nodes(model),
+            channels: model.channels.clone(),
+        })
     }
 
     /// The path and the text of each file that it was read from, for [`Loader::load_texts`](crate::Loader::load_texts).

@@ -29,6 +29,7 @@ pub(crate) fn read(sources: Vec<Arc<Source>>, options: &Options) -> Result<Gramm
         let start = (!rules.is_empty()).then_some(crate::RuleId(0));
         return Ok(Grammar {
             numbered_tokens: vocabulary.in_order().collect(),
+            channels: merged.declarations.channels.iter().map(|it| it.text().into()).collect(),
             tokens: vocabulary.into_tokens(),
             lexer_rules,
             modes: vec![None; n_modes],

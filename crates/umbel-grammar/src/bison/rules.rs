@@ -180,6 +180,7 @@ impl Reader {
             bison,
             hooks: None,
             numbered_tokens: Vec::new(),
+            channels: Vec::new(),
             sources: Vec::new(),
         };
         if problems.is_empty() { Ok(grammar) } else { Err(problems) }

@@ -15,6 +15,7 @@ const MAX_INPUTS: usize = 1 << 17;
 const MAX_BYTES: u64 = 16 << 20;
 /// Up to this length the chart costs less than finding out whether GLR would be faster.
 const SHORT_TOKENS: usize = 40;
+const CHART_WORK_PER_STEP: u64 = 100_000;
 /// The number of short texts that one core counts together.
 const TEXTS_PER_TASK: usize = 16;
 
@@ -93,6 +94,11 @@ fn start<'a>(parser: &Parser, tokens: Tokens<'a>) -> Progress<'a> {
             Err(Error::Limit(_)) if suits_chart => {}
             result => return Progress::Done(result.map(Counter::total)),
         }
+    }
+    // The chart is cubic, and its numbers grow with the text too.
+    let n_steps = (terminals.len() as u64).saturating_pow(4) / CHART_WORK_PER_STEP;
+    if n_steps > parser.job(Goal::Counts).step_limit(terminals.len()) {
+        return Progress::Done(Err(Error::too_much_work()));
     }
     Progress::Dense(tokens, terminals)
 }

@@ -99,7 +99,11 @@ pub(super) fn blame(
     is_at_end: bool,
 ) -> Option<(usize, &'static str)> {
     const UNCLOSED: &str = "this bracket is not closed";
-    if let (true, 1, Some((_, closes))) = (edit.at < error, edit.n_deleted, line.bracket(edit.at)) {
+    if line.surplus == [0; 3] {
+        return None;
+    } else if let (true, 1, Some((_, closes))) =
+        (edit.at < error, edit.n_deleted, line.bracket(edit.at))
+    {
         return Some((edit.at, if closes { "this bracket closes too early" } else { UNCLOSED }));
     }
     let adds_closer =

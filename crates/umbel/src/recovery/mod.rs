@@ -136,16 +136,17 @@ impl Recovery<'_> {
         checkpoints: [&Checkpoint; 2],
         error: usize,
     ) -> Option<Edit> {
-        let mut best: Option<(usize, Edit)> = None;
+        let mut best: Option<((bool, usize), Edit)> = None;
         for edit in edits {
             let fresh = Checkpoint::default();
             let start = checkpoints.into_iter().find(|it| it.position <= edit.at).unwrap_or(&fresh);
             match self.reach(start, &edit) {
                 Ok(None) => return Some(edit),
-                Ok(Some(next))
-                    if next >= best.as_ref().map_or(error + edit.least_gain, |it| it.0 + 1) =>
-                {
-                    best = Some((next, edit));
+                Ok(Some(next)) if next >= error + edit.least_gain => {
+                    let merit = (self.line.is_balanced_by(&edit, next - error), next);
+                    if best.as_ref().is_none_or(|it| merit > it.0) {
+                        best = Some((merit, edit));
+                    }
                 }
                 _ => {}
             }

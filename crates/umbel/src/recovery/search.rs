@@ -110,6 +110,11 @@ impl<'s> Search<'s> {
                             inserted: Vec::from_iter(inserted),
                             least_gain: LEAST_GAIN,
                         };
+                        let reached = if line.is_balanced_by(&edit, reached - error) {
+                            reached.max(error + HORIZON)
+                        } else {
+                            reached
+                        };
                         found.push((Reverse(reached), rank(line, &edit, error), digest, edit));
                     }
                 }

@@ -101,6 +101,13 @@ impl<'l> TokenLine<'l> {
         std::array::from_fn(|kind| self.surplus[kind] - lost[kind] + gained[kind])
     }
 
+    /// Whether an edit that gets `gain` tokens further mends the file's brackets. It is then likelier to be right
+    /// than one that gets further by swallowing the next error.
+    pub fn is_balanced_by(&self, edit: &Edit, gain: usize) -> bool {
+        const LEAST_GAIN: usize = 8;
+        gain >= LEAST_GAIN && self.surplus != [0; 3] && self.surplus_after(edit) == [0; 3]
+    }
+
     pub fn apply(&mut self, edit: Edit) {
         self.surplus = self.surplus_after(&edit);
         let inserted = edit.inserted.iter().map(|&it| MISSING | u32::from(it));

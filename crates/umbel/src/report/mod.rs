@@ -21,6 +21,8 @@ use crate::{Diagnostic, Error, Grammar};
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct Report {
+    /// The start rule, unless the grammar is only a lexer.
+    pub start: Option<String>,
     /// Each count with its name: tokens, rules, states and the bytes of the tables.
     pub sizes: Vec<(&'static str, usize)>,
     /// The places where one token of lookahead leaves a choice, after precedence.
@@ -33,8 +35,13 @@ impl Grammar {
     /// Examines the grammar.
     pub fn report(&self) -> Result<Report, Error> {
         let (tables, samples) = (self.tables(), samples::shortest_tokens(self.tables()));
-        let (n_tokens, n_rules, warnings) = self.with_model(|model, start| {
-            (model.tokens.len() - 1, model.rules.len(), lint::warnings(model, start, &samples))
+        let (start, n_tokens, n_rules, warnings) = self.with_model(|model, start| {
+            (
+                start.map(|it| model.rules[it].name.clone()),
+                model.tokens.len() - 1,
+                model.rules.len(),
+                lint::warnings(model, start, &samples),
+            )
         })?;
         let sizes = vec![
             ("tokens", n_tokens),
@@ -49,6 +56,6 @@ impl Grammar {
         } else {
             Vec::new()
         };
-        Ok(Report { sizes, conflicts, warnings })
+        Ok(Report { start, sizes, conflicts, warnings })
     }
 }

@@ -65,6 +65,7 @@ fn a_limit_refuses_one_file_and_the_batch_goes_on() {
         bounded.count("n+n+n").is_ok()
             && with("rna", Options::default().max_steps(1000)).check(&bases).is_ok()
     );
+    assert!(matches!(bundled("rna").count(bases.repeat(400)), Err(Error::Limit(_))));
     let refused = Loader::default().max_table_cells(100).load(&["grammars/SysY.g4"]);
     assert!(refused.is_err_and(|error| error.to_string().contains("too large")));
 }

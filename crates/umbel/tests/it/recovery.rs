@@ -112,3 +112,16 @@ fn endless_errors_end_with_a_last_message() {
     assert!(messages(&tree)[1000].contains("too many errors"));
     assert_eq!(tree.root().span(), 0..text.len());
 }
+
+#[test]
+fn a_repair_does_not_swallow_the_next_error() {
+    let text = "\"x\"(%0 : () -> ()\n\"b\"() : () -> ()\n\"b\"() : () -> foo\n\"c\"() : () -> ()\n";
+    let tree = bundled("mlir").recovering().parse(text).unwrap();
+    assert_eq!(tree.errors().iter().map(|it| it.position.line).collect::<Vec<_>>(), [1, 3]);
+}
+
+#[test]
+fn closed_brackets_get_no_blame() {
+    let tree = bundled("json").recovering().parse("[[1,2,],]").unwrap();
+    assert!(tree.errors().iter().all(|it| it.diagnostic.note().is_none()));
+}
