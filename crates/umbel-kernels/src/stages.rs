@@ -21,4 +21,3 @@ macro_rules! kernels {
 }
 
 kernels!(Cut Lex Rejoin Verify Repair ChooseBranches Filter ListTokens Parse Report Place Copy Match Chart);
-
