@@ -136,7 +136,7 @@ public final class Oracle {
 
         ClassLoader classes = null;
         if (!interpret) {
-            String failure = compile(scratch);
+            String failure = compile(scratch, Path.of(files.get(0)).resolveSibling("Java"));
             if (failure != null) return "refused\t" + oneLine(failure);
             classes = new URLClassLoader(new URL[] {scratch.toUri().toURL()});
         }
@@ -167,10 +167,11 @@ public final class Oracle {
         return "loaded\t" + (references > 0);
     }
 
-    /** Returns javac's complaint, or null. */
-    private static String compile(Path scratch) throws Exception {
+    /** Returns javac's complaint, or null. A grammar's base classes are looked for in `bases`. */
+    private static String compile(Path scratch, Path bases) throws Exception {
         List<String> arguments = new ArrayList<>(List.of(
                 "-d", scratch.toString(), "-cp", System.getProperty("java.class.path"),
+                "-sourcepath", bases.toString(),
                 "-encoding", "UTF-8", "-g:none", "-proc:none", "-nowarn", "-Xmaxerrs", "1"));
         try (Stream<Path> paths = Files.list(scratch)) {
             paths.map(Path::toString).filter(it -> it.endsWith(".java")).forEach(arguments::add);

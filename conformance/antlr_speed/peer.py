@@ -81,7 +81,7 @@ class Peer:
         options = ["-no-listener", "-encoding", "UTF-8", "-Xexact-output-dir"]
         for grammar in grammars.roots:
             run(["java", "-jar", self._jar, *options, "-o", partial, grammar.resolve()])
-        sources = [_SOURCE, *partial.glob("*.java")]
+        sources = [_SOURCE, *partial.glob("*.java"), *grammars.main.parent.glob("Java/*.java")]
         run(["javac", "-encoding", "UTF-8", "-cp", self._jar, "-d", partial, *sources])
         partial.rename(self._classes)
 

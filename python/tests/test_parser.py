@@ -140,6 +140,23 @@ def test_ctrl_c_ends_a_long_call_and_the_parser_goes_on():
     assert parser.count("au") == 2
 
 
+def test_a_filter_and_a_predicate_in_python(tmp_path):
+    rules = "s : ({isLong()}? long | W | END)* EOF ; long : W ; W : [a-zé]+ ; S : ' ' -> skip ;"
+    (tmp_path / "G.g4").write_text("grammar G; tokens { END } " + rules, encoding="utf-8")
+    (tmp_path / "G.hooks.toml").write_text('predicates."isLong()" = { callback = true }')
+    parser = umbel.Parser.from_grammar(tmp_path / "G.g4")
+    tree = parser.parse_with(
+        "é bcd x",
+        filter=lambda tokens: [*tokens[:2], tokens[2].with_kind("END")],
+        predicate=lambda code, tokens, at: code == "isLong()" and len(tokens[at].text) > 1,
+    )
+    assert (str(tree), next(tree.nodes("END")).start) == ("(s é (long bcd) x <EOF>)", 6)
+    with pytest.raises(ZeroDivisionError):
+        parser.parse_with("a", predicate=lambda *_: 1 / 0)
+    with pytest.raises(umbel.GrammarError, match="callbacks"):
+        parser.parse("a")
+
+
 def test_the_command_is_inside():
     command = [sys.executable, "-m", "umbel", "count", "-l", "rna", "-"]
     assert subprocess.run(command, input=b"au", capture_output=True, check=True).stdout == b"2\n"

@@ -1,4 +1,4 @@
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from os import PathLike
 from typing import Any, Literal, Protocol, TypeAlias, TypedDict, final
 
@@ -36,6 +36,13 @@ class Parser:
     @staticmethod
     def from_language(name: str, **settings: Unpack[_Settings]) -> Parser: ...
     def parse(self, text: _Text, *, recover: bool = False) -> Tree: ...
+    def parse_with(
+        self,
+        text: _Text,
+        *,
+        filter: Callable[[list[Token]], Iterable[Token]] | None = None,
+        predicate: Callable[[str, Sequence[Token], int], object] | None = None,
+    ) -> Tree: ...
     def lex(self, text: _Text, *, all: bool = False, recover: bool = False) -> list[Token]: ...
     def count(self, text: _Text) -> int | float: ...
     def query(self, query: str, text: _Text | Tree) -> list[Match]: ...
@@ -99,6 +106,7 @@ class Node:
 
 @final
 class Token:
+    def with_kind(self, kind: str, *, empty: bool = False) -> Token: ...
     @property
     def kind(self) -> str: ...
     @property

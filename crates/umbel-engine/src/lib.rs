@@ -36,6 +36,7 @@ pub use batch::{Batch, Counters, Ending, Outcome, Part, Piece, Plan, Tally, Tie}
 pub use chart::{Chart, PRIME_LIMIT};
 pub use entry::Entry;
 pub use glr::{Boundary, Level, Observer, Step, Stretch, explore_all};
+pub use hooks::classify;
 pub use lex::{BOM, Scanner, Spread, Thread};
 pub use parse::{Frame, Memo, parse_given};
 pub use stage::{Share, Stage};

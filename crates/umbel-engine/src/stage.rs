@@ -9,6 +9,8 @@ pub enum Stage {
     Cut,
     /// For each piece, lex from the guess.
     Lex,
+    /// In its place, for a lexer with a state: for each piece, lex its whole file.
+    LexInOrder,
     /// For each piece, find the next piece whose guess agrees.
     Rejoin,
     /// For each piece, one round of following those agreements from the start of the part.
@@ -19,6 +21,8 @@ pub enum Stage {
     ChooseBranches,
     /// For each piece, apply the other hooks.
     Filter,
+    /// For each part, answer the parser's predicates.
+    Classify,
     /// For each part, make its tokens the result, in place of parsing.
     ListTokens,
     /// For each group of pieces, parse: from guesses in round zero, and after that by stitching
@@ -69,14 +73,16 @@ impl Share {
 
 impl Stage {
     /// Every stage, in the order of a batch.
-    pub const ALL: [Self; 14] = [
+    pub const ALL: [Self; 16] = [
         Self::Cut,
         Self::Lex,
+        Self::LexInOrder,
         Self::Rejoin,
         Self::Verify,
         Self::Repair,
         Self::ChooseBranches,
         Self::Filter,
+        Self::Classify,
         Self::ListTokens,
         Self::Parse,
         Self::Report,
@@ -102,6 +108,8 @@ impl Stage {
         match self {
             Self::Cut => pieces.for_each(|piece| lex::cut(batch, piece)),
             Self::Lex => lex::lex_pieces(batch, pieces),
+            Self::LexInOrder => pieces.for_each(|piece| lex::lex_in_order(batch, piece)),
+            Self::Classify => parts.for_each(|part| hooks::classify_part(batch, part)),
             Self::Rejoin => pieces.for_each(|piece| lex::rejoin(batch, piece)),
             Self::Verify => pieces.for_each(|piece| lex::verify(batch, piece, round)),
             Self::Repair => pieces.for_each(|piece| lex::repair(batch, piece)),

@@ -15,7 +15,10 @@ mod model;
 mod scanner;
 mod source;
 
-pub use hooks::{Ascii, Delimiter, Hooks, MAX_HOOK_TEXT, MAX_SPLIT, Retyping, TokenRole, WordRole};
+pub use hooks::{
+    Ascii, Code, Deed, Delimiter, Hooks, MAX_HOOK_TEXT, MAX_SPLIT, Question, Retyping, TokenRole,
+    Way, WordRole,
+};
 pub use model::{
     Alternative, Associativity, Bison, CharAtom, Effect, Element, Grammar, LexerAlternative,
     LexerRule, Pattern, Precedence, Quantifier, Ranking, Rule, RuleAtom, RuleId, TokenId,
@@ -23,6 +26,7 @@ pub use model::{
 };
 pub use source::{Problem, Source, Span};
 
+use hooks::HooksFile;
 use std::sync::Arc;
 
 /// How to read a grammar.
@@ -38,25 +42,21 @@ pub struct Options {
 ///
 /// A file is a Bison grammar if its extension is `.y` or the like, a Flex file if it is `.l` or
 /// the like, a hooks file if it is `.toml`, and else an ANTLR grammar. With no hooks file given, the one
-/// for `Name.g4` is `Name.hooks.toml` beside it.
+/// for `Name.g4` is `Name.hooks.toml` beside it, or else the bundled one for its `superClass`.
 /// Imports and `tokenVocab` are looked up among `sources` first, and then on disk beside the
 /// file that names them.
 pub fn read(sources: Vec<Source>, options: &Options) -> Result<Grammar, Vec<Problem>> {
     let (mut hooks, sources): (Vec<_>, Vec<_>) =
         sources.into_iter().partition(|it| has_extension(it, &["toml"]));
-    let mut grammar = read_rules(sources, options)?;
-    let beside =
-        grammar.rules.first().map(|rule| rule.span.source.path.with_extension("hooks.toml"));
-    if let Some(path) = beside.filter(|path| hooks.is_empty() && path.exists()) {
-        hooks.push(Source::read(&path, encoding_rs::UTF_8).map_err(|problem| vec![problem])?);
+    if hooks.len() > 1 {
+        return Err(vec![Problem::new("a grammar takes one hooks file")]);
     }
-    match (hooks.pop(), hooks.is_empty()) {
-        (None, _) => Ok(grammar),
-        (Some(source), true) => {
-            hooks::read(&mut grammar, Arc::new(source)).map(|()| grammar).map_err(|it| vec![it])
-        }
-        (Some(_), false) => Err(vec![Problem::new("a grammar takes one hooks file")]),
+    let mut hooks = hooks.pop().map(HooksFile::parse).transpose().map_err(|it| vec![it])?;
+    let mut grammar = read_rules(sources, options, &mut hooks)?;
+    if let (None, Some(rule)) = (&hooks, grammar.rules.first()) {
+        hooks = HooksFile::beside(&rule.span.source).map_err(|it| vec![it])?;
     }
+    hooks.map_or(Ok(()), |it| it.apply(&mut grammar)).map(|()| grammar).map_err(|it| vec![it])
 }
 
 fn has_extension(source: &Source, known: &[&str]) -> bool {
@@ -66,7 +66,11 @@ fn has_extension(source: &Source, known: &[&str]) -> bool {
         .is_some_and(|found| known.iter().any(|known| found.eq_ignore_ascii_case(known)))
 }
 
-fn read_rules(sources: Vec<Source>, options: &Options) -> Result<Grammar, Vec<Problem>> {
+fn read_rules(
+    sources: Vec<Source>,
+    options: &Options,
+    hooks: &mut Option<HooksFile>,
+) -> Result<Grammar, Vec<Problem>> {
     let (mut parsers, mut lexers, mut others) = (Vec::new(), Vec::new(), Vec::new());
     for source in sources {
         let is_bison = has_extension(&source, &["y", "yy", "ypp", "yxx", "yacc"]);
@@ -82,17 +86,21 @@ fn read_rules(sources: Vec<Source>, options: &Options) -> Result<Grammar, Vec<Pr
     }
     let refuse = |message: &str| Err(vec![Problem::new(message)]);
     match (&parsers[..], &lexers[..], others.is_empty()) {
-        ([], [], _) => antlr::read(others, options),
+        ([], [], _) => antlr::read(others, options, Some(hooks)),
         ([parser], [], true) => bison::read(parser.clone(), bison::Lexer::Literals, options),
         ([parser], [lexer], true) => {
             bison::read(parser.clone(), bison::Lexer::Flex(lexer.clone()), options)
         }
-        ([parser], [], false) => match antlr::read(others, &Options { start: None, ..*options })? {
-            lexer if lexer.rules.is_empty() => {
-                bison::read(parser.clone(), bison::Lexer::Antlr(lexer.into()), options)
+        ([parser], [], false) => {
+            match antlr::read(others, &Options { start: None, ..*options }, None)? {
+                lexer if lexer.rules.is_empty() => {
+                    bison::read(parser.clone(), bison::Lexer::Antlr(lexer.into()), options)
+                }
+                _ => refuse(
+                    "a Bison grammar can be joined only by a lexer, not by more parser rules",
+                ),
             }
-            _ => refuse("a Bison grammar can be joined only by a lexer, not by more parser rules"),
-        },
+        }
         ([], [_], true) => refuse("a Flex file needs the Bison grammar that declares its tokens"),
         ([_, _, ..], ..) => refuse("only one Bison grammar can be used at a time"),
         _ => refuse("a Bison grammar takes one lexer: a Flex file, or an ANTLR lexer grammar"),

@@ -1,6 +1,6 @@
 //! The grammar model that every reader produces.
 
-use crate::{Hooks, Source, Span};
+use crate::{Code, Deed, Hooks, Source, Span, Way};
 use std::sync::Arc;
 
 /// An index into [`Grammar::tokens`].
@@ -38,6 +38,8 @@ pub struct Grammar {
     pub bison: Option<Bison>,
     /// What its hooks file says, if it has one.
     pub hooks: Option<Hooks>,
+    /// What stands for its target code.
+    pub code: Code,
     /// Every file that it was read from.
     pub sources: Vec<Arc<Source>>,
 }
@@ -89,7 +91,7 @@ pub struct Ranking {
 }
 
 /// A kind of token.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct TokenKind {
     /// Its name, or its quoted literal where it has none.
     pub name: String,
@@ -139,6 +141,8 @@ pub enum CharAtom {
     Rule(usize),
     /// The end of the input.
     Eof,
+    /// Nothing, if a predicate holds.
+    Test(Way),
 }
 
 /// A lexer rule or fragment.
@@ -188,6 +192,8 @@ pub enum Effect {
     NoteLineStart,
     /// The match goes on to its closing delimiter, as this item of the hooks says.
     Delimit(u16),
+    /// Changes the state that predicates see, if this one holds.
+    Act(Deed, Way),
     /// The match makes no token, and the next one starts where it did.
     More,
     /// Before `More`: sets the channel of the token that comes of it.
@@ -221,6 +227,8 @@ pub enum RuleAtom {
     Tokens(Vec<TokenId>),
     /// Another rule.
     Rule(RuleId),
+    /// Nothing, before the tokens of this one of [`Code::guards`].
+    Guard(usize),
 }
 
 /// A parser rule.

@@ -1,6 +1,7 @@
 //! The native part of the Python package. It holds no parsing logic, and `_umbel.pyi` documents it.
 
 mod batch;
+mod callbacks;
 mod column;
 mod context;
 mod engine;

@@ -205,27 +205,54 @@ impl Nodes {
 }
 
 /// One token of `Parser.lex`.
-#[pyclass(frozen, eq, hash, get_all, module = "umbel")]
+#[pyclass(frozen, eq, hash, module = "umbel")]
 #[derive(PartialEq, Hash)]
 pub struct Token {
-    kind: String,
+    #[pyo3(get)]
+    pub kind: String,
+    #[pyo3(get)]
     text: String,
+    #[pyo3(get)]
     start: usize,
+    #[pyo3(get)]
     end: usize,
+    #[pyo3(get)]
     line: u32,
+    #[pyo3(get)]
     column: u32,
+    /// As the library counts.
+    pub span: std::ops::Range<usize>,
 }
 
 impl Token {
     pub fn new(token: &umbel::Token, offsets: &Offsets) -> Self {
         let ((start, end), umbel::Position { line, column }) =
             (offsets.span(token.span.clone()), token.position);
-        Self { kind: token.kind.into(), text: token.text().into(), start, end, line, column }
+        Self {
+            kind: token.kind.into(),
+            text: token.text().into(),
+            start,
+            end,
+            line,
+            column,
+            span: token.span.clone(),
+        }
     }
 }
 
 #[pymethods]
 impl Token {
+    /// The same token with another kind, for a filter. With `empty`, one with no text, at its start.
+    #[pyo3(signature = (kind, *, empty = false))]
+    fn with_kind(&self, kind: String, empty: bool) -> Self {
+        let (text, end, span) = if empty {
+            (String::new(), self.start, self.span.start..self.span.start)
+        } else {
+            (self.text.clone(), self.end, self.span.clone())
+        };
+        Self { kind, text, end, span, ..*self }
+    }
+
     fn __repr__(&self, py: Python) -> PyResult<String> {
         Ok(format!("<{} at {}:{} {}>", self.kind, self.line, self.column, quoted(py, &self.text)?))
     }

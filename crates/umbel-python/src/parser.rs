@@ -1,6 +1,7 @@
 //! `umbel.Parser`.
 
 use crate::batch;
+use crate::callbacks::Callbacks;
 use crate::context::Classes;
 use crate::engine::{Engine, LONG};
 use crate::errors::raise;
@@ -172,6 +173,33 @@ impl Parser {
             if recover { parser.recovering().parse(bytes) } else { parser.parse(bytes) }
         };
         let tree = this.get().run(this.py(), &source, source.bytes.len(), parse)?;
+        Ok(Tree::new(tree, source, this.clone().unbind()))
+    }
+
+    /// The tree of a text, with a token filter or predicates in Python.
+    #[pyo3(signature = (text, *, filter = None, predicate = None))]
+    fn parse_with(
+        this: &Bound<Self>,
+        text: &Bound<PyAny>,
+        filter: Option<Py<PyAny>>,
+        predicate: Option<Py<PyAny>>,
+    ) -> PyResult<Tree> {
+        let (source, engine) = (Source::new(text)?, &this.get().engine);
+        let mut callbacks = Callbacks {
+            source: source.clone(),
+            grammar: engine.grammar.clone(),
+            filter,
+            predicate,
+            tokens: None,
+            exception: None,
+        };
+        // The callbacks stay on the caller's thread.
+        let (tree, exception) = engine.run(this.py(), LONG - 1, move |parser| {
+            (parser.parse_with(callbacks.source.bytes, &mut callbacks), callbacks.exception)
+        })?;
+        let tree = exception
+            .map_or(Ok(tree), Err)?
+            .map_err(|it| raise(this.py(), it, Some(&source.offsets)))?;
         Ok(Tree::new(tree, source, this.clone().unbind()))
     }
 

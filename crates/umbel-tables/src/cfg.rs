@@ -60,6 +60,8 @@ pub(crate) struct Nonterminal {
     /// The rule that it is shown as; `None` if it is hidden.
     pub rule: Option<RuleId>,
     pub productions: Vec<usize>,
+    /// For a predicate, which is empty: the terminals before which it holds.
+    pub guard: Option<FixedBitSet>,
 }
 
 /// Every production can derive some text.

@@ -7,7 +7,7 @@ use crate::cfg::Cfg;
 use crate::lexer::Lexer;
 use crate::{Purpose, terminal_of, too_large};
 use umbel_engine::tables::{CodeInfo, EOF, Symbol, UNMATCHED};
-use umbel_grammar::{CharAtom, Effect, Hooks, Pattern, Problem, Quantifier};
+use umbel_grammar::{CharAtom, Effect, Grammar, Pattern, Problem, Quantifier};
 
 /// Leaves room for the lexer to add any length to any code.
 const MAX_CODES: usize = (1 << 16) - 258;
@@ -31,7 +31,7 @@ type Lengths = (usize, usize);
 impl Codes {
     pub fn new(
         lexer: &Lexer,
-        hooks: Option<&Hooks>,
+        grammar: &Grammar,
         cfg: &Cfg,
         purpose: Purpose,
     ) -> Result<Self, Problem> {
@@ -56,10 +56,16 @@ impl Codes {
             let known = &mut lengths[terminal_of(token)];
             *known = Some((0, known.map_or(0, |(_, greatest)| greatest)));
         }
-        if let Some(hooks) = hooks {
+        if let Some(hooks) = &grammar.hooks {
             for token in hooks.made_tokens().chain(hooks.retypings.iter().map(|it| it.token)) {
                 lengths[terminal_of(token)] = Some((0, usize::MAX));
             }
+        }
+        for token in grammar.code.indentation.iter().flat_map(|it| it.0) {
+            lengths[terminal_of(token)] = Some((0, usize::MAX));
+        }
+        for &(variant, token) in &grammar.code.variants {
+            lengths[terminal_of(variant)] = lengths[terminal_of(token)];
         }
         if purpose != Purpose::OneTree {
             lengths[usize::from(UNMATCHED)..].fill(Some((0, usize::MAX)));
@@ -146,7 +152,7 @@ fn lengths_of(
     of_rules: &mut [Option<Lengths>],
 ) -> Lengths {
     match pattern {
-        Pattern::Atom(CharAtom::Eof) => (0, 0),
+        Pattern::Atom(CharAtom::Eof | CharAtom::Test(_)) => (0, 0),
         // A stray byte counts as a character, so one byte is always possible.
         Pattern::Atom(CharAtom::Chars(ranges)) => {
             (1, ranges.last().map_or(1, |range| range.1.len_utf8()))

@@ -15,6 +15,7 @@ pub(crate) struct Labels<'a> {
     pub kinds: Vec<u16>,
     /// They follow the rules in the tables' names.
     pub names: IndexSet<&'a str>,
+    code: Option<&'a umbel_grammar::Code>,
     n_terminals: usize,
     first_name: usize,
 }
@@ -30,6 +31,7 @@ fn has_label(pattern: &Pattern<Element>) -> bool {
 impl<'a> Labels<'a> {
     pub fn new(grammar: &'a Grammar, n_terminals: usize) -> Self {
         let mut this = Self {
+            code: Some(&grammar.code),
             n_terminals,
             first_name: n_terminals + grammar.rules.len() + 1,
             ..Self::default()
@@ -86,12 +88,19 @@ impl<'a> Labels<'a> {
     /// The node that matches `pattern` and goes on to `next`.
     fn build(&mut self, pattern: &'a Pattern<Element>, next: u32) -> u32 {
         match pattern {
+            Pattern::Atom(Element { atom: RuleAtom::Guard(_), .. }) => next,
             Pattern::Atom(Element { atom, label, .. }) => {
                 let start = self.kinds.len() as u32;
                 match atom {
                     RuleAtom::Rule(rule) => self.kinds.push((self.n_terminals + rule.0) as u16),
+                    RuleAtom::Guard(_) => {}
                     RuleAtom::Tokens(tokens) => {
-                        self.kinds.extend(tokens.iter().map(|&token| terminal_of(token) as u16));
+                        self.kinds.extend(
+                            self.code
+                                .iter()
+                                .flat_map(|it| it.with_variants(tokens))
+                                .map(|token| terminal_of(token) as u16),
+                        );
                     }
                 }
                 let (label, kinds) = (self.name(label), [start, self.kinds.len() as u32]);

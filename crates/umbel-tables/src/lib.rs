@@ -73,7 +73,7 @@ pub fn build(
     let mut cfg = lower::lower(grammar, start.map(RuleId), purpose, max_cells.min(1 << 31))?;
     let lexer_rules = lexer::Lexer::new(grammar);
     let dfa = lexer::Dfa::new(&lexer_rules)?;
-    let codes = Codes::new(&lexer_rules, grammar.hooks.as_ref(), &cfg, purpose)?;
+    let codes = Codes::new(&lexer_rules, grammar, &cfg, purpose)?;
     let lexer = lexer::Rows::new(&lexer_rules, &dfa, &codes)?;
     // Bison resolves conflicts by lookahead, so its grammars must keep the ones that they have.
     let is_antlr_tree = purpose == Purpose::OneTree && !cfg.is_bison;
@@ -85,7 +85,9 @@ pub fn build(
     let parser = parser::build(grammar, purpose, &cfg, &analysis, &units, &codes)?;
     let (productions, templates) = productions(&cfg, &units);
     let mut symbols = symbols(&cfg, &units, &chains, &codes);
-    for &(token, shown) in grammar.hooks.iter().flat_map(|hooks| &hooks.renamings) {
+    for &(token, shown) in
+        grammar.hooks.iter().flat_map(|hooks| &hooks.renamings).chain(&grammar.code.variants)
+    {
         symbols[terminal_of(token)].name = terminal_of(shown) as u16;
     }
     let labels = Labels::new(grammar, cfg.n_terminals);
@@ -94,10 +96,12 @@ pub fn build(
     let hooks = grammar
         .hooks
         .as_ref()
-        .map(|it| HookTables::new(it, &codes, cfg.n_terminals, first_message))
+        .map(|it| HookTables::new(it, &grammar.code, &codes, cfg.n_terminals, first_message))
         .unwrap_or_default();
     // ANTLR's choice of a tree cannot be read off a chart.
-    let has_chart = (purpose == Purpose::EveryStep || cfg.is_bison) && parser.is_plainly_ambiguous;
+    let has_chart = grammar.code.guards.is_empty()
+        && (purpose == Purpose::EveryStep || cfg.is_bison)
+        && parser.is_plainly_ambiguous;
     let chart = has_chart.then(|| chart::ChartTables::new(&cfg)).flatten().unwrap_or_default();
     let has_context = lexer_rules.has_context();
 
@@ -111,7 +115,11 @@ pub fn build(
             lex_width: lexer.width,
             has_context: has_context.into(),
             lex_sink: lexer.sink,
-            slots_per_byte: 1 + u64::from(lexer.has_empty_tokens),
+            slots_per_byte: 1
+                + u64::from(lexer.has_empty_tokens)
+                + u64::from(grammar.code.indentation.is_some()),
+            lexes_in_order: grammar.code.lexes_in_order.into(),
+            classifies: (!grammar.code.classified.is_empty()).into(),
             max_token_len: codes.max_token_len,
             unmatched_tag: codes.tag(umbel_engine::tables::UNMATCHED),
             eof_tag: codes.tag(umbel_engine::tables::EOF),
@@ -138,6 +146,8 @@ pub fn build(
         retypings: hooks.retypings[..].into(),
         delimiters: hooks.delimiters[..].into(),
         directive_words: hooks.words[..].into(),
+        tests: hooks.tests[..].into(),
+        indentation: hooks.indentation[..].into(),
         cells: parser.layout.cells[..].into(),
         patterns: parser.layout.patterns[..].into(),
         action_ids: parser.layout.action_ids[..].into(),

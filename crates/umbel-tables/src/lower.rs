@@ -100,6 +100,7 @@ pub(crate) fn lower(
 
 #[derive(PartialEq, Eq, Hash)]
 enum Helper {
+    Guard(usize),
     Group(Vec<Path>),
     List { items: Vec<Path>, is_greedy: bool },
 }
@@ -225,6 +226,11 @@ impl<'a> Lowering<'a> {
         let nonterminal = self.helpers.get(&helper).copied().unwrap_or_else(|| {
             let nonterminal = self.add_nonterminal(None);
             let paths = match &helper {
+                &Helper::Guard(index) => {
+                    self.cfg.nonterminals[nonterminal.0].guard =
+                        Some(self.set_of(self.grammar.code.guards[index].iter().copied()));
+                    vec![Path::new()]
+                }
                 Helper::Group(paths) => paths.clone(),
                 Helper::List { items, is_greedy } => {
                     let head =
@@ -245,9 +251,10 @@ impl<'a> Lowering<'a> {
                 vec![self.reference(*rule, 0)]
             }
             Pattern::Atom(Element { atom: RuleAtom::Tokens(tokens), .. }) => {
-                let mut set = FixedBitSet::with_capacity(self.cfg.n_terminals);
-                set.extend(tokens.iter().map(|&token| terminal_of(token)));
-                self.tokens(set)
+                self.tokens(self.set_of(self.grammar.code.with_variants(tokens)))
+            }
+            Pattern::Atom(Element { atom: RuleAtom::Guard(index), .. }) => {
+                vec![vec![self.helper(Helper::Guard(*index))]]
             }
             Pattern::Sequence(elements) => self.sequence(elements, vec![Path::new()]),
             Pattern::Choice(alternatives) => {
@@ -269,6 +276,12 @@ impl<'a> Lowering<'a> {
                 paths
             }
         }
+    }
+
+    fn set_of(&self, tokens: impl Iterator<Item = TokenId>) -> FixedBitSet {
+        let mut set = FixedBitSet::with_capacity(self.cfg.n_terminals);
+        set.extend(tokens.map(terminal_of));
+        set
     }
 
     fn tokens(&mut self, mut set: FixedBitSet) -> Vec<Path> {

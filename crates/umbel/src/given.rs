@@ -1,14 +1,16 @@
 //! Parses tokens that come from the caller's own lexer.
 
+use crate::input::Text;
 use crate::pipeline::{Goal, Job};
 use crate::{Error, Grammar, Input, Parser, Tree};
+use std::cell::Cell;
 use std::ops::Range;
 use umbel_engine::tables::{CodeInfo, LONG_TOKEN_END, N_RESERVED_TERMINALS, Symbol};
-use umbel_engine::{Ending, Entry, Frame, Tally, parse_given};
+use umbel_engine::{Ending, Entry, Frame, Tally, classify, parse_given};
 
 /// A kind of token of one grammar.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct TokenKind(Symbol);
+pub struct TokenKind(pub(crate) Symbol);
 
 impl Grammar {
     /// The kind of token with this name, or with this literal in its quotes.
@@ -35,9 +37,19 @@ impl Parser {
         input: impl Into<Input<'a>>,
         tokens: impl IntoIterator<Item = (TokenKind, Range<usize>)>,
     ) -> Result<Tree<'a>, Error> {
+        let text = self.job(Goal::Trees).load(input.into())?;
+        self.parse_listed(text, tokens, |_, _| false)
+    }
+
+    /// `callback` is that of [`classify`].
+    pub(crate) fn parse_listed<'a>(
+        &self,
+        text: Text<'a>,
+        tokens: impl IntoIterator<Item = (TokenKind, Range<usize>)>,
+        callback: impl FnMut(usize, usize) -> bool,
+    ) -> Result<Tree<'a>, Error> {
         let stepwise = self.stepwise()?;
         let (job, tables) = (stepwise.job(Goal::Trees), stepwise.grammar.tables());
-        let text = job.load(input.into())?;
         let mut first_codes = vec![0; tables.shape.n_terminals as usize];
         for (code, info) in
             tables.codes[..tables.shape.first_production_code as usize].iter().enumerate().rev()
@@ -47,7 +59,9 @@ impl Parser {
 
         let (mut entries, mut spans) = (Vec::new(), Vec::<Range<usize>>::new());
         for (index, (TokenKind(terminal), span)) in tokens.into_iter().enumerate() {
-            let is_placed = spans.last().is_none_or(|last| last.end <= span.start)
+            // The tokens of indentation share their text.
+            let earliest = if tables.indentation.is_empty() { span.start } else { span.end };
+            let is_placed = spans.last().is_none_or(|last| last.end <= earliest)
                 && text.get(span.clone()).is_some();
             let Some(&first_code) = first_codes.get(usize::from(terminal)).filter(|_| is_placed)
             else {
@@ -67,6 +81,14 @@ impl Parser {
         entries.push(Entry::new(text.len() as u32, tables.shape.eof_tag));
         spans.push(text.len()..text.len());
 
+        if tables.shape.classifies != 0 {
+            classify(
+                tables,
+                &text,
+                std::iter::once(Cell::from_mut(&mut entries[..]).as_slice_of_cells()),
+                callback,
+            );
+        }
         let (ending, index, tree, tally) = job.parse_given(&mut entries)?;
         if ending == Ending::Error {
             entries.truncate(index);

@@ -17,6 +17,8 @@ use umbel_tables::Purpose;
 pub struct Grammar(Arc<Inner>);
 
 struct Inner {
+    filters_tokens: bool,
+    has_callbacks: bool,
     image: Image,
     /// Names, each with its literal.
     names: Vec<(String, Option<String>)>,
@@ -183,6 +185,15 @@ impl Grammar {
             Recipe::Variant => None,
         };
         Self(Arc::new(Inner {
+            filters_tokens: !image.tables.directive_words.is_empty()
+                || image.tables.token_hooks.iter().any(|it| {
+                    it.flags & (TokenHooks::EXTRA | TokenHooks::RETYPED | TokenHooks::SPLIT) != 0
+                }),
+            has_callbacks: image
+                .tables
+                .tests
+                .iter()
+                .any(|it| it.question == umbel_engine::tables::Test::CALLBACK),
             semantics: language.and_then(Language::semantics),
             image,
             names,
@@ -236,6 +247,15 @@ impl Grammar {
         let tables = self.tables();
         let n_kinds = usize::from(tables.symbols[usize::from(tables.error_symbol())].name) + 1;
         self.0.names.iter().take(n_kinds).map(|(name, _)| &**name)
+    }
+
+    /// Whether its hooks leave out, retype or split any token.
+    pub(crate) fn filters_tokens(&self) -> bool {
+        self.0.filters_tokens
+    }
+
+    pub(crate) fn has_callbacks(&self) -> bool {
+        self.0.has_callbacks
     }
 
     pub(crate) fn has_forks(&self) -> bool {

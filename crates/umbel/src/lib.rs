@@ -28,6 +28,7 @@
 
 mod ambiguity;
 mod cache;
+mod callbacks;
 mod columns;
 mod describe;
 pub mod device;
@@ -57,6 +58,7 @@ mod tokens;
 mod tree;
 
 pub use ambiguity::{Count, Derivation, Forest, ForestNode, Fork, Trees};
+pub use callbacks::Callbacks;
 pub use diagnostic::Diagnostic;
 pub use error::{Error, SyntaxError};
 pub use given::TokenKind;

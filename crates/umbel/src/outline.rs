@@ -73,7 +73,10 @@ fn tokens(model: &model::Grammar) -> Vec<TokenOutline> {
         literal: it.literal.clone(),
         channel: None,
     };
-    let mut tokens: Vec<_> = model.tokens.iter().map(outline).collect();
+    let mut tokens: Vec<_> = model.tokens[..model.tokens.len() - model.code.variants.len()]
+        .iter()
+        .map(outline)
+        .collect();
     for alternative in
         model.lexer_rules.iter().filter(|it| !it.is_fragment).flat_map(|it| &it.alternatives)
     {
@@ -122,7 +125,7 @@ fn children(model: &model::Grammar, pattern: &Pattern<Element>, fields: &mut Chi
             let name = match atom {
                 RuleAtom::Rule(rule) => &model.rules[rule.0].name,
                 RuleAtom::Tokens(tokens) if let [token] = tokens[..] => &model.tokens[token.0].name,
-                RuleAtom::Tokens(_) => return Children::new(),
+                RuleAtom::Tokens(_) | RuleAtom::Guard(_) => return Children::new(),
             };
             [(name.clone(), false)].into()
         }

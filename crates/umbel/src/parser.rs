@@ -82,6 +82,7 @@ impl Parser {
         let recovers = self.recovers && matches!(goal, Goal::Trees | Goal::Verdicts);
         Job {
             recovers,
+            has_callbacks: matches!(goal, Goal::Tokens { .. }),
             is_decoded: self.is_decoded,
             ..Job::new(&self.runtime, &self.grammar, goal)
         }

@@ -37,6 +37,7 @@ pub struct Token<'a> {
     pub span: Range<usize>,
     /// Where it starts.
     pub position: Position,
+    pub(crate) terminal: Symbol,
 }
 
 impl<'a> Token<'a> {
@@ -70,6 +71,7 @@ impl Tokens<'_> {
                 bytes: &text[span.clone()],
                 position: locator.advance(text, span.start),
                 span,
+                terminal,
             },
         )
     }

@@ -85,7 +85,7 @@ pub(crate) fn choose_branches<'a>(batch: &'a Batch<'a>, part: u32) {
             let terminal = slot.get().terminal();
             let flags = hooks[usize::from(terminal)].flags | ANY_TOKEN;
             if flags & TokenHooks::DIRECTIVE != 0 {
-                let text = &part.text[span_of(batch, &slots[index..])];
+                let text = &part.text[span_of(&batch.tables, &slots[index..])];
                 let place = Position { piece, slot: first_slot + index as u32 };
                 summary = chooser.directive(text, place, summary);
             } else if flags & TokenHooks::EXTRA == 0 && terminal != LONG_TOKEN_END {

@@ -3,6 +3,7 @@
 use super::{INACTIVE, slots_of, span_of};
 use crate::tables::{LONG_TOKEN_END, Symbol, TokenHooks};
 use crate::{Batch, Entry, Tables};
+use core::cell::Cell;
 use core::ops::Range;
 
 #[inline(always)]
@@ -19,15 +20,7 @@ pub(crate) fn filter<'a>(batch: &'a Batch<'a>, index: u32) {
             let long_end =
                 own.get(1).filter(|it| it.get().terminal() & !INACTIVE == LONG_TOKEN_END);
             if flags & TokenHooks::RETYPED != 0 {
-                let span = span_of(batch, own);
-                let to = retyped(tables, text, terminal, &span);
-                token = token_at(tables, to, span.clone());
-                long_end.inspect(|end| {
-                    end.set(Entry::new(
-                        span.end as u32,
-                        u32::from(LONG_TOKEN_END) << 16 | u32::from(token.code() + 1),
-                    ))
-                });
+                token = retype(tables, own, retyped(tables, text, terminal, &span_of(tables, own)));
             }
             let hooks = hooks.get(usize::from(token.terminal()));
             if hooks.is_none_or(|it| it.flags & TokenHooks::EXTRA != 0) {
@@ -61,6 +54,20 @@ pub(crate) fn filter<'a>(batch: &'a Batch<'a>, index: u32) {
             ));
         }
     }
+}
+
+/// The first entry of the token that `slots` start with, as another terminal. A second is changed in place.
+#[inline(always)]
+pub(super) fn retype(tables: &Tables, slots: &[Cell<Entry>], to: Symbol) -> Entry {
+    let span = span_of(tables, slots);
+    let token = token_at(tables, to, span.clone());
+    if span.len() > tables.shape.max_token_len as usize {
+        slots[1].set(Entry::new(
+            span.end as u32,
+            u32::from(LONG_TOKEN_END) << 16 | u32::from(token.code() + 1),
+        ));
+    }
+    token
 }
 
 /// A long token gets the code of its first entry.

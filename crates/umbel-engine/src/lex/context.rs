@@ -18,6 +18,8 @@ pub(super) struct More {
 
 pub(super) struct Context {
     pub mode: u8,
+    /// Those of the matches since they were last taken.
+    pub deeds: u16,
     /// The offset of the latest empty token, and how many there have been at it.
     empty_tokens: (usize, u16),
     /// The offset of the latest empty token that is not hidden.
@@ -34,6 +36,7 @@ impl Context {
     pub fn new() -> Self {
         Self {
             mode: 0,
+            deeds: 0,
             empty_tokens: (0, 0),
             shown_empty_token: None,
             odd_line_start: None,
@@ -72,16 +75,21 @@ impl Context {
         start: usize,
         mut len: usize,
         more: &mut More,
+        passes: impl Fn(u32, usize) -> bool,
     ) -> Option<usize> {
         let ends_line = |len: usize| start + len == 0 || text[start + len - 1] == b'\n';
         let mut starts_line = None;
-        for &word in effects.iter().take_while(|&&word| word != 0) {
+        let mut words = effects.iter().take_while(|&&word| word != 0);
+        while let Some(&word) = words.next() {
             let argument = usize::from(word as u16);
             match word & !0xffff {
                 effect::KEEP => len = len.min(argument),
                 effect::GIVE_BACK => len = len.saturating_sub(argument),
                 effect::NOTE_LINE_START => starts_line = starts_line.or(Some(ends_line(len))),
                 effect::DELIMIT => {}
+                effect::ACT => {
+                    self.deeds |= if passes(words.next()? - 1, len) { argument as u16 } else { 0 }
+                }
                 effect::MORE => more.is_wanted = true,
                 effect::SET_CHANNEL => more.is_hidden = argument != 0,
                 effect::SET_MODE => self.mode = argument as u8,

@@ -3,13 +3,16 @@
 mod context;
 mod cut;
 mod delimited;
+mod in_order;
 mod lane;
 mod nested;
 mod scanner;
+mod state;
 mod stitch;
 mod threads;
 
 pub(crate) use cut::cut;
+pub(crate) use in_order::lex_in_order;
 pub(crate) use lane::lex_pieces;
 pub use scanner::Scanner;
 pub(crate) use stitch::{rejoin, repair, verify};

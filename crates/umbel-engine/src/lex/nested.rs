@@ -1,4 +1,4 @@
-//! Finishes a token whose recursive rules go deeper than the DFA can count, by running the NFA.
+//! Finishes a token whose recursive rules go deeper than the DFA can count, or that has a predicate, by running the NFA.
 
 use super::threads::{Spread, Thread};
 use crate::tables::LexNode;
@@ -54,7 +54,10 @@ struct Nesting {
 }
 
 /// The threads at one offset.
-struct Frontier {
+struct Frontier<P> {
+    offset: usize,
+    /// Whether a predicate holds at an offset.
+    passes: P,
     threads: List<Thread, MAX_THREADS>,
     pending: List<Thread, MAX_THREADS>,
     /// Each with the one before it of the same nesting.
@@ -62,7 +65,7 @@ struct Frontier {
     nestings: List<Nesting, MAX_NESTINGS>,
 }
 
-impl Spread for Frontier {
+impl<P: Fn(u32, usize) -> bool> Spread for Frontier<P> {
     fn push(&mut self, thread: Thread) -> Option<()> {
         self.pending.push(thread).map(drop)
     }
@@ -95,6 +98,14 @@ impl Spread for Frontier {
     }
 
     fn follow(&mut self, thread: Thread, node: LexNode) -> Option<bool> {
+        if node.kind == LexNode::TEST {
+            let goes_on = (self.passes)(node.argument, self.offset);
+            return if goes_on {
+                self.push(Thread { node: node.next, ..thread }).map(|()| true)
+            } else {
+                Some(true)
+            };
+        }
         let (outer, nestings) = (thread.calls, self.nestings.filled());
         let own = nestings[usize::from(outer)];
         if node.kind == LexNode::RETURN {
@@ -134,9 +145,12 @@ pub(super) fn finish(
     mut offset: usize,
     is_whole: bool,
     column_at: impl Fn(usize) -> Option<(usize, usize)>,
+    passes: impl Fn(u32, usize) -> bool,
 ) -> Result<Option<(usize, LexNode)>, Unfinished> {
     let nodes = tables.lex_nodes.slice();
     let mut frontier = Frontier {
+        offset,
+        passes,
         threads: List::new(),
         pending: List::new(),
         visits: List::new(),
@@ -147,7 +161,7 @@ pub(super) fn finish(
     seeds.iter().try_for_each(|&seed| moved.push(seed).map(drop)).ok_or(Unfinished::TooDeep)?;
     let (mut found, mut visits_left, mut is_past_end) = (None, FREE_VISITS, false);
     while moved.len > 0 {
-        (frontier.threads.len, frontier.visits.len) = (0, 0);
+        (frontier.offset, frontier.threads.len, frontier.visits.len) = (offset, 0, 0);
         frontier.spread(nodes, moved.filled().iter().copied()).ok_or(Unfinished::TooDeep)?;
         let left = (visits_left + VISITS_PER_CHAR).checked_sub(frontier.visits.len);
         visits_left = left.ok_or(Unfinished::TooDeep)?;

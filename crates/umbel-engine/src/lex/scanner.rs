@@ -3,6 +3,7 @@
 use super::context::{Context, More};
 use super::delimited;
 use super::nested::{self, Unfinished};
+use super::state::State;
 use crate::tables::{
     HIDDEN_TAG, LEX_EFFECTS, LEX_HIGH_BYTE, LEX_TAG, LEX_TAG_AT_EOF, LEX_THREADS, NO_TAG, effect,
 };
@@ -40,6 +41,7 @@ pub struct Scanner<'a> {
     /// The furthest end of a dead end.
     pub(super) dead_until: usize,
     pub(super) context: Context,
+    pub(super) state: State,
     /// Whether a token has nested too deeply, which makes the rest of the text unmatched.
     pub is_too_deep: bool,
 }
@@ -55,6 +57,7 @@ impl<'a> Scanner<'a> {
             dead_ends: Default::default(),
             dead_until: 0,
             context: Context::new(),
+            state: State::default(),
             is_too_deep: false,
         }
     }
@@ -131,7 +134,16 @@ impl<'a> Scanner<'a> {
                         return Some((end, self.tables.shape.unmatched_tag));
                     }
                 }
-                match self.context.apply(effects, self.text, offset, end - offset, &mut more) {
+                let passes =
+                    |way, len| self.state.passes(self.tables, way, self.text, start..offset + len);
+                match self.context.apply(
+                    effects,
+                    self.text,
+                    offset,
+                    end - offset,
+                    &mut more,
+                    passes,
+                ) {
                     Some(len) => end = offset + len,
                     None => tag = NO_TAG,
                 }
@@ -192,7 +204,7 @@ impl<'a> Scanner<'a> {
         let found = Match { end, tag, effects: cells[last_state as usize + LEX_EFFECTS] };
         let threads = cells[state as usize + LEX_THREADS] as usize;
         if threads != 0 {
-            return self.match_nested(threads, offset, found);
+            return self.match_nested(threads, start..offset, found);
         } else if offset > end + CHEAP_OVERSHOOT {
             self.remember(DeadEnd { state: last_state, offset: end, end: offset });
         }
@@ -201,11 +213,23 @@ impl<'a> Scanner<'a> {
 
     /// Goes on from a state of the DFA with these threads, which had got as far as `found`.
     #[cold]
-    fn match_nested(&mut self, threads: usize, offset: usize, found: Match) -> Option<Match> {
+    fn match_nested(
+        &mut self,
+        threads: usize,
+        span: core::ops::Range<usize>,
+        found: Match,
+    ) -> Option<Match> {
         let (tables, len) = (self.tables, self.tables.lex_threads[threads - 1].node as usize);
         let seeds = &tables.lex_threads[threads..][..len];
-        match nested::finish(tables, seeds, offset, self.is_whole, |offset| self.column_at(offset))
-        {
+        let passes = |way, end| self.state.passes(tables, way, self.text, span.start..end);
+        match nested::finish(
+            tables,
+            seeds,
+            span.end,
+            self.is_whole,
+            |offset| self.column_at(offset),
+            &passes,
+        ) {
             Ok(None) => Some(found),
             Ok(Some((end, node))) => Some(Match { end, tag: node.argument, effects: node.next }),
             Err(Unfinished::TooDeep) if self.is_whole && !ON_GPU => {

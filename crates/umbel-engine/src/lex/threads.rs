@@ -28,7 +28,7 @@ pub trait Spread {
     fn is_new(&mut self, thread: Thread) -> Option<bool>;
     /// Adds a thread to the result.
     fn keep(&mut self, thread: Thread) -> Option<()>;
-    /// Follows a call or a return. Returns false to have the thread kept as it is.
+    /// Follows a call, a return or a test. Returns false to have the thread kept as it is.
     fn follow(&mut self, thread: Thread, node: LexNode) -> Option<bool>;
 
     /// Follows every branch from `seeds`, in order, up to the nodes that read or accept.
@@ -54,7 +54,8 @@ pub trait Spread {
                         accepting_rule = rule;
                         self.keep(thread)?;
                     }
-                    LexNode::CALL | LexNode::RETURN if self.follow(thread, node)? => {}
+                    LexNode::CALL | LexNode::RETURN | LexNode::TEST
+                        if self.follow(thread, node)? => {}
                     _ if thread.is_lazy != 0 && rule == accepting_rule => {}
                     _ => self.keep(thread)?,
                 }

@@ -16,6 +16,8 @@ pub struct TokenHooks {
     pub parts: [u16; 4],
     /// If it is an error, the line of `names` with the message.
     pub message: u32,
+    /// The way to its variants.
+    pub first_test: u32,
 }
 
 impl TokenHooks {
@@ -39,6 +41,18 @@ impl TokenHooks {
     pub const ENDING_ITEM: u32 = 1 << 8;
     /// It goes on with the item before.
     pub const CONTINUING_ITEM: u32 = 1 << 9;
+    /// It has variants.
+    pub const CLASSIFIED: u32 = 1 << 10;
+    /// It starts an import.
+    pub const IMPORT: u32 = 1 << 11;
+    /// In an import, it is a path whose last word is the name.
+    pub const IMPORT_PATH: u32 = 1 << 12;
+    /// Before such a path, it is the name instead.
+    pub const IMPORT_ALIAS: u32 = 1 << 13;
+    /// It opens a list of imports.
+    pub const IMPORT_LIST: u32 = 1 << 14;
+    /// It closes that.
+    pub const IMPORT_END: u32 = 1 << 15;
 }
 
 /// A set of ASCII characters.
@@ -65,6 +79,12 @@ pub struct HookText {
 }
 
 impl HookText {
+    /// Whether it is all of `text`.
+    #[inline(always)]
+    pub fn is(&self, text: &[u8]) -> bool {
+        text.len() == self.len.into() && self.starts(text)
+    }
+
     /// Whether `text` starts with it.
     #[inline(always)]
     pub fn starts(&self, text: &[u8]) -> bool {

@@ -5,8 +5,8 @@
 
 use super::{
     Action, CharRange, ChartPart, ChartSymbol, ChartTerm, CodeInfo, CutMasks, Delimiter,
-    DirectiveWord, Guess, KernelItem, LabelNode, LabelledRule, LexNode, Mode, Production,
-    Restriction, Retyping, Shape, SymbolInfo, TokenHooks,
+    DirectiveWord, Guess, Indentation, KernelItem, LabelNode, LabelledRule, LexNode, Mode,
+    Production, Restriction, Retyping, Shape, SymbolInfo, Test, TokenHooks,
 };
 use crate::{Thread, View};
 use bytemuck::{Pod, Zeroable};
@@ -74,7 +74,7 @@ tables! {
     lex_effects: u32,
     /// The lexer's rows: tags, then next states.
     lex_cells: u32,
-    /// The lexer's NFA; empty unless it has calls.
+    /// The lexer's NFA; empty unless it has calls or tests.
     lex_nodes: LexNode,
     /// Its sets of columns, as bits.
     lex_sets: u32,
@@ -88,6 +88,10 @@ tables! {
     delimiters: Delimiter,
     /// None if there are no conditionals.
     directive_words: DirectiveWord,
+    /// What stands for predicates.
+    tests: Test,
+    /// None, or one.
+    indentation: Indentation,
     /// The parser's rows: action ids under terminals, and states under nonterminals.
     cells: u32,
     /// For compact rows: each column's index among the row's values.

@@ -5,10 +5,12 @@
 
 mod hooks;
 mod image;
+mod tests;
 mod validate;
 
 pub use hooks::{AsciiSet, Delimiter, DirectiveWord, HookText, Retyping, TokenHooks};
 pub use image::{ImageError, ImageWord, Tables};
+pub use tests::{Indentation, Test, deed};
 
 use crate::Entry;
 use bytemuck::{Pod, Zeroable};
@@ -72,6 +74,8 @@ pub mod effect {
     pub const NOTE_LINE_START: u32 = 8 << 16;
     /// Goes on to a closing delimiter, as an item of `delimiters` says. It comes first in its list.
     pub const DELIMIT: u32 = 9 << 16;
+    /// The next word is the way to a predicate, plus one. If that holds, the token has these [`deed`](super::deed)s.
+    pub const ACT: u32 = 10 << 16;
 }
 
 /// A node of the lexer's NFA.
@@ -103,6 +107,8 @@ impl LexNode {
     pub const RETURN: u32 = 5;
     /// Ends a token, whose tag is `argument`. Its effects start at `next`.
     pub const ACCEPT: u32 = 6;
+    /// Goes on if the predicate that its argument leads to holds.
+    pub const TEST: u32 = 7;
 }
 
 /// A node of the automaton that matches a labelled rule's children. It is a choice if it has an
@@ -202,6 +208,10 @@ pub struct Shape {
     pub n_chart_leaves: u64,
     /// Two if an empty token can come before one that is not, and else one.
     pub slots_per_byte: u64,
+    /// One if the lexer has a state, so that a file is one piece.
+    pub lexes_in_order: u32,
+    /// One if tokens have variants for the parser's predicates.
+    pub classifies: u32,
 }
 
 /// What the parser does in one state before one terminal.

@@ -47,6 +47,7 @@ fn lexer_is_sound(tables: &Tables) -> bool {
         && !tables.modes.is_empty()
  && tables.modes.iter().all(|mode| mode.starts.iter().all(|&start| is_state(start) && start.is_multiple_of(shape.lex_width)) && (mode.eof_tag == NO_TAG || is_tag(mode.eof_tag)))
         && tables.lex_nodes.iter().all(|node| node.kind != LexNode::ACCEPT || is_tag(node.argument))
+        && (0..).zip(tables.tests.iter()).all(|(index, test)| test.ways.iter().all(|way| !(index..super::Test::ANSWER).contains(way)))
         && tables.token_hooks.iter().all(|hooks| is_tag(hooks.tag))
 && is_tag(shape.unmatched_tag)
         && is_tag(shape.eof_tag)

@@ -4,14 +4,70 @@ use super::files::{Merged, case_option};
 use super::syntax::{Element, ElementKind, Setting};
 use super::vocabulary::Vocabulary;
 use super::{chars, patterns};
+use crate::hooks::Meanings;
 use crate::scanner::Result;
 use crate::{CharAtom, Effect, LexerAlternative, LexerRule, Pattern, Problem, Span, TokenId};
 use regex_syntax::hir::ClassUnicode;
 use std::collections::HashMap;
 
+struct LexerLeaves<'l, 'm> {
+    indices: &'l HashMap<&'l str, usize>,
+    n_implicit: usize,
+    ignore_case: bool,
+    meanings: &'l mut Meanings<'m>,
+    actions: Vec<Span>,
+}
+
+impl patterns::Leaves for LexerLeaves<'_, '_> {
+    type Atom = CharAtom;
+
+    fn leaf(&mut self, element: &Element) -> Result<Pattern<CharAtom>> {
+        match (&element.kind, element.span.text()) {
+            (ElementKind::Name, "EOF") => Ok(Pattern::Atom(CharAtom::Eof)),
+            (ElementKind::Name, name) => match self.indices.get(name) {
+                Some(index) => Ok(Pattern::Atom(CharAtom::Rule(self.n_implicit + index))),
+                None => Err(element.span.problem(format!("there is no lexer rule `{name}`"))),
+            },
+            (ElementKind::Literal, _) => literal(&element.span, self.ignore_case),
+            _ => class(element, self.ignore_case).map(atom),
+        }
+    }
+
+    fn code(
+        &mut self,
+        element: &Element,
+        parts: &mut Vec<Pattern<CharAtom>>,
+        last: &mut Vec<Pattern<CharAtom>>,
+    ) -> Result<()> {
+        let code = &element.span;
+        if matches!(element.kind, ElementKind::Action) {
+            self.actions.push(code.clone());
+        } else if let (Some(set), Some(Pattern::Atom(CharAtom::Chars(ranges)))) =
+            (self.meanings.last_char(code), parts.last())
+        {
+            let mut narrowed = chars::set(&set, false)?;
+            narrowed.intersect(&ClassUnicode::new(
+                ranges.iter().map(|it| regex_syntax::hir::ClassUnicodeRange::new(it.0, it.1)),
+            ));
+            parts.splice(parts.len() - 1.., [atom(narrowed)]);
+        } else {
+            let formula = self.meanings.predicate(code, true)?;
+            match formula.value() {
+                Some(true) => {}
+                Some(false) => parts.push(atom(ClassUnicode::empty())),
+                // The DFA stops at a test, so each comes as late as it can.
+                None => if formula.is_placed() { parts } else { last }
+                    .push(Pattern::Atom(CharAtom::Test(self.meanings.lexer_test(&formula)))),
+            }
+        }
+        Ok(())
+    }
+}
+
 pub(super) fn resolve(
     merged: &Merged,
     vocabulary: &Vocabulary,
+    meanings: &mut Meanings,
     problems: &mut Vec<Problem>,
 ) -> Vec<LexerRule> {
     let mut rules = Vec::new();
@@ -46,17 +102,15 @@ pub(super) fn resolve(
 
     for rule in &merged.lexer_rules {
         let ignore_case = case_option(&rule.options).unwrap_or(merged.is_case_insensitive);
-        let mut leaf = |element: &Element| match (&element.kind, element.span.text()) {
-            (ElementKind::Name, "EOF") => Ok(Pattern::Atom(CharAtom::Eof)),
-            (ElementKind::Name, name) => match indices.get(name) {
-                Some(index) => Ok(Pattern::Atom(CharAtom::Rule(n_implicit + index))),
-                None => Err(element.span.problem(format!("there is no lexer rule `{name}`"))),
-            },
-            (ElementKind::Literal, _) => literal(&element.span, ignore_case),
-            _ => class(element, ignore_case).map(atom),
-        };
         let mut alternatives = Vec::new();
         for alternative in &rule.alternatives {
+            let mut leaf = LexerLeaves {
+                indices: &indices,
+                n_implicit,
+                ignore_case,
+                meanings,
+                actions: Vec::new(),
+            };
             let mut resolved = LexerAlternative {
                 pattern: Pattern::Sequence(patterns::convert(
                     &alternative.elements,
@@ -68,6 +122,9 @@ pub(super) fn resolve(
                 channel: None,
                 effects: Vec::new(),
             };
+            for action in leaf.actions {
+                problems.extend(meanings.act(&action, Some(&mut resolved)).err());
+            }
             problems.extend(apply(&alternative.commands, &mut resolved, merged, vocabulary).err());
             alternatives.push(resolved);
         }

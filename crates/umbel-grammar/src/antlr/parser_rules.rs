@@ -4,19 +4,22 @@ use super::files::Merged;
 use super::patterns;
 use super::syntax::{Element, ElementKind, Setting, is_token_name};
 use super::vocabulary::Vocabulary;
+use crate::hooks::Meanings;
 use crate::scanner::Result;
 use crate::{Alternative, Pattern, Problem, Rule, RuleAtom, RuleId, Span, TokenId};
 use std::collections::HashMap;
 
-pub(super) fn resolve(
-    merged: &Merged,
-    vocabulary: &Vocabulary,
-    problems: &mut Vec<Problem>,
-) -> Vec<Rule> {
-    let rules = &merged.parser_rules;
-    let ids: HashMap<&str, RuleId> =
-        rules.iter().enumerate().map(|(index, rule)| (rule.name.text(), RuleId(index))).collect();
-    let mut leaf = |element: &Element| {
+struct ParserLeaves<'l, 'm> {
+    ids: HashMap<&'l str, RuleId>,
+    vocabulary: &'l Vocabulary,
+    meanings: &'l mut Meanings<'m>,
+}
+
+impl patterns::Leaves for ParserLeaves<'_, '_> {
+    type Atom = crate::Element;
+
+    fn leaf(&mut self, element: &Element) -> Result<Pattern<Self::Atom>> {
+        let Self { ids, vocabulary, .. } = self;
         let text = element.span.text();
         let atom = match &element.kind {
             ElementKind::Name if !is_token_name(text) => {
@@ -40,7 +43,36 @@ pub(super) fn resolve(
             label: text_of(&label),
             collects: collects == Some(true),
         }))
-    };
+    }
+
+    fn code(
+        &mut self,
+        element: &Element,
+        parts: &mut Vec<Pattern<Self::Atom>>,
+        _: &mut Vec<Pattern<Self::Atom>>,
+    ) -> Result<()> {
+        if matches!(element.kind, ElementKind::Action) {
+            return self.meanings.act(&element.span, None);
+        }
+        let formula = Some(self.meanings.predicate(&element.span, false)?)
+            .filter(|it| it.value() != Some(true));
+        parts.extend(
+            formula.map(|it| RuleAtom::Guard(self.meanings.guard(it, &element.span)).into()),
+        );
+        Ok(())
+    }
+}
+
+pub(super) fn resolve(
+    merged: &Merged,
+    vocabulary: &Vocabulary,
+    meanings: &mut Meanings,
+    problems: &mut Vec<Problem>,
+) -> Vec<Rule> {
+    let rules = &merged.parser_rules;
+    let ids: HashMap<&str, RuleId> =
+        rules.iter().enumerate().map(|(index, rule)| (rule.name.text(), RuleId(index))).collect();
+    let mut leaf = ParserLeaves { ids, vocabulary, meanings };
     let resolved = rules.iter().map(|rule| {
         let alternatives = rule.alternatives.iter().map(|alternative| Alternative {
             elements: patterns::convert(&alternative.elements, &mut leaf, problems),

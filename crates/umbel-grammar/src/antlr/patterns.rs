@@ -4,28 +4,50 @@ use super::syntax::{Element, ElementKind};
 use crate::scanner::Result;
 use crate::{Pattern, Problem};
 
-/// Converts `elements`, leaving everything that is not a block or a repetition to `leaf`.
-pub(super) fn convert<Atom>(
+/// What differs between lexer and parser rules.
+pub(super) trait Leaves {
+    type Atom;
+
+    /// Anything but a block, a repetition or code.
+    fn leaf(&mut self, element: &Element) -> Result<Pattern<Self::Atom>>;
+
+    /// Adds what stands for code to the parts of a sequence, or to those that are to come `last`.
+    fn code(
+        &mut self,
+        element: &Element,
+        parts: &mut Vec<Pattern<Self::Atom>>,
+        last: &mut Vec<Pattern<Self::Atom>>,
+    ) -> Result<()>;
+}
+
+pub(super) fn convert<L: Leaves>(
     elements: &[Element],
-    leaf: &mut impl FnMut(&Element) -> Result<Pattern<Atom>>,
+    leaves: &mut L,
     problems: &mut Vec<Problem>,
-) -> Vec<Pattern<Atom>> {
-    let convert_one = |element: &Element| match &element.kind {
-        ElementKind::Block(alternatives) => {
-            let sequences = alternatives.iter().map(|it| convert(&it.elements, leaf, problems));
-            Pattern::Choice(sequences.map(Pattern::Sequence).collect())
+) -> Vec<Pattern<L::Atom>> {
+    let (mut parts, mut last) = (Vec::new(), Vec::new());
+    for element in elements {
+        match &element.kind {
+            ElementKind::Block(alternatives) => {
+                let sequences =
+                    alternatives.iter().map(|it| convert(&it.elements, leaves, problems));
+                parts.push(Pattern::Choice(sequences.map(Pattern::Sequence).collect()));
+            }
+            &ElementKind::Repeat { ref body, quantifier, is_greedy } => {
+                let body = convert(std::slice::from_ref(body), leaves, problems).remove(0);
+                parts.push(Pattern::Repeat { body: Box::new(body), quantifier, is_greedy });
+            }
+            _ if element.is_code() => {
+                problems.extend(leaves.code(element, &mut parts, &mut last).err())
+            }
+            _ => parts.push(leaves.leaf(element).unwrap_or_else(|problem| {
+                problems.push(problem);
+                Pattern::Sequence(Vec::new())
+            })),
         }
-        &ElementKind::Repeat { ref body, quantifier, is_greedy } => {
-            let body = convert(std::slice::from_ref(body), leaf, problems).remove(0);
-            Pattern::Repeat { body: Box::new(body), quantifier, is_greedy }
-        }
-        _ => leaf(element).unwrap_or_else(|problem| {
-            problems.push(problem);
-            Pattern::Sequence(Vec::new())
-        }),
-    };
-    // Code has been refused, or is to be ignored.
-    elements.iter().filter(|element| !element.is_code()).map(convert_one).collect()
+    }
+    parts.append(&mut last);
+    parts
 }
 
 /// The members of the set that follows `~`.

@@ -6,7 +6,7 @@ use crate::{Problem, Span, TokenId, TokenKind};
 use std::collections::HashMap;
 
 pub(super) struct Vocabulary {
-    tokens: Vec<TokenKind>,
+    pub tokens: Vec<TokenKind>,
     /// Names, and literals with their quotes.
     ids: HashMap<String, TokenId>,
     /// The declared tokens, in the order that ANTLR numbers them.
@@ -102,10 +102,6 @@ impl Vocabulary {
     /// The tokens that a wildcard matches.
     pub fn all_but_eof(&self) -> impl Iterator<Item = TokenId> {
         (1..self.tokens.len()).map(TokenId)
-    }
-
-    pub fn into_tokens(self) -> Vec<TokenKind> {
-        self.tokens
     }
 }
 

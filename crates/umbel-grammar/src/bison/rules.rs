@@ -181,6 +181,7 @@ impl Reader {
             hooks: None,
             numbered_tokens: Vec::new(),
             channels: Vec::new(),
+            code: Default::default(),
             sources: Vec::new(),
         };
         if problems.is_empty() { Ok(grammar) } else { Err(problems) }

@@ -21,7 +21,7 @@ pub(super) struct State {
     pub accepts: Option<Match>,
     /// What it accepts if the input ends here.
     pub accepts_at_eof: Option<Match>,
-    /// Its threads, if any of them is at a call. It then has no targets.
+    /// Its threads, if any of them is at a call or a test. It then has no targets.
     pub calling: Vec<Thread>,
 }
 
@@ -71,8 +71,9 @@ impl<'a> Dfa<'a> {
                 return Err(too_large(&format!("more than {MAX_STATES} lexer states")));
             }
             let mut at_eof = Vec::new();
-            let has_call =
-                threads.iter().any(|it| nfa.nodes[it.node as usize].kind == LexNode::CALL);
+            let has_call = threads.iter().any(|it| {
+                matches!(nfa.nodes[it.node as usize].kind, LexNode::CALL | LexNode::TEST)
+            });
             for thread in threads.iter().filter(|_| !has_call) {
                 let node = nfa.nodes[thread.node as usize];
                 let moved = Thread { node: node.next, ..*thread };

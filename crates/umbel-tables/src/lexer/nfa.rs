@@ -87,6 +87,7 @@ impl<'a> Nfa<'a> {
                 _ if !seen.insert(index) => {}
                 LexNode::CALL if node.argument == entry => return true,
                 LexNode::CALL => pending.push(node.argument),
+                LexNode::TEST => pending.push(node.next),
                 LexNode::BRANCH | LexNode::LAZY_BRANCH => {
                     pending.extend([node.argument, node.next])
                 }
@@ -173,6 +174,9 @@ impl<'a> Builder<'a> {
                 Some(self.add(LexNode::CHARS, set as u32, next))
             }
             Pattern::Atom(CharAtom::Eof) => Some(self.add(LexNode::EOF, 0, next)),
+            Pattern::Atom(CharAtom::Test(way)) => {
+                Some(self.add(LexNode::TEST, crate::hooks::way_of(*way), next))
+            }
             Pattern::Atom(CharAtom::Rule(rule)) => self.reference(*rule, next, depth),
             Pattern::Choice(parts) => self.choice(parts.iter(), next, depth),
             Pattern::Sequence(parts) => {

@@ -199,17 +199,23 @@ fn encode(lists: &IndexSet<Vec<Effect>>) -> (Vec<u32>, Vec<u32>) {
     let (mut words, mut starts) = (Vec::new(), Vec::new());
     for list in lists {
         starts.push(words.len() as u32);
-        words.extend(list.iter().map(|effect| match *effect {
-            Effect::SetMode(mode) => effect::SET_MODE | mode as u32,
-            Effect::PushMode(mode) => effect::PUSH_MODE | mode as u32,
-            Effect::PopMode => effect::POP_MODE,
-            Effect::NoteLineStart => effect::NOTE_LINE_START,
-            Effect::Delimit(index) => effect::DELIMIT | u32::from(index),
-            Effect::More => effect::MORE,
-            Effect::SetChannel { is_hidden } => effect::SET_CHANNEL | u32::from(is_hidden),
-            Effect::Keep(len) => effect::KEEP | u32::from(len),
-            Effect::GiveBack(len) => effect::GIVE_BACK | u32::from(len),
-        }));
+        for effect in list {
+            words.push(match *effect {
+                Effect::Act(deed, _) => effect::ACT | u32::from(crate::hooks::bit_of(deed)),
+                Effect::SetMode(mode) => effect::SET_MODE | mode as u32,
+                Effect::PushMode(mode) => effect::PUSH_MODE | mode as u32,
+                Effect::PopMode => effect::POP_MODE,
+                Effect::NoteLineStart => effect::NOTE_LINE_START,
+                Effect::Delimit(index) => effect::DELIMIT | u32::from(index),
+                Effect::More => effect::MORE,
+                Effect::SetChannel { is_hidden } => effect::SET_CHANNEL | u32::from(is_hidden),
+                Effect::Keep(len) => effect::KEEP | u32::from(len),
+                Effect::GiveBack(len) => effect::GIVE_BACK | u32::from(len),
+            });
+            if let Effect::Act(_, way) = *effect {
+                words.push(crate::hooks::way_of(way) + 1);
+            }
+        }
         words.push(0);
     }
     (words, starts)

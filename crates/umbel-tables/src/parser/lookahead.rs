@@ -100,10 +100,14 @@ impl Lookaheads {
                 .items(cfg, automaton, state)
                 .into_iter()
                 .filter(|(_, item)| item.rest(cfg).is_empty());
-            let reduction = |(node, item): (u32, Item)| Reduction {
-                production: item.production as usize,
-                terminals: self.sets[node as usize].clone(),
-                node,
+            let reduction = |(node, item): (u32, Item)| {
+                let (production, all) = (item.production as usize, &self.sets[node as usize]);
+                let guard = cfg.nonterminals[cfg.productions[production].lhs.0].guard.as_ref();
+                Reduction {
+                    production,
+                    terminals: guard.map_or_else(|| all.clone(), |it| all & it),
+                    node,
+                }
             };
             whole.map(reduction).collect()
         };

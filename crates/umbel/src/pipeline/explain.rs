@@ -73,7 +73,14 @@ fn explain_after_hooks(job: Job, text: &[u8], offset: usize) -> Result<SyntaxErr
     let lexed =
         Job::new(job.runtime, job.grammar, Goal::Counts).run_one(text.into())?.into_tokens();
     let TokenList { mut entries, tokens } = TokenList::new(&lexed);
-    let (index, span) = tokens[tokens.partition_point(|(_, span)| span.start < offset)].clone();
+    let rank = if job.grammar.tables().indentation.is_empty() {
+        tokens.partition_point(|(_, span)| span.start < offset)
+    } else {
+        // The tokens of indentation share their offsets.
+        let (_, index, _) = job.parse_on(&[], &mut entries.clone(), |_| {}, |_| {})?;
+        tokens.partition_point(|it| it.0 < index).min(tokens.len() - 1)
+    };
+    let (index, span) = tokens[rank].clone();
     let terminal = entries[index].terminal();
     if let Some(message) = job.grammar.error_of(terminal) {
         return Ok(SyntaxError::with_message(text, span, message.into(), Vec::new()));

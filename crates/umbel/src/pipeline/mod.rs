@@ -57,6 +57,8 @@ pub(crate) struct Job<'j> {
     pub query: Option<&'j Program>,
     /// Whether a syntax error leads to recovery.
     pub recovers: bool,
+    /// Whether someone will answer the predicates that are left to callbacks.
+    pub has_callbacks: bool,
     /// Whether the inputs are UTF-8 already, whatever the options say.
     pub is_decoded: bool,
     /// There if the inputs stand for texts on the GPU.

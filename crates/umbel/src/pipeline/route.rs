@@ -55,6 +55,7 @@ impl<'j> Job<'j> {
             work_limit,
             query: None,
             recovers: false,
+            has_callbacks: true,
             is_decoded: true,
             mirror: None,
         }
@@ -160,6 +161,11 @@ impl<'j> Job<'j> {
         if !matches!(self.goal, Goal::Tokens { .. }) && !self.grammar.has_parser_rules() {
             return Err(Error::of_grammar([Problem::new(
                 "the grammar has no parser rules, so it can only lex",
+            )]));
+        }
+        if self.grammar.has_callbacks() && !self.has_callbacks {
+            return Err(Error::of_grammar([Problem::new(
+                "the hooks leave predicates to callbacks, and this call has none",
             )]));
         }
         self.runtime.go_on()?;

@@ -57,7 +57,11 @@ impl<'s, X: Executor> Stages<'s, X> {
             guess_work_limit: sizes.guess_work_limit.min(job.work_limit),
             repair_limit: sizes.repair_limit,
             guess_reach: sizes.guess_reach,
-            piece_bytes: sizes.piece_bytes,
+            piece_bytes: if job.grammar.tables().shape.lexes_in_order != 0 {
+                u32::MAX
+            } else {
+                sizes.piece_bytes
+            },
             fan_in: sizes.fan_in,
             lane_spacing: if job.grammar.has_forks() { sizes.lane_spacing } else { 1 },
             guess_seed: job.runtime.options.tuning.guess_seed,
@@ -152,9 +156,14 @@ impl<'s, X: Executor> Stages<'s, X> {
     }
 
     fn lex(&mut self, most_pieces: u32) -> Result<(), Failure> {
-        let n_pieces = self.batch.pieces.count();
+        let (n_pieces, tables) = (self.batch.pieces.count(), self.job.grammar.tables());
         self.run("lex", Stage::Cut, 0, n_pieces)?;
-        self.run("lex", Stage::Lex, 0, n_pieces)?;
+        self.run(
+            "lex",
+            if tables.shape.lexes_in_order != 0 { Stage::LexInOrder } else { Stage::Lex },
+            0,
+            n_pieces,
+        )?;
         if most_pieces > 1 {
             self.run("stitch tokens", Stage::Rejoin, 0, n_pieces)?;
             for round in 0..most_pieces.next_power_of_two().ilog2() {
@@ -162,12 +171,16 @@ impl<'s, X: Executor> Stages<'s, X> {
             }
             self.run("stitch tokens", Stage::Repair, 0, n_pieces)?;
         }
-        let tables = self.job.grammar.tables();
         if !tables.token_hooks.is_empty() && !matches!(self.job.goal, Goal::Tokens { .. }) {
             if !tables.directive_words.is_empty() {
                 self.run("hooks", Stage::ChooseBranches, 0, self.batch.parts.count())?;
             }
-            self.run("hooks", Stage::Filter, 0, n_pieces)?;
+            if self.job.grammar.filters_tokens() {
+                self.run("hooks", Stage::Filter, 0, n_pieces)?;
+            }
+            if tables.shape.classifies != 0 {
+                self.run("hooks", Stage::Classify, 0, self.batch.parts.count())?;
+            }
         }
         Ok(())
     }

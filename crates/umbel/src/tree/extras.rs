@@ -41,7 +41,7 @@ impl Tree<'_> {
         let mut parsed = parsed.map(|entry| entries.token_span(entry).start).peekable();
         let (mut scanner, mut locator) = (Scanner::new(tables, text, true), Locator::new(text));
         let (mut offset, mut is_after_inactive) = (0, false);
-        while !tables.token_hooks.is_empty()
+        while self.grammar().filters_tokens()
             && offset < text.len()
             && let Some((end, tag)) = scanner.scan(offset)
         {

@@ -106,6 +106,15 @@ impl Strained {
     }
 
     pub fn check_bundled_languages(&self) {
+        for (files, samples) in crate::code::ALL {
+            let grammar = crate::load(files).unwrap();
+            for mut rng in seeds(10) {
+                let mut texts: Vec<Vec<u8>> =
+                    samples.iter().map(|it| it.0.repeat(rng.usize(1..4)).into()).collect();
+                texts.extend(texts.clone().iter().map(|text| damage(&mut rng, text)));
+                self.compare(&mut rng, &grammar, &texts, files[0].1);
+            }
+        }
         let languages = [
             ("sysy", sysy_program as fn(&mut Rng) -> String),
             ("json", json_document),

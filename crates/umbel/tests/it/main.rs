@@ -6,6 +6,7 @@ mod ambiguity;
 mod api;
 mod bison;
 mod cases;
+mod code;
 mod cuda;
 mod flex;
 mod gpu;

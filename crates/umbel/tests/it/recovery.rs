@@ -8,7 +8,7 @@ fn messages(tree: &Tree) -> Vec<String> {
     tree.errors().iter().map(ToString::to_string).collect()
 }
 
-/// The tree has every token once and in order, and the first error is the one that is found without recovery.
+/// The tree has each byte of each token once and in order, and the first error is the one that is found without recovery.
 fn assert_sound(parser: &Parser, text: &[u8], context: &str) {
     let context = format!("{:?} with {context}", String::from_utf8_lossy(text));
     let tree = parser.recovering().parse(text).unwrap();
@@ -27,8 +27,8 @@ fn assert_sound(parser: &Parser, text: &[u8], context: &str) {
     let parsed =
         tokens.iter().filter(|it| !extras.iter().any(|extra| extra.span.contains(&it.span.start)));
     assert_eq!(
-        leaves.map(|it| it.span()).collect::<Vec<_>>(),
-        parsed.map(|it| it.span).collect::<Vec<_>>(),
+        leaves.flat_map(|it| it.span()).collect::<Vec<_>>(),
+        parsed.flat_map(|it| it.span).collect::<Vec<_>>(),
         "{context}"
     );
     assert_eq!(tree.node_count(), tree.walk().count() as u64, "{context}");

@@ -1,7 +1,14 @@
 //! The hooks file: what happens to tokens between the lexer and the parser, said as data.
 
+mod code;
+mod meanings;
+
+pub use code::{Code, Deed, Question, Way};
+pub(crate) use meanings::{Meanings, key_of};
+
 use crate::scanner::Result;
 use crate::{Effect, Grammar, RuleId, Source, Span, TokenId};
+use meanings::{Action, Condition, IndentationEntry};
 use serde::Deserialize;
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -72,7 +79,7 @@ pub struct Delimiter {
     pub suffix_starts: Ascii,
 }
 
-/// What a token means for choosing among the branches of a conditional.
+/// What a token means for choosing among the branches of a conditional, or for finding imports.
 #[derive(Clone, Copy, Debug)]
 pub enum TokenRole {
     /// It may open, go on with, or close one.
@@ -87,6 +94,16 @@ pub enum TokenRole {
     EndingItem,
     /// It goes on with the item before.
     ContinuingItem,
+    /// It starts an import.
+    Import,
+    /// It is a path there.
+    ImportPath,
+    /// It names the path after it.
+    ImportAlias,
+    /// It opens a list of imports.
+    ImportList,
+    /// It closes that.
+    ImportEnd,
 }
 
 /// What a word of a directive means.
@@ -119,6 +136,19 @@ struct File {
     delimited: Vec<DelimitedEntry>,
     rename: BTreeMap<Text, Vec<Text>>,
     conditionals: ConditionalsEntry,
+    predicates: BTreeMap<String, Spanned<Condition>>,
+    actions: BTreeMap<String, Action>,
+    indentation: Option<IndentationEntry>,
+    imports: Option<ImportsEntry>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct ImportsEntry {
+    keyword: Text,
+    paths: Vec<Text>,
+    alias: Option<Text>,
+    list: Option<[Text; 2]>,
 }
 
 #[derive(Deserialize)]
@@ -158,22 +188,77 @@ struct ConditionalsEntry {
     continuing_items: Vec<Text>,
 }
 
-/// Gives `grammar` the hooks in `source`.
-pub(crate) fn read(grammar: &mut Grammar, source: Arc<Source>) -> Result<()> {
-    let file: File = toml::from_str(&source.text).map_err(|error| {
-        let range = error.span().filter(|it| source.text.get(it.clone()).is_some()).unwrap_or(0..0);
-        Span { source: source.clone(), range }.problem(error.message())
-    })?;
-    let resolver = Resolver { grammar, source: &source };
-    let hooks = resolver.hooks(&file)?;
-    let delimited = resolver.tokens(file.delimited.iter().map(|entry| &entry.token))?;
-    for alternative in grammar.lexer_rules.iter_mut().flat_map(|rule| &mut rule.alternatives) {
-        let index = delimited.iter().position(|&token| token == alternative.token);
-        alternative.effects.splice(..0, index.map(|index| Effect::Delimit(index as u16)));
+macro_rules! bundled {
+    ($($name:literal)*) => { &[$(($name, include_str!(concat!("../../hooks/", $name, ".toml")))),*] };
+}
+
+/// Each by what the names of its base classes start with.
+const BUNDLED: &[(&str, &str)] =
+    bundled!("Go" "Java" "JavaScript" "PlSql" "PostgreSQL" "Python3" "Rust" "TypeScript");
+
+pub(crate) struct HooksFile {
+    source: Arc<Source>,
+    file: File,
+}
+
+impl HooksFile {
+    pub fn parse(source: Source) -> Result<Self> {
+        let source = Arc::new(source);
+        let file = toml::from_str(&source.text).map_err(|error| {
+            let range =
+                error.span().filter(|it| source.text.get(it.clone()).is_some()).unwrap_or(0..0);
+            Span { source: source.clone(), range }.problem(error.message())
+        })?;
+        Ok(Self { source, file })
     }
-    grammar.hooks = Some(hooks);
-    grammar.sources.push(source);
-    Ok(())
+
+    pub fn beside(grammar: &Source) -> Result<Option<Self>> {
+        let path = grammar.path.with_extension("hooks.toml");
+        path.exists().then(|| Self::parse(Source::read(&path, encoding_rs::UTF_8)?)).transpose()
+    }
+
+    pub fn for_base_class(class: &str) -> Result<Option<Self>> {
+        let stem = class.strip_suffix("LexerBase").or(class.strip_suffix("ParserBase"));
+        let found = BUNDLED.iter().find(|it| Some(it.0) == stem);
+        found
+            .map(|(name, text)| {
+                Self::parse(Source::new(format!("<bundled>/{name}.hooks.toml"), *text))
+            })
+            .transpose()
+    }
+
+    /// One that gives meaning to nothing.
+    pub fn empty() -> Self {
+        Self { source: Source::new("", "").into(), file: File::default() }
+    }
+
+    pub fn meanings<'m>(&'m self, find_token: &'m dyn Fn(&str) -> Option<TokenId>) -> Meanings<'m> {
+        let File { predicates, actions, indentation, .. } = &self.file;
+        Meanings {
+            source: self.source.clone(),
+            predicates,
+            actions,
+            indentation: indentation.as_ref(),
+            find_token,
+            code: Code::default(),
+            guards: Vec::new(),
+        }
+    }
+
+    /// Gives `grammar` all but what stands for its code.
+    pub fn apply(self, grammar: &mut Grammar) -> Result<()> {
+        let Self { source, file } = self;
+        let resolver = Resolver { grammar, source: &source };
+        let hooks = resolver.hooks(&file)?;
+        let delimited = resolver.tokens(file.delimited.iter().map(|entry| &entry.token))?;
+        for alternative in grammar.lexer_rules.iter_mut().flat_map(|rule| &mut rule.alternatives) {
+            let index = delimited.iter().position(|&token| token == alternative.token);
+            alternative.effects.splice(..0, index.map(|index| Effect::Delimit(index as u16)));
+        }
+        grammar.hooks = Some(hooks);
+        grammar.sources.push(source);
+        Ok(())
+    }
 }
 
 struct Resolver<'a> {
@@ -276,6 +361,16 @@ impl Resolver<'_> {
         for (name, others) in &file.rename {
             let shown = self.token(name)?;
             hooks.renamings.extend(self.tokens(others)?.into_iter().map(|token| (token, shown)));
+        }
+        if let Some(ImportsEntry { keyword, paths, alias, list }) = &file.imports {
+            let brackets = list.iter().flatten().zip([TokenRole::ImportList, TokenRole::ImportEnd]);
+            let names = paths
+                .iter()
+                .map(|it| (it, TokenRole::ImportPath))
+                .chain(alias.iter().map(|it| (it, TokenRole::ImportAlias)));
+            for (name, role) in names.chain(brackets).chain([(keyword, TokenRole::Import)]) {
+                hooks.token_roles.push((self.token(name)?, role));
+            }
         }
         self.add_roles(&file.conditionals, &mut hooks)?;
         Ok(hooks)
