@@ -20,8 +20,4 @@ macro_rules! kernels {
     )*};
 }
 
-<<<<<<< HEAD
-kernels!(Cut Lex Rejoin Verify Repair ChooseBranches Filter ListTokens Parse Report Place Copy Match Chart);
-=======
 kernels!(Cut Lex LexInOrder Rejoin Verify Repair ChooseBranches Filter Classify ListTokens Parse Report Place Copy Match Chart);
->>>>>>> hooks

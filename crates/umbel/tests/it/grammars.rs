@@ -43,11 +43,11 @@ fn bad_grammars_get_every_problem_with_its_place() {
         ("grammar G;\nA : 'a' -> hide ;", "2:12: `hide` is not a lexer command"),
         (
             "grammar G;\ns : {p()}? 'a' {f();} ;",
-            "2:5: a semantic predicate is target code, which Umbel cannot run\n2:16: an action is target code, which Umbel cannot run",
+            "2:5: a semantic predicate is target code, which Umbel cannot run; in a hooks file, start from `predicates.\"p()\" = { always = true }`\n2:16: an action is target code, which Umbel cannot run; in a hooks file, start from `actions.\"f()\" = {}`",
         ),
         (
             "grammar G;\noptions { superClass = B; }\n@members { int a; }",
-            "2:11: the option `superClass` needs target code, which Umbel cannot run\n3:1: `@members` is target code, which Umbel cannot run",
+            "2:11: the option `superClass` needs target code, which Umbel cannot run; a hooks file stands in for it\n3:1: `@members` is target code, which Umbel cannot run; in a hooks file, start from `actions.\"@members\" = {}`",
         ),
         (
             "lexer grammar G;\nA : 'a' -> pushMode(M) ;\nB : 'b' -> more(1) ;",

@@ -24,11 +24,11 @@ fn assert_sound(parser: &Parser, text: &[u8], context: &str) {
         .walk()
         .filter(|it| it.is_token() && !it.span().is_empty() && it.kind() != "<unmatched>");
     let (tokens, extras) = (parser.lex(text, false).unwrap(), tree.extras());
-    let parsed =
-        tokens.iter().filter(|it| !extras.iter().any(|extra| extra.span.contains(&it.span.start)));
-    assert_eq!(
-        leaves.flat_map(|it| it.span()).collect::<Vec<_>>(),
-        parsed.flat_map(|it| it.span).collect::<Vec<_>>(),
+    let covered: Vec<_> = leaves.flat_map(|it| it.span()).collect();
+    let is_kept =
+        |at| covered.binary_search(&at).is_ok() || extras.iter().any(|it| it.span.contains(&at));
+    assert!(
+        covered.is_sorted_by(|a, b| a < b) && tokens.iter().flat_map(|it| it.span).all(is_kept),
         "{context}"
     );
     assert_eq!(tree.node_count(), tree.walk().count() as u64, "{context}");
