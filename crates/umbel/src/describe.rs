@@ -43,6 +43,26 @@ impl Grammar {
         spellings.filter(|&it| seen.insert(it)).map(String::from).collect()
     }
 
+    /// The message for an error at this token, where hooks know better than the usual one.
+    pub(crate) fn hooked_message(&self, terminal: Symbol, expected: &[String]) -> Option<String> {
+        let tables = self.tables();
+        let (shown, spelling) =
+            (tables.symbols[usize::from(terminal)].name, self.spelling(terminal));
+        if let Some(message) = self.error_of(terminal) {
+            Some(message.into())
+        } else if tables.indentation.iter().any(|it| it.terminals.contains(&shown)) {
+            Some(format!("{}found {spelling}", crate::SyntaxError::wanted(expected)))
+        } else if tables.shape.classifies != 0 && expected.iter().any(|it| it == spelling) {
+            let others: Vec<_> = expected.iter().filter(|&it| it != spelling).cloned().collect();
+            Some(format!(
+                "{}found {spelling}, which a predicate rules out here",
+                crate::SyntaxError::wanted(&others)
+            ))
+        } else {
+            None
+        }
+    }
+
     /// The name of a rule, or of one that a hidden helper is part of.
     fn owner(&self, mut symbol: Symbol) -> Option<&str> {
         let (tables, mut seen) = (self.tables(), Vec::new());

@@ -122,26 +122,9 @@ impl SyntaxError {
             (false, true) => format!("`{quoted}...`"),
             (false, false) => format!("`{quoted}`"),
         };
-        let mut listed = expected.to_vec();
-        if listed.len() > Self::MAX_LISTED {
-            // What is missing is most often a sign that ends something, or else a name or a number.
-            listed.sort_by_key(|it| {
-                (
-                    !["';'", "','", "')'", "']'", "'}'"].contains(&it.as_str()),
-                    it.starts_with('\''),
-                    it.len(),
-                )
-            });
-            listed.truncate(Self::MAX_LISTED);
-        }
-        if expected.len() > listed.len() {
-            listed.push(format!("{} more", expected.len() - listed.len()));
-        }
-        let wanted = match &listed[..] {
+        let wanted = match expected {
             [] if !is_unmatched => "no token can come next, but ".to_owned(),
-            [] => String::new(),
-            [only] => format!("expected {only}, "),
-            [others @ .., last] => format!("expected {} or {last}, ", others.join(", ")),
+            _ => Self::wanted(expected),
         };
         if is_unmatched && str::from_utf8(&text[span.clone()]).is_err() {
             format!("{wanted}found bytes that are not UTF-8; name the file's encoding")
@@ -158,6 +141,30 @@ impl SyntaxError {
             format!("{wanted}found {found}{code}, which starts no valid token")
         } else {
             format!("{wanted}found {found}")
+        }
+    }
+
+    /// The start of a message.
+    pub(crate) fn wanted(expected: &[String]) -> String {
+        let mut listed = expected.to_vec();
+        if listed.len() > Self::MAX_LISTED {
+            // What is missing is most often a sign that ends something, or else a name or a number.
+            listed.sort_by_key(|it| {
+                (
+                    !["';'", "','", "')'", "']'", "'}'"].contains(&it.as_str()),
+                    it.starts_with('\''),
+                    it.len(),
+                )
+            });
+            listed.truncate(Self::MAX_LISTED);
+        }
+        if expected.len() > listed.len() {
+            listed.push(format!("{} more", expected.len() - listed.len()));
+        }
+        match &listed[..] {
+            [] => String::new(),
+            [only] => format!("expected {only}, "),
+            [others @ .., last] => format!("expected {} or {last}, ", others.join(", ")),
         }
     }
 

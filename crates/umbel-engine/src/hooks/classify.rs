@@ -115,7 +115,9 @@ pub fn classify<'s>(
                 }
             };
             let to = Test::answer(&tables.tests, hooks.first_test, holds) as Symbol;
-            slots[0].set(retype(tables, slots, to));
+            if to != slots[0].get().terminal() {
+                slots[0].set(retype(tables, slots, to));
+            }
         }
         if imports.is_importing {
             let (kind, span) = read(previous[0]);

@@ -1,4 +1,4 @@
-//! Finishes a token whose recursive rules go deeper than the DFA can count, or that has a predicate, by running the NFA.
+//! Finishes a token whose recursive rules go deeper than the DFA can count, by running the NFA.
 
 use super::threads::{Spread, Thread};
 use crate::tables::LexNode;

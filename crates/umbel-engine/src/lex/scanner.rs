@@ -13,6 +13,8 @@ use crate::{ON_GPU, Tables};
 const CHEAP_OVERSHOOT: usize = 32;
 /// The number of ways to overshoot, such as an unclosed comment or string, remembered at once.
 const N_DEAD_ENDS: usize = 4;
+/// Only a loop of nothing but predicates gets to this.
+const MAX_TESTS_PER_BYTE: usize = 256;
 
 /// A path through the automaton that accepts nothing more, up to where it was given up.
 ///
@@ -175,37 +177,55 @@ impl<'a> Scanner<'a> {
         let (mut last_state, mut end, mut tag) = (state, start, cells[state as usize + LEX_TAG]);
         let has_dead_ends = start < self.dead_until;
         let mut dead_ends = if has_dead_ends { Some(self.dead_ends_at(start)) } else { None };
+        let mut n_tests = 0;
         loop {
-            let Some((column, width)) = self.column_in(text, columns, offset) else {
-                if !self.is_whole {
-                    return None;
+            loop {
+                let Some((column, width)) = self.column_in(text, columns, offset) else {
+                    if !self.is_whole {
+                        return None;
+                    }
+                    let tag_at_eof = cells[state as usize + LEX_TAG_AT_EOF];
+                    if tag_at_eof != NO_TAG {
+                        (last_state, end, tag) = (state, offset, tag_at_eof);
+                    }
+                    break;
+                };
+                let next = cells[state as usize + column];
+                if next <= sink {
+                    break;
                 }
-                let tag_at_eof = cells[state as usize + LEX_TAG_AT_EOF];
-                if tag_at_eof != NO_TAG {
-                    (last_state, end, tag) = (state, offset, tag_at_eof);
+                (state, offset) = (next, offset + width);
+                let state_tag = cells[state as usize + LEX_TAG];
+                if state_tag != NO_TAG {
+                    (last_state, end, tag) = (state, offset, state_tag);
                 }
-                break;
-            };
-            let next = cells[state as usize + column];
-            if next <= sink {
-                break;
+                if let Some(dead_ends) = &mut dead_ends
+                    && dead_ends
+                        .iter_mut()
+                        .any(|dead| self.follow(dead, offset) && dead.state == state)
+                {
+                    break;
+                }
             }
-            (state, offset) = (next, offset + width);
-            let state_tag = cells[state as usize + LEX_TAG];
-            if state_tag != NO_TAG {
-                (last_state, end, tag) = (state, offset, state_tag);
-            }
-            if let Some(dead_ends) = &mut dead_ends
-                && dead_ends.iter_mut().any(|dead| self.follow(dead, offset) && dead.state == state)
+            let threads = cells[state as usize + LEX_THREADS] as usize;
+            if threads == 0
+                || self.tables.lex_threads[threads - 1].node != 0
+                || n_tests > MAX_TESTS_PER_BYTE * (offset + 1 - start)
             {
                 break;
+            }
+            let test = &self.tables.lex_threads[threads..][..3];
+            let holds = self.state.passes(self.tables, test[0].node, text, start..offset);
+            (state, n_tests) = (test[if holds { 1 } else { 2 }].node, n_tests + 1);
+            if cells[state as usize + LEX_TAG] != NO_TAG && offset > start {
+                (last_state, end, tag) = (state, offset, cells[state as usize + LEX_TAG]);
             }
         }
         let found = Match { end, tag, effects: cells[last_state as usize + LEX_EFFECTS] };
         let threads = cells[state as usize + LEX_THREADS] as usize;
         if threads != 0 {
             return self.match_nested(threads, start..offset, found);
-        } else if offset > end + CHEAP_OVERSHOOT {
+        } else if offset > end + CHEAP_OVERSHOOT && n_tests == 0 {
             self.remember(DeadEnd { state: last_state, offset: end, end: offset });
         }
         Some(found)

@@ -74,11 +74,12 @@ tables! {
     lex_effects: u32,
     /// The lexer's rows: tags, then next states.
     lex_cells: u32,
-    /// The lexer's NFA; empty unless it has calls or tests.
+    /// The lexer's NFA; empty unless it has calls.
     lex_nodes: LexNode,
     /// Its sets of columns, as bits.
     lex_sets: u32,
-    /// Lists of its threads, each after an item whose node is their number.
+    /// Lists of its threads, each after an item whose node is their number. After a zero, the nodes of three
+    /// items are the way to a predicate, and the states if it holds and if not.
     lex_threads: Thread,
     /// One item a terminal, or none if the grammar has no hooks.
     token_hooks: TokenHooks,

@@ -14,6 +14,8 @@ struct LexerLeaves<'l, 'm> {
     indices: &'l HashMap<&'l str, usize>,
     n_implicit: usize,
     ignore_case: bool,
+    /// A test cannot be moved past the end of the input.
+    reads_eof: bool,
     meanings: &'l mut Meanings<'m>,
     actions: Vec<Span>,
 }
@@ -55,8 +57,8 @@ impl patterns::Leaves for LexerLeaves<'_, '_> {
             match formula.value() {
                 Some(true) => {}
                 Some(false) => parts.push(atom(ClassUnicode::empty())),
-                // The DFA stops at a test, so each comes as late as it can.
-                None => if formula.is_placed() { parts } else { last }
+                // A test takes time, so each comes as late as it can.
+                None => if formula.is_placed() || self.reads_eof { parts } else { last }
                     .push(Pattern::Atom(CharAtom::Test(self.meanings.lexer_test(&formula)))),
             }
         }
@@ -100,6 +102,10 @@ pub(super) fn resolve(
         .map(|(index, rule)| (rule.name.text(), index))
         .collect();
 
+    let mut reads_eof = false;
+    for rule in &merged.lexer_rules {
+        rule.for_each_element(&mut |element| reads_eof |= element.span.text() == "EOF");
+    }
     for rule in &merged.lexer_rules {
         let ignore_case = case_option(&rule.options).unwrap_or(merged.is_case_insensitive);
         let mut alternatives = Vec::new();
@@ -109,6 +115,7 @@ pub(super) fn resolve(
                 n_implicit,
                 ignore_case,
                 meanings,
+                reads_eof,
                 actions: Vec::new(),
             };
             let mut resolved = LexerAlternative {

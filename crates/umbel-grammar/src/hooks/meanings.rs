@@ -243,9 +243,9 @@ impl Meanings<'_> {
                 return self.refuse(
                     place,
                     if is_in_lexer {
-                        "a lexer rule cannot ask this"
+                        "a lexer rule cannot ask this, or not of this `token`"
                     } else {
-                        "a parser rule cannot ask this"
+                        "a parser rule cannot ask this, or not of this `token`"
                     },
                 );
             }
@@ -270,6 +270,9 @@ impl Meanings<'_> {
                 .into_iter()
                 .map(|it| it.negated_if(true)),
         );
+        if parts.is_empty() {
+            return self.refuse(place, "this condition asks nothing; write `{ always = true }`");
+        }
         Ok(Formula::All(parts).given(&|_| None))
     }
 

@@ -204,11 +204,25 @@ pub(crate) struct HooksFile {
 impl HooksFile {
     pub fn parse(source: Source) -> Result<Self> {
         let source = Arc::new(source);
-        let file = toml::from_str(&source.text).map_err(|error| {
+        let file: File = toml::from_str(&source.text).map_err(|error| {
             let range =
                 error.span().filter(|it| source.text.get(it.clone()).is_some()).unwrap_or(0..0);
             Span { source: source.clone(), range }.problem(error.message())
         })?;
+        let mut seen = std::collections::HashSet::new();
+        let keys = file
+            .predicates
+            .keys()
+            .map(|it| (it, true))
+            .chain(file.actions.keys().map(|it| (it, false)));
+        if let Some((key, _)) =
+            keys.into_iter().find(|(key, table)| !seen.insert((key_of(key).0, *table)))
+        {
+            return Err(crate::Problem::new(format!(
+                "{} has two entries for `{key}`",
+                source.path.display()
+            )));
+        }
         Ok(Self { source, file })
     }
 

@@ -21,8 +21,10 @@ pub(super) struct State {
     pub accepts: Option<Match>,
     /// What it accepts if the input ends here.
     pub accepts_at_eof: Option<Match>,
-    /// Its threads, if any of them is at a call or a test. It then has no targets.
+    /// Its threads, if any of them is at a call. It then has no targets.
     pub calling: Vec<Thread>,
+    /// Or else the first test that one is at, and the states if that holds and if not. It has no targets either.
+    pub test: Option<(u32, [usize; 2])>,
 }
 
 pub(crate) struct Dfa<'a> {
@@ -71,10 +73,21 @@ impl<'a> Dfa<'a> {
                 return Err(too_large(&format!("more than {MAX_STATES} lexer states")));
             }
             let mut at_eof = Vec::new();
-            let has_call = threads.iter().any(|it| {
-                matches!(nfa.nodes[it.node as usize].kind, LexNode::CALL | LexNode::TEST)
+            let node_of = |thread: &Thread| nfa.nodes[thread.node as usize];
+            let has_call = threads.iter().any(|it| node_of(it).kind == LexNode::CALL);
+            let tested =
+                threads.iter().map(node_of).find(|it| it.kind == LexNode::TEST && !has_call);
+            let test = tested.map(|test| {
+                let after = [true, false].map(|holds| {
+                    let seeds = threads.iter().filter_map(|it| match node_of(it) {
+                        own if (own.kind, own.argument) != (test.kind, test.argument) => Some(*it),
+                        own => holds.then_some(Thread { node: own.next, ..*it }),
+                    });
+                    lists.insert_full((mode, is_after_break, stepper.step(seeds))).0
+                });
+                (test.argument, after)
             });
-            for thread in threads.iter().filter(|_| !has_call) {
+            for thread in threads.iter().filter(|_| !has_call && test.is_none()) {
                 let node = nfa.nodes[thread.node as usize];
                 let moved = Thread { node: node.next, ..*thread };
                 match node.kind {
@@ -86,6 +99,9 @@ impl<'a> Dfa<'a> {
                 }
             }
             let at_eof = stepper.step(at_eof.into_iter());
+            if at_eof.iter().any(|it| node_of(it).kind == LexNode::TEST) {
+                return Err(Problem::new("a lexer's predicate cannot come after `EOF`"));
+            }
             // Many moves have the same seeds, and spreading them is the costly part.
             let targets = seeds.iter_mut().enumerate().map(|(class, seeds)| {
                 let is_break = Some(class) == break_class;
@@ -99,10 +115,11 @@ impl<'a> Dfa<'a> {
                 seeds.clear();
                 target
             });
-            let accepts = first_match(&nfa, &threads);
+            let accepts = first_match(&nfa, &threads).filter(|_| test.is_none());
             states.push(State {
                 mode,
                 is_after_break,
+                test,
                 targets: targets.collect(),
                 accepts,
                 accepts_at_eof: first_match(&nfa, &at_eof).or(accepts),

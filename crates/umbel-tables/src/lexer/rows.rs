@@ -86,6 +86,12 @@ impl Rows {
         }
         let row_at = |index: usize| (index * width) as u32;
         let sink = row_at(fresh.len());
+        let (has_calls, mut test_starts) = (!threads.is_empty(), FxHashMap::default());
+        for test @ (way, after) in dfa.states.iter().filter_map(|it| it.test) {
+            let words = [0, way, row_at(first_row + after[0]), row_at(first_row + after[1])];
+            test_starts.insert(test, threads.len() as u32 + 1);
+            threads.extend(words.map(|node| Thread { node, ..Thread::default() }));
+        }
         let tag = |accepts: Option<Match>| {
             accepts.map_or(NO_TAG, |found| {
                 codes.tag(found.terminal) | if found.is_hidden { HIDDEN_TAG } else { 0 }
@@ -115,7 +121,11 @@ impl Rows {
                 tag(state.accepts),
                 tag(state.accepts_at_eof),
                 effects,
-                thread_starts.get(&state.calling).copied().unwrap_or(0),
+                state
+                    .test
+                    .map_or(thread_starts.get(&state.calling), |it| test_starts.get(&it))
+                    .copied()
+                    .unwrap_or(0),
                 mode_after as u32,
             ]
             .into_iter()
@@ -149,7 +159,7 @@ impl Rows {
         });
 
         let (mut nodes, mut sets, set_words) = (Vec::new(), Vec::new(), width.div_ceil(32));
-        if !threads.is_empty() {
+        if has_calls {
             sets.resize(dfa.classes.of_set.len() * set_words, 0);
             for (words, classes) in sets.chunks_mut(set_words).zip(&dfa.classes.of_set) {
                 let columns = classes.ones().map(|class| LEX_FIRST_CLASS + class);

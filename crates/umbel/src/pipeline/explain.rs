@@ -89,7 +89,10 @@ fn explain_after_hooks(job: Job, text: &[u8], offset: usize) -> Result<SyntaxErr
     let mut stack = Vec::new();
     let (_, n_parsed, _) = job.parse_on(&[], &mut entries, |_| {}, |it| stack = it.to_vec())?;
     let expected = job.expected_after(&stack, entries.split_off(n_parsed))?;
-    Ok(SyntaxError::new(text, span, terminal == UNMATCHED, expected))
+    Ok(match job.grammar.hooked_message(terminal, &expected) {
+        Some(message) => SyntaxError::with_message(text, span, message, expected),
+        None => SyntaxError::new(text, span, terminal == UNMATCHED, expected),
+    })
 }
 
 const FIRST_ARENA_BYTES: usize = 128 << 10;

@@ -164,7 +164,8 @@ impl Recovery<'_> {
         let (grammar, text, terminal) =
             (self.job.grammar, self.line.text, self.line.terminal(error));
         let (span, expected) = (self.line.span(error), grammar.spellings(expected));
-        let message = message.or(grammar.error_of(terminal)).map(String::from);
+        let message =
+            message.map(String::from).or_else(|| grammar.hooked_message(terminal, &expected));
         let message = message
             .unwrap_or_else(|| SyntaxError::message(text, &span, terminal == UNMATCHED, &expected));
         let mut own = SyntaxError::at(text, span, message, expected, &self.lines);

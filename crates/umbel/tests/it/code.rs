@@ -24,7 +24,7 @@ const LINES: Case = (
         ("go a;", "(s (t go a (end ;)) <EOF>)"),
         ("go\na;", "(s (t go end) (t a (end ;)) <EOF>)"),
         ("let a;", "(s (t let a (end ;)) <EOF>)"),
-        ("set a;", "1:5: "),
+        ("set a;", "1:5: expected "),
     ],
 );
 
@@ -40,7 +40,7 @@ const INDENTED: Case = (
     &[
         ("a\n  b\n\n # c\nd(\n e)\n", r"(s (t a      (t b \n) \n) (t d ( e ) \n) <EOF>)"),
         ("a\n b\n  c", "(s (t a     (t b      (t c c) c) c) <EOF>)"),
-        (" a\n", "1:1: "),
+        (" a\n", "1:1: expected "),
     ],
 );
 
@@ -111,7 +111,7 @@ fn hooks_give_code_its_meaning() {
         for (text, expected) in samples {
             let actual = shown(parser.parse(text));
             assert!(
-                actual == *expected || (expected.ends_with(": ") && actual.starts_with(expected)),
+                actual == *expected || (expected.ends_with(' ') && actual.starts_with(expected)),
                 "{text:?}: {actual}"
             );
         }
@@ -155,4 +155,20 @@ fn callbacks_answer_what_hooks_cannot() {
     let parser = plain(&load(&files).unwrap());
     assert_eq!(shown(parser.parse_with("aba", &mut Repeats)), "(s a b (again a) <EOF>)");
     assert!(shown(parser.parse("aba")).contains("callbacks"));
+}
+
+#[test]
+fn messages_name_predicates_and_indentation() {
+    let message = |case: Case, text| shown(plain(&load(case.0).unwrap()).parse(text));
+    assert!(message(LINES, "set a;").ends_with("found W, which a predicate rules out here"));
+    assert!(message(INDENTED, " a\n").ends_with("found INDENT"));
+}
+
+#[test]
+fn a_token_with_a_predicate_can_end_the_input() {
+    let source =
+        r"grammar G; s : (NOTE | C)* EOF ; NOTE : '#' {first()}? ~'\n'* ('\n' | EOF) ; C : . ;";
+    let hooks = r#"predicates."first()" = { starts_line = true }"#;
+    let parser = plain(&load(&[("G.g4", source), ("G.toml", hooks)]).unwrap());
+    assert_eq!(shown(parser.parse("a#b\n#cd")), r"(s a # b \n #cd <EOF>)");
 }
