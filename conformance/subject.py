@@ -26,6 +26,14 @@ class Umbel:
             for row in self.rows("check", files, "--no-recover")
         ]
 
+    def score(self, files: Sequence[Path], lists_errors: bool) -> tuple[int, int]:
+        """How many of the files are valid, and how many there are."""
+        errors = self.errors(files)
+        for file, error in zip(files, errors):
+            if error and lists_errors:
+                print(f"{file}:{error}")
+        return errors.count(None), len(files)
+
     def trees(self, files: Sequence[Path]) -> Iterator[Json | None]:
         return (row["tree"] for row in self.rows("parse", files, "--no-recover"))
 

@@ -51,11 +51,7 @@ def _corpora(umbel: Umbel, args: argparse.Namespace) -> Scores:
     scores = {}
     for folder in args.folders:
         files = _sources([folder], args.extensions)
-        errors = umbel.errors(files)
-        for file, error in zip(files, errors):
-            if error and args.verbose:
-                print(f"{file}:{error}")
-        scores[str(folder)] = errors.count(None), len(files)
+        scores[str(folder)] = umbel.score(files, args.verbose)
     return scores
 
 

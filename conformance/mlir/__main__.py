@@ -89,11 +89,7 @@ def _corpora(umbel: Umbel, args: argparse.Namespace) -> Scores:
     for folder in args.folders:
         expects_error = re.compile(r"expected-error|RUN: *not ").search
         files = [file for file, text in _sources([folder]).items() if not expects_error(text)]
-        errors = umbel.errors(files)
-        for file, error in zip(files, errors):
-            if error and args.verbose:
-                print(f"{file}:{error}")
-        scores[str(folder)] = errors.count(None), len(files)
+        scores[str(folder)] = umbel.score(files, args.verbose)
     return scores
 
 
