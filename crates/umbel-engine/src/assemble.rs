@@ -170,13 +170,17 @@ pub(crate) fn copy<'a>(batch: &'a Batch<'a>, share: Share) {
             unsafe { split(entries, as_mut(codes), as_mut(values)) };
             continue;
         }
-        for index in (rank as usize..len).step_by(TEAM as usize) {
-            let entry = entries[index];
-            // A node whose subtree starts at index zero holds the run's list.
-            let holds_list = (entry.code() >= first_production_code)
-                & (entry.value() == offset + index as u32 + 1);
-            codes[index].set(entry.code());
-            values[index].set(entry.value() + if holds_list { list_extra } else { 0 });
+        // Several loads are under way before the first is needed.
+        for first in (rank as usize..len).step_by(4 * TEAM as usize) {
+            let indices = [0, 1, 2, 3].map(|turn| first + turn * TEAM as usize);
+            let loaded = indices.map(|index| (index, entries[index.min(len - 1)]));
+            for (index, entry) in loaded.into_iter().filter(|&(index, _)| index < len) {
+                // A node whose subtree starts at index zero holds the run's list.
+                let holds_list = (entry.code() >= first_production_code)
+                    & (entry.value() == offset + index as u32 + 1);
+                codes[index].set(entry.code());
+                values[index].set(entry.value() + if holds_list { list_extra } else { 0 });
+            }
         }
     }
 }

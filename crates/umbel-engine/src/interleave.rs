@@ -2,6 +2,7 @@
 //! work. A GPU hides that latency with more threads instead, and runs one lane on each.
 
 use crate::ON_GPU;
+use crate::gpu::any_in_warp;
 
 const LANES: usize = if ON_GPU { 1 } else { 4 };
 
@@ -51,26 +52,4 @@ pub(crate) fn interleave<Lane: Interleaved>(
             return;
         }
     }
-}
-
-/// Waits for the whole warp. Without this its threads drift apart for good, and take turns at the
-/// inner loop instead of running it together.
-#[cfg(target_arch = "nvptx64")]
-#[inline(always)]
-pub(crate) fn any_in_warp(flag: bool) -> bool {
-    let mut word = u32::from(flag);
-    // SAFETY: callers bring every thread of the warp here, and branch on the result together.
-    unsafe {
-        core::arch::asm!(
-            "{{ .reg .pred p; setp.ne.u32 p, {0}, 0; vote.sync.ballot.b32 {0}, p, 0xffffffff; }}",
-            inout(reg32) word,
-            options(nostack),
-        );
-    }
-    word != 0
-}
-
-#[cfg(not(target_arch = "nvptx64"))]
-pub(crate) fn any_in_warp(flag: bool) -> bool {
-    flag
 }

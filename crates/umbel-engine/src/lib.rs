@@ -20,6 +20,7 @@ mod batch;
 mod chart;
 mod entry;
 mod glr;
+mod gpu;
 mod hooks;
 mod interleave;
 mod lex;

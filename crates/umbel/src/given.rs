@@ -41,12 +41,12 @@ impl Parser {
         self.parse_listed(text, tokens, |_, _| false)
     }
 
-    /// `callback` is that of [`classify`].
+    /// `callback` gets the number of a predicate, and the index of the next token.
     pub(crate) fn parse_listed<'a>(
         &self,
         text: Text<'a>,
         tokens: impl IntoIterator<Item = (TokenKind, Range<usize>)>,
-        callback: impl FnMut(usize, usize) -> bool,
+        mut callback: impl FnMut(usize, usize) -> bool,
     ) -> Result<Tree<'a>, Error> {
         let stepwise = self.stepwise()?;
         let (job, tables) = (stepwise.job(Goal::Trees), stepwise.grammar.tables());
@@ -82,12 +82,12 @@ impl Parser {
         spans.push(text.len()..text.len());
 
         if tables.shape.classifies != 0 {
-            classify(
-                tables,
-                &text,
-                std::iter::once(Cell::from_mut(&mut entries[..]).as_slice_of_cells()),
-                callback,
-            );
+            let slots = Cell::from_mut(&mut entries[..]).as_slice_of_cells();
+            let is_long_end = |&at: &usize| slots[at].get().terminal() == LONG_TOKEN_END;
+            let long_ends: Vec<_> = (0..slots.len()).filter(is_long_end).collect();
+            classify(tables, &text, (1, |_| slots), |code, at| {
+                callback(code, at - long_ends.partition_point(|&it| it < at))
+            });
         }
         let (ending, index, tree, tally) = job.parse_given(&mut entries)?;
         if ending == Ending::Error {

@@ -4,7 +4,7 @@
 //! the predicates before it can turn out, and to the parser a predicate is a set of lookaheads.
 
 use super::filter::retype;
-use super::{slots_of, span_of};
+use super::{Marks, slots_of, span_of};
 use crate::tables::{EOF, LONG_TOKEN_END, Symbol, Test, TokenHooks};
 use crate::{Batch, Entry, Tables};
 use core::cell::Cell;
@@ -24,12 +24,15 @@ struct Imports {
 }
 
 impl Imports {
+    #[inline(always)]
     fn bit(name: &[u8]) -> (usize, u64) {
-        let hash =
-            name.iter().fold(0usize, |hash, &byte| hash.wrapping_mul(31).wrapping_add(byte.into()));
+        let [first, last] =
+            [name.first(), name.last()].map(|byte| byte.map_or(0, |&it| usize::from(it)));
+        let hash = first * 37 + last * 11 + name.len() * 151;
         (hash / 64 % 8, 1 << (hash % 64))
     }
 
+    #[inline(always)]
     fn has(&self, text: &[u8], name: &[u8]) -> bool {
         // SAFETY: the first `len` have been written.
         let (spans, (word, bit)) =
@@ -62,27 +65,47 @@ impl Imports {
 #[inline(always)]
 pub(crate) fn classify_part<'a>(batch: &'a Batch<'a>, index: u32) {
     let part = &batch.parts[index as usize];
-    let pieces = (part.first_piece..=part.last_piece()).map(|piece| slots_of(batch, piece));
-    classify(&batch.tables, part.text.slice(), pieces, |_, _| false);
+    let piece = |rank: usize| slots_of(batch, part.first_piece + rank as u32);
+    classify(&batch.tables, part.text.slice(), (part.n_pieces as usize, piece), |_, _| false);
 }
 
-/// Gives each token of a file its variant. `callback` gets the number of a predicate, and the index of the next token.
+/// The slots from the token `distance` tokens away from the one at `at` in piece `rank`; none past either end.
+#[inline(always)]
+fn neighbour<'s>(
+    (n_pieces, piece): &(usize, impl Fn(usize) -> &'s [Cell<Entry>]),
+    (mut rank, mut slots, mut at): (usize, &'s [Cell<Entry>], usize),
+    distance: isize,
+) -> &'s [Cell<Entry>] {
+    let (step, mut n_left) = (distance.signum(), distance.unsigned_abs());
+    while n_left > 0 {
+        at = at.wrapping_add_signed(step);
+        while at >= slots.len() {
+            rank = rank.wrapping_add_signed(step);
+            if rank >= *n_pieces {
+                return &[];
+            }
+            slots = piece(rank);
+            at = if step > 0 { 0 } else { slots.len().wrapping_sub(1) };
+        }
+        n_left -= usize::from(slots[at].get().terminal() != LONG_TOKEN_END);
+    }
+    &slots[at..]
+}
+
+/// Gives each token of a file its variant. `pieces` is their number, and the slots of each. `callback` gets the number
+/// of a predicate, and the index of the next token's slot.
 #[inline(always)]
 pub fn classify<'s>(
     tables: &Tables,
     text: &[u8],
-    pieces: impl Iterator<Item = &'s [Cell<Entry>]> + Clone,
+    pieces: (usize, impl Fn(usize) -> &'s [Cell<Entry>]),
     mut callback: impl FnMut(usize, usize) -> bool,
 ) {
-    let is_start = |slots: &&[Cell<Entry>]| slots[0].get().terminal() != LONG_TOKEN_END;
-    let mut rest =
-        pieces.flat_map(|slots| (0..slots.len()).map(move |at| &slots[at..])).filter(is_start);
-    let read = |slots: Option<&[Cell<Entry>]>| {
-        slots.map_or((EOF, 0..0), |it| {
-            (tables.symbols[usize::from(it[0].get().terminal())].name, span_of(tables, it))
-        })
+    let hooks_of = |terminal: Symbol| &tables.token_hooks[usize::from(terminal)];
+    let kind = |slots: &[Cell<Entry>]| {
+        slots.first().map_or(EOF, |it| tables.symbols[usize::from(it.get().terminal())].name)
     };
-    let flags_of = |terminal: Symbol| tables.token_hooks[usize::from(terminal)].flags;
+    let span = |slots: &[Cell<Entry>]| if slots.is_empty() { 0..0 } else { span_of(tables, slots) };
     let mut imports = Imports {
         spans: [const { core::mem::MaybeUninit::uninit() }; MAX_IMPORTS],
         len: 0,
@@ -90,46 +113,44 @@ pub fn classify<'s>(
         is_importing: false,
         is_in_list: false,
     };
-    let (mut previous, mut index) = ([None; 2], 0);
-    while let Some(slots) = rest.next() {
-        let hooks = &tables.token_hooks[usize::from(slots[0].get().terminal())];
-        if hooks.flags & TokenHooks::CLASSIFIED != 0 {
-            let token = |at: i16| {
-                read(match at {
-                    1 => Some(slots),
-                    2.. => rest.clone().nth(at as usize - 2),
-                    back => previous[usize::from(back < -1)],
-                })
+    for (rank, slots) in (0..pieces.0).map(&pieces.1).enumerate() {
+        let flags = slots.iter().map(|slot| hooks_of(slot.get().terminal()).flags);
+        let mut marks = Marks::new(flags, TokenHooks::CLASSIFIED | TokenHooks::IMPORT);
+        while let Some(at) = marks.next(imports.is_importing) {
+            let (own, terminal) = (&slots[at..], slots[at].get().terminal());
+            let hooks = hooks_of(terminal);
+            // The next token is number one, and the one before it minus one.
+            let near = |token: i16| {
+                neighbour(&pieces, (rank, slots, at), (token - i16::from(token > 0)).into())
             };
-            let holds = |test: &Test| {
-                let (kind, span) = token(test.token);
-                match test.question {
-                    Test::KIND => kind == test.argument,
-                    Test::TEXT => test.text.is(&text[span]),
-                    Test::IMPORTED => imports.has(text, &text[span]),
-                    Test::CALLBACK => callback(test.argument.into(), index),
-                    Test::STARTS_LINE => Test::starts_line(&text[..span.start]),
-                    _ => has_line_break(
-                        text.get(token(test.token - 1).1.end..span.start).unwrap_or_default(),
-                    ),
+            if hooks.flags & TokenHooks::CLASSIFIED != 0 {
+                let holds = |test: &Test| {
+                    let token = near(test.token);
+                    match test.question {
+                        Test::KIND => kind(token) == test.argument,
+                        Test::TEXT => test.text.is(&text[span(token)]),
+                        Test::IMPORTED => imports.has(text, &text[span(token)]),
+                        Test::CALLBACK => callback(test.argument.into(), at),
+                        Test::STARTS_LINE => Test::starts_line(&text[..span(token).start]),
+                        _ => {
+                            let before = near(if test.token == 1 { -1 } else { test.token - 1 });
+                            has_line_break(
+                                text.get(span(before).end..span(token).start).unwrap_or_default(),
+                            )
+                        }
+                    }
+                };
+                let to = Test::answer(&tables.tests, hooks.first_test, holds) as Symbol;
+                if to != terminal {
+                    own[0].set(retype(tables, own, to));
                 }
-            };
-            let to = Test::answer(&tables.tests, hooks.first_test, holds) as Symbol;
-            if to != slots[0].get().terminal() {
-                slots[0].set(retype(tables, slots, to));
             }
+            if imports.is_importing {
+                let is_alias = hooks_of(kind(near(-1))).flags & TokenHooks::IMPORT_ALIAS != 0;
+                imports.note(text, hooks.flags, span(own), is_alias.then(|| span(near(-1))));
+            }
+            imports.is_importing |= hooks.flags & TokenHooks::IMPORT != 0;
         }
-        if imports.is_importing {
-            let (kind, span) = read(previous[0]);
-            imports.note(
-                text,
-                hooks.flags,
-                span_of(tables, slots),
-                (flags_of(kind) & TokenHooks::IMPORT_ALIAS != 0).then_some(span),
-            );
-        }
-        imports.is_importing |= hooks.flags & TokenHooks::IMPORT != 0;
-        (previous, index) = ([Some(slots), previous[0]], index + 1);
     }
 }
 

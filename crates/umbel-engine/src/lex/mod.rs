@@ -1,19 +1,20 @@
 //! Lexing: every piece from a guessed token boundary, then repairs where a guess was wrong.
 
+mod actor;
+mod burst;
 mod context;
 mod cut;
 mod delimited;
-mod in_order;
 mod lane;
 mod nested;
 mod scanner;
 mod state;
 mod stitch;
 mod threads;
+mod writer;
 
 pub(crate) use cut::cut;
-pub(crate) use in_order::lex_in_order;
-pub(crate) use lane::lex_pieces;
+pub(crate) use lane::{lex_in_order, lex_pieces};
 pub use scanner::Scanner;
 pub(crate) use stitch::{rejoin, repair, verify};
 pub use threads::{Spread, Thread};

@@ -5,7 +5,8 @@ use super::delimited;
 use super::nested::{self, Unfinished};
 use super::state::State;
 use crate::tables::{
-    HIDDEN_TAG, LEX_EFFECTS, LEX_HIGH_BYTE, LEX_TAG, LEX_TAG_AT_EOF, LEX_THREADS, NO_TAG, effect,
+    HIDDEN_TAG, LEX_EFFECTS, LEX_HIGH_BYTE, LEX_MODE, LEX_TAG, LEX_TAG_AT_EOF, LEX_THREADS, NO_TAG,
+    effect,
 };
 use crate::{ON_GPU, Tables};
 
@@ -96,7 +97,7 @@ impl<'a> Scanner<'a> {
     /// nothing is left to decide. It saves reading that token again.
     #[inline(always)]
     pub(super) fn last_token(
-        &self,
+        &mut self,
         state: u32,
         span: core::ops::Range<usize>,
     ) -> Option<(usize, u32)> {
@@ -104,7 +105,10 @@ impl<'a> Scanner<'a> {
         let row = &self.tables.lex_cells[state as usize..][..LEX_HIGH_BYTE];
         let is_plain =
             row[LEX_TAG_AT_EOF] != NO_TAG && row[LEX_EFFECTS] == 0 && row[LEX_THREADS] == 0;
-        is_plain.then_some((span.end, row[LEX_TAG_AT_EOF]))
+        is_plain.then(|| {
+            self.context.mode = row[LEX_MODE] as u8;
+            (span.end, row[LEX_TAG_AT_EOF])
+        })
     }
 
     /// Whether a token with this tag is kept from the parser.

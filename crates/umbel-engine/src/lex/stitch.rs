@@ -100,7 +100,7 @@ pub(crate) fn repair<'a>(batch: &'a Batch<'a>, index: u32) {
                 lane[0].read_up_to(index, bound);
             }
             lane[0].begin(index, offset);
-            while lane[0].prepare() {
+            while lane[0].prepare(None) {
                 Lane::burst(&mut lane);
             }
             budget = budget.saturating_sub(piece.exit.get() as usize - offset);

@@ -7,7 +7,8 @@
 use super::guess::{Cut, find_cut};
 use super::parser::Parser;
 use super::{Frame, Position, Progress, Run, step};
-use crate::interleave::{Interleaved, any_in_warp, interleave};
+use crate::gpu::any_in_warp;
+use crate::interleave::{Interleaved, interleave};
 use crate::tables::Guess;
 use crate::{Batch, Ending};
 use core::cell::Cell;

@@ -4,7 +4,7 @@ use super::Frame;
 use super::memo::{Memo, Surroundings};
 use super::parser::Parser;
 use crate::tables::{Action, COMPACT_ROW_WIDTH, LONG_TOKEN_END, Symbol};
-use crate::{Ending, Entry, ON_GPU, Tables};
+use crate::{Ending, Entry, ON_GPU, Tables, gpu};
 use core::sync::atomic::Ordering::Relaxed;
 
 /// The most steps in a burst. A short one lets the threads of a warp handle their conflicts
@@ -110,57 +110,92 @@ impl Registers {
     unsafe fn action<'t>(&self, cells: Cells, actions: *const Action) -> &'t Action {
         // SAFETY: validation keeps every terminal, state and action id inside the tables.
         unsafe {
-            let terminal =
-                if ON_GPU { (*self.token).terminal() } else { *self.token.cast::<u16>().add(3) };
+            let terminal = *self.token.cast::<u16>().add(3);
             &*actions.add(cells.get(0, self.state, terminal.into()) as usize)
         }
     }
 
-    /// The frame that `action` exposes, and the state to push on it. `None` if it is no shift or
-    /// reduction, or reaches beneath the floor.
+    /// Where the frame that `action` exposes is, that frame, and the state to push on it. The state is zero if it is
+    /// no shift or reduction, or reaches beneath the floor.
     ///
     /// # Safety
     /// As for `action`.
     #[inline(always)]
-    unsafe fn next(&self, cells: Cells, action: &Action) -> Option<(*mut Frame, u32)> {
+    unsafe fn next(&self, cells: Cells, action: &Action) -> (*mut Frame, Frame, u32) {
         let exposed = self.top.wrapping_offset(action.rise.into());
         if exposed.cast_const() < self.floor {
-            return None;
+            return (exposed, Frame::default(), 0);
+        } else if ON_GPU && action.target != 0 {
+            // A core would rather make an idle memory access than branch; a GPU would rather not.
+            return (exposed, Frame::default(), action.target);
         }
-        // A core would rather make an idle memory access than branch; a GPU would rather not.
-        let mut goto = 0;
-        if !ON_GPU || action.target == 0 {
-            // SAFETY: `exposed` is on the stack, and validation covers the column.
-            goto = unsafe { cells.get(1, (*exposed).state, action.column) };
+        // SAFETY: `exposed` is on the stack, and validation covers the column.
+        unsafe {
+            let frame =
+                if ON_GPU { bytemuck::cast(gpu::early(*exposed.cast::<u64>())) } else { *exposed };
+            (exposed, frame, action.target + cells.get(1, frame.state, action.column))
         }
-        let state = action.target + goto;
-        (state != 0).then_some((exposed, state))
     }
 
-    /// Shifts or reduces. Returns false, with nothing changed, where `next` gives `None`.
+    /// Shifts or reduces. Returns false, with nothing changed, where `next` gives no state.
     ///
     /// # Safety
     /// As for `action`, and there must be room for a frame and two entries.
     #[inline(always)]
     unsafe fn apply(&mut self, cells: Cells, action: &Action) -> bool {
+        // SAFETY: as for this function.
+        unsafe { self.apply_before(self.token, cells, action) }
+    }
+
+    /// The same, given a copy of the next token.
+    #[inline(always)]
+    unsafe fn apply_before(&mut self, token: *const Entry, cells: Cells, action: &Action) -> bool {
         // SAFETY: the caller vouches for the token, the tables and the room.
         unsafe {
-            let Some((exposed, state)) = self.next(cells, action) else { return false };
+            let (exposed, frame, state) = self.next(cells, action);
+            if state == 0 {
+                return false;
+            }
             let (n_entries, n_shifted) = (self.counts as u32, usize::from(action.n_shifted));
             let place = self.entries.wrapping_add(n_entries as usize);
             self.counts += action.counts;
             // What is not stored lands past the last entry, to be written over.
             if !ON_GPU || n_shifted == 1 {
-                place.write(*self.token);
+                place.write(*token);
             }
             if !ON_GPU || self.counts as u32 > n_entries + n_shifted as u32 {
-                place.add(n_shifted).write(action.node.plus(n_entries - (*exposed).end));
+                place.add(n_shifted).write(action.node.plus(n_entries - frame.end));
             }
             (self.top, self.state) = (exposed.add(1), state);
             self.top.write(Frame { state, end: self.counts as u32 });
             self.token = self.token.add(action.advance.into());
         }
         true
+    }
+
+    /// A GPU thread's burst. It waits for every load, so each step reads the token after its own meanwhile.
+    ///
+    /// # Safety
+    /// As for `apply`, with room for `n_steps` steps.
+    #[inline(always)]
+    unsafe fn run_alone(&mut self, cells: Cells, actions: *const Action, n_steps: usize) {
+        // SAFETY: the caller vouches for the rest, and only tokens before the stop are read.
+        unsafe {
+            let (mut token, last) = (*self.token, self.stop.sub(1));
+            for ahead in [16, 32, 48] {
+                gpu::prefetch(self.token.wrapping_add(ahead).min(last));
+            }
+            for _ in 0..n_steps as u32 {
+                let following = gpu::early(*self.token.wrapping_add(1).min(last).cast::<u64>());
+                let id = cells.get(0, self.state, token.terminal().into());
+                let action = gpu::load_action(&*actions.add(id as usize));
+                if !self.apply_before(&raw const token, cells, &action) || self.token == self.stop {
+                    break;
+                } else if action.advance != 0 {
+                    token = bytemuck::cast(following);
+                }
+            }
+        }
     }
 }
 
@@ -258,24 +293,22 @@ pub(super) fn apply(parser: &mut Parser, action_id: u32) -> Result<(), Ending> {
 /// Steps the parsers in turn, until one of them meets anything but a plain shift or reduction.
 #[inline(always)]
 pub(super) fn burst<const N: usize>(parsers: [&mut Parser; N]) {
-    // A core gets a loop of its own for each kind of table. A warp leaves its forks until it can take
-    // them together.
+    // Each kind of table gets a loop of its own. A warp leaves its forks until it can take them together.
     let tables = &parsers[0].batch.tables;
-    match (!ON_GPU && Cells::of(tables).is_compact, !ON_GPU && !tables.forks.is_empty()) {
+    match (Cells::of(tables).is_compact, !ON_GPU && !tables.forks.is_empty()) {
         (true, _) => burst_in::<N, true, true>(parsers),
         (false, true) => burst_in::<N, false, true>(parsers),
         (false, false) => burst_in::<N, false, false>(parsers),
     }
 }
 
-#[cfg_attr(target_arch = "nvptx64", inline(always))]
-#[cfg_attr(not(target_arch = "nvptx64"), inline(never))]
+#[inline(never)]
 fn burst_in<const N: usize, const IS_COMPACT: bool, const PASSES_FORKS: bool>(
     mut parsers: [&mut Parser; N],
 ) {
     let tables = &parsers[0].batch.tables;
     let (cells, actions) = (Cells::of(tables), tables.actions.as_ptr());
-    let cells = if ON_GPU { cells } else { Cells { is_compact: IS_COMPACT, ..cells } };
+    let cells = Cells { is_compact: IS_COMPACT, ..cells };
     let memo = &parsers[0].batch.memo;
     let mut n_steps =
         parsers.iter().fold(BURST_STEPS, |n_steps, parser| n_steps.min(n_free_steps(parser)));
@@ -288,16 +321,17 @@ fn burst_in<const N: usize, const IS_COMPACT: bool, const PASSES_FORKS: bool>(
     });
     // SAFETY: there is room for so many steps, and each reads a token only before its stop.
     unsafe {
-        'burst: while n_steps > 0 {
+        if ON_GPU {
+            lanes[0].run_alone(cells, actions, n_steps);
+        }
+        'burst: while !ON_GPU && n_steps > 0 {
             n_steps -= 1;
             for lane in &mut lanes {
                 if lane.token == lane.stop {
                     break 'burst;
                 }
                 let action = lane.action(cells, actions);
-                // Wide loads suit a GPU, and narrow ones a core.
-                let copy = *action;
-                if lane.apply(cells, if ON_GPU { &copy } else { action }) {
+                if lane.apply(cells, action) {
                     continue;
                 } else if !PASSES_FORKS || action.kind != Action::FORK {
                     break 'burst;
@@ -314,7 +348,7 @@ fn burst_in<const N: usize, const IS_COMPACT: bool, const PASSES_FORKS: bool>(
         for (lane, parser) in lanes.iter().zip(parsers) {
             lane.store(parser);
             parser.is_blocked =
-                lane.token == lane.stop || lane.next(cells, lane.action(cells, actions)).is_none();
+                lane.token == lane.stop || lane.next(cells, lane.action(cells, actions)).2 == 0;
         }
     }
 }

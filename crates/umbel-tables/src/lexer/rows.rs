@@ -33,11 +33,14 @@ pub(crate) struct Rows {
     pub threads: Vec<Thread>,
 }
 
-#[derive(Clone, Copy)]
+/// A start that needs more predicates than this is left to the scanner.
+const MAX_LEADING_TESTS: usize = 8;
+
+#[derive(Clone, Copy, PartialEq)]
 enum Move {
     To(u32),
     Dead,
-    /// It depends on which character the byte is part of.
+    /// It depends on a predicate, or on which character the byte is part of.
     Undecided,
 }
 
@@ -50,24 +53,11 @@ impl Rows {
         let (ascii, wide) =
             stretches.split_at(stretches.partition_point(|&(first, _)| first < 0x80));
         let wide_classes: IndexSet<usize> = wide.iter().map(|&(_, class)| class).collect();
-        let wide_target = |state: &State| {
-            let target = state.targets[wide_classes[0]];
-            wide_classes.iter().all(|&class| state.targets[class] == target).then_some(target)
-        };
-        let moves = |state: &State| -> Vec<Move> {
-            let high_byte = match wide_target(state) {
-                Some(None) => Move::Dead,
-                Some(Some(next)) if wide_target(&dfa.states[next as usize]) == Some(Some(next)) => {
-                    Move::To(next)
-                }
-                _ => Move::Undecided,
-            };
-            std::iter::once(high_byte)
-                .chain(state.targets.iter().map(|it| it.map_or(Move::Dead, Move::To)))
-                .collect()
-        };
-        let first_moves: Vec<_> =
-            dfa.starts.iter().flatten().map(|&start| moves(&dfa.states[start])).collect();
+        let moves = |state: &State| moves(dfa, &wide_classes, state);
+        let start_moves: Vec<_> = (dfa.starts.iter().flatten())
+            .map(|&start| agreed_moves(dfa, start, &moves, MAX_LEADING_TESTS))
+            .collect();
+        let first_moves = past_empty_matches(dfa, &start_moves);
         let target_of = |first: &Move| if let Move::To(next) = first { Some(*next) } else { None };
         let fresh: IndexSet<u32> = first_moves.iter().flatten().filter_map(target_of).collect();
         let first_row = fresh.len() + 1 + 2 * dfa.starts.len();
@@ -97,7 +87,7 @@ impl Rows {
                 codes.tag(found.terminal) | if found.is_hidden { HIDDEN_TAG } else { 0 }
             })
         };
-        let row = |state: &State, needs_scanner: bool| -> Vec<u32> {
+        let row = |state: &State, moves: Vec<Move>, needs_scanner: bool| -> Vec<u32> {
             let mode_after =
                 state.accepts.and_then(|found| match dfa.nfa.effects[found.effects][..] {
                     [] => Some(state.mode),
@@ -106,7 +96,7 @@ impl Rows {
                 });
             let goes_on = mode_after.is_some() && !needs_scanner && state.calling.is_empty();
             let mode_after = mode_after.unwrap_or(state.mode);
-            let targets = moves(state)
+            let targets = moves
                 .into_iter()
                 .zip(&first_moves[2 * mode_after + usize::from(state.is_after_break)])
                 .map(|pair| match pair {
@@ -132,7 +122,10 @@ impl Rows {
             .chain(targets)
             .collect()
         };
-        let row_of = |index: u32| row(&dfa.states[index as usize], false);
+        let row_of = |index: u32| {
+            let state = &dfa.states[index as usize];
+            row(state, moves(state), false)
+        };
         // An empty match would get nowhere unless it changes the mode.
         let changes_mode = |found: &Match| {
             dfa.nfa.effects[found.effects]
@@ -151,7 +144,9 @@ impl Rows {
         cells.extend(
             [NO_TAG, NO_TAG, 0, 0, 0].into_iter().chain(std::iter::repeat(sink)).take(width),
         );
-        cells.extend(starts.iter().flat_map(|start| row(start, true)));
+        cells.extend(
+            starts.iter().zip(start_moves).flat_map(|(start, moves)| row(start, moves, true)),
+        );
         cells.extend((0..dfa.states.len() as u32).flat_map(row_of));
         let modes = lexer.modes.iter().enumerate().map(|(mode, at_eof)| Mode {
             starts: [0, 1].map(|side| row_at(fresh.len() + 1 + 2 * mode + side)),
@@ -202,6 +197,57 @@ impl Rows {
             threads,
         })
     }
+}
+
+/// The move for any byte above ASCII, and then one for each class.
+fn moves(dfa: &Dfa, wide_classes: &IndexSet<usize>, state: &State) -> Vec<Move> {
+    let wide_target = |state: &State| {
+        let target = state.targets[wide_classes[0]];
+        wide_classes.iter().all(|&class| state.targets[class] == target).then_some(target)
+    };
+    let high_byte = match wide_target(state) {
+        Some(None) => Move::Dead,
+        Some(Some(next)) if wide_target(&dfa.states[next as usize]) == Some(Some(next)) => {
+            Move::To(next)
+        }
+        _ => Move::Undecided,
+    };
+    std::iter::once(high_byte)
+        .chain(state.targets.iter().map(|it| it.map_or(Move::Dead, Move::To)))
+        .collect()
+}
+
+/// The moves of a start that are the same however its predicates turn out.
+fn agreed_moves(
+    dfa: &Dfa,
+    index: usize,
+    moves: &impl Fn(&State) -> Vec<Move>,
+    n_tests: usize,
+) -> Vec<Move> {
+    let state = &dfa.states[index];
+    match state.test {
+        None if state.calling.is_empty() => moves(state),
+        Some((_, after)) if n_tests > 0 => {
+            let [holding, failing] = after.map(|next| agreed_moves(dfa, next, moves, n_tests - 1));
+            let agree = |(first, second)| if first == second { first } else { Move::Undecided };
+            holding.into_iter().zip(failing).map(agree).collect()
+        }
+        _ => vec![Move::Undecided; 1 + dfa.classes.len],
+    }
+}
+
+/// Where a start has no move but a hidden empty match that only sets the mode, gives it that mode's move.
+fn past_empty_matches(dfa: &Dfa, start_moves: &[Vec<Move>]) -> Vec<Vec<Move>> {
+    let mut all = start_moves.to_vec();
+    for (index, &start) in dfa.starts.iter().flatten().enumerate() {
+        if let Some(found) = dfa.states[start].accepts.filter(|found| found.is_hidden)
+            && let [Effect::SetMode(mode)] = dfa.nfa.effects[found.effects][..]
+        {
+            let pairs = all[index].iter_mut().zip(&start_moves[2 * mode + index % 2]);
+            pairs.filter(|(own, _)| **own == Move::Dead).for_each(|(own, other)| *own = *other);
+        }
+    }
+    all
 }
 
 /// The lists of effects end to end, and where each starts.

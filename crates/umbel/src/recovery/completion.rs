@@ -1,7 +1,6 @@
 //! The fewest tokens that finish a parse.
 
 use super::stacks::{Heads, Stacks};
-use rustc_hash::FxHashSet;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use umbel_engine::Tables;
@@ -68,52 +67,49 @@ impl Yields {
         }
     }
 
-    /// Dijkstra's search, where each step finishes one item of the top state.
+    /// A search for the shortest way, where each step finishes one item of the top state. No step leads up the
+    /// stack, so it settles one node at a time, and keeps little but the steps that add tokens.
     pub fn completion(&self, stacks: &mut Stacks, heads: Heads) -> Option<Vec<Symbol>> {
-        let tables = stacks.tables;
+        let (tables, root) = (stacks.tables, stacks.tables.shape.root_symbol as Symbol);
         // Each step's last, and the symbols that it adds.
         let mut steps: Vec<(usize, &[Symbol])> = vec![(0, &[])];
-        let (mut queue, mut seen) = (BinaryHeap::new(), FxHashSet::default());
+        let mut queue = BinaryHeap::new();
         for head in heads {
             if head == 0 {
-                queue.push((
-                    Reverse(self.len(&[tables.shape.root_symbol as Symbol])),
-                    0,
-                    0,
-                    steps.len(),
-                ));
-                steps.push((0, tables.right_side(self.codes[tables.shape.root_symbol as usize])));
+                let whole = tables.right_side(self.codes[usize::from(root)]);
+                queue.push((0, Reverse(self.len(&[root])), 0, (0, whole)));
             }
-            queue
-                .extend(stacks.below(head).map(|below| (Reverse(0), below, stacks.state(head), 0)));
+            let state = stacks.state(head);
+            queue.extend(stacks.below(head).map(|below| (below, Reverse(0), state, steps[0])));
         }
-        while let Some((Reverse(len), below, state, mut step)) = queue.pop() {
-            if len > FREE_TOKENS + TOKENS_PER_NODE * seen.len() as u64 || stacks.is_spent() {
-                return None;
-            } else if state == 0 {
-                let (mut path, mut tokens) = (Vec::new(), Vec::new());
-                while step != 0 {
-                    path.push(steps[step].1);
-                    step = steps[step].0;
-                }
-                path.into_iter()
-                    .rev()
-                    .for_each(|symbols| self.expand(tables, symbols, &mut tokens));
-                return Some(tokens);
-            } else if !seen.insert((below, state)) {
-                continue;
+        let (mut node, mut settled, mut n_settled) = (0, Vec::new(), 0);
+        while let Some((below, Reverse(len), state, step)) = queue.pop() {
+            if std::mem::replace(&mut node, below) != below {
+                settled.clear();
             }
+            if stacks.is_spent() {
+                return None;
+            } else if len > FREE_TOKENS + TOKENS_PER_NODE * n_settled || settled.contains(&state) {
+                continue;
+            } else if state == 0 {
+                let before = |&(last, _): &(usize, _)| (last != 0).then(|| steps[last]);
+                let path: Vec<_> = std::iter::successors(Some(step), before).collect();
+                let mut tokens = Vec::new();
+                path.iter().rev().for_each(|step| self.expand(tables, step.1, &mut tokens));
+                return Some(tokens);
+            }
+            settled.push(state);
+            n_settled += 1;
+            steps.extend((!step.1.is_empty()).then_some(step));
+            let last = if step.1.is_empty() { step.0 } else { steps.len() - 1 };
             for item in tables.kernel(state).iter().filter(|item| item.n_popped > 0) {
-                let (symbol, rest) = (
-                    tables.symbol_of_code(item.code),
-                    &tables.right_side(item.code)[item.n_popped.into()..],
-                );
-                for exposed in stacks.beneath(below, usize::from(item.n_popped) - 1).to_vec() {
-                    let is_root = u32::from(symbol) == tables.shape.root_symbol;
-                    let next = if is_root { 0 } else { tables.goto(stacks.state(exposed), symbol) };
-                    if is_root || next != 0 {
-                        queue.push((Reverse(len + self.len(rest)), exposed, next, steps.len()));
-                        steps.push((step, rest));
+                let symbol = tables.symbol_of_code(item.code);
+                let rest = &tables.right_side(item.code)[item.n_popped.into()..];
+                let longer = Reverse(len + self.len(rest));
+                for (exposed, under) in stacks.exposed(below, usize::from(item.n_popped) - 1) {
+                    let next = if symbol == root { 0 } else { tables.goto(under, symbol) };
+                    if symbol == root || next != 0 {
+                        queue.push((exposed, longer, next, (last, rest)));
                     }
                 }
                 stacks.work += 2;

@@ -113,7 +113,7 @@ impl<'t> Stacks<'t> {
     }
 
     /// The nodes that are `depth` beneath `node`.
-    pub fn beneath(&mut self, node: u32, depth: usize) -> &[u32] {
+    fn beneath(&mut self, node: u32, depth: usize) -> &[u32] {
         let [mut own, mut next] = std::mem::take(&mut self.frontiers);
         own.clear();
         own.push(node);
@@ -127,6 +127,12 @@ impl<'t> Stacks<'t> {
         }
         self.frontiers = [own, next];
         &self.frontiers[0]
+    }
+
+    /// The same, each with its state.
+    pub fn exposed(&mut self, node: u32, depth: usize) -> impl Iterator<Item = (u32, u32)> {
+        self.beneath(node, depth);
+        self.frontiers[0].iter().map(|&node| (node, self.state(node)))
     }
 
     pub fn step(&mut self, heads: Heads, terminal: Symbol) -> Step {

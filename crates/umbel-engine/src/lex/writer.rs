@@ -1,0 +1,43 @@
+//! Writes tokens into their slots.
+
+use crate::tables::LONG_TOKEN_END;
+use crate::{Entry, ON_GPU};
+
+/// Turns token boundaries into tokens.
+#[derive(Clone, Copy)]
+pub(super) struct Writer {
+    pub next_slot: *mut Entry,
+    /// Where the current token starts, as a file offset.
+    pub start: u32,
+    /// Tokens with a tag from here on are left out.
+    pub first_dropped_tag: u32,
+    pub max_len: u32,
+}
+
+impl Writer {
+    /// # Safety
+    /// The token must start in the lane's piece, which has a slot for each of its bytes and some
+    /// to spare.
+    #[inline(always)]
+    pub unsafe fn write(&mut self, tag: u32, end: u32) {
+        let (start, len) = (self.start, end - self.start);
+        let is_kept = tag < self.first_dropped_tag;
+        self.start = end;
+        // SAFETY: a token takes one slot, or two if it is longer than a byte.
+        unsafe {
+            if len > self.max_len {
+                core::hint::cold_path();
+                let end_code = (tag & 0xffff) + self.max_len + 1;
+                self.next_slot.write(Entry::new(start, tag + self.max_len));
+                self.next_slot
+                    .add(1)
+                    .write(Entry::new(end, u32::from(LONG_TOKEN_END) << 16 | end_code));
+                self.next_slot = self.next_slot.add(2 * usize::from(is_kept));
+            } else if is_kept || !ON_GPU {
+                // A core would rather write a slot twice than branch; a GPU would rather not.
+                self.next_slot.write(Entry::new(start, tag + len));
+                self.next_slot = self.next_slot.add(usize::from(is_kept));
+            }
+        }
+    }
+}
