@@ -7,7 +7,7 @@ use core::cell::Cell;
 use core::sync::atomic::Ordering::Relaxed;
 
 /// The number of threads that copy a segment together: a warp, so that its accesses coalesce.
-const TEAM: u32 = if ON_GPU { 32 } else { 1 };
+const TEAM: u32 = if ON_GPU { crate::WARP_THREADS as u32 } else { 1 };
 
 /// A segment whose place in the trees is known.
 #[derive(Clone, Copy)]
@@ -165,21 +165,35 @@ pub(crate) fn copy<'a>(batch: &'a Batch<'a>, share: Share) {
         let (offset, len) = (segment.offset, entries.len());
         let start = origin.wrapping_add(offset) as usize;
         let (codes, values) = (&batch.codes[start..][..len], &batch.values[start..][..len]);
-        if !ON_GPU && list_extra == 0 {
+        // A node whose subtree starts at index zero holds the run's list.
+        let value_of = move |index: usize, entry: Entry| {
+            let holds_list = (entry.code() >= first_production_code)
+                & (entry.value() == offset + index as u32 + 1);
+            entry.value() + if holds_list { list_extra } else { 0 }
+        };
+        if !ON_GPU {
             // SAFETY: no other segment has these cells.
-            unsafe { split(entries, as_mut(codes), as_mut(values)) };
+            let (codes, values) = unsafe { (as_mut(codes), as_mut(values)) };
+            match list_extra {
+                0 => split(entries, codes, values, |_, entry| entry.value()),
+                _ => split(entries, codes, values, value_of),
+            }
             continue;
         }
         // Several loads are under way before the first is needed.
-        for first in (rank as usize..len).step_by(4 * TEAM as usize) {
-            let indices = [0, 1, 2, 3].map(|turn| first + turn * TEAM as usize);
-            let loaded = indices.map(|index| (index, entries[index.min(len - 1)]));
-            for (index, entry) in loaded.into_iter().filter(|&(index, _)| index < len) {
-                // A node whose subtree starts at index zero holds the run's list.
-                let holds_list = (entry.code() >= first_production_code)
-                    & (entry.value() == offset + index as u32 + 1);
+        for turns in 0..len.div_ceil(4 * TEAM as usize) {
+            let index_in = |turn: usize| (4 * turns + turn) * TEAM as usize + rank as usize;
+            let mut loaded = [Entry::default(); 4];
+            for turn in 0..4 {
+                loaded[turn] = entries[index_in(turn).min(len - 1)];
+            }
+            for turn in 0..4 {
+                let (index, entry) = (index_in(turn), loaded[turn]);
+                if index >= len {
+                    break;
+                }
                 codes[index].set(entry.code());
-                values[index].set(entry.value() + if holds_list { list_extra } else { 0 });
+                values[index].set(value_of(index, entry));
             }
         }
     }
@@ -195,8 +209,13 @@ unsafe fn as_mut<T>(cells: &[Cell<T>]) -> &mut [T] {
 
 /// In this form the compiler knows that the slices are apart, and writes vector code.
 #[inline(never)]
-fn split(entries: &[Entry], codes: &mut [u16], values: &mut [u32]) {
-    for ((entry, code), value) in entries.iter().zip(codes).zip(values) {
-        (*code, *value) = (entry.code(), entry.value());
+fn split(
+    entries: &[Entry],
+    codes: &mut [u16],
+    values: &mut [u32],
+    value_of: impl Fn(usize, Entry) -> u32,
+) {
+    for (index, ((&entry, code), value)) in entries.iter().zip(codes).zip(values).enumerate() {
+        (*code, *value) = (entry.code(), value_of(index, entry));
     }
 }

@@ -79,6 +79,8 @@ pub struct Plan {
     pub keeps_hidden: bool,
     /// Whether GLR takes its shortcuts for long conflicts from the first token on, for tests.
     pub is_hasty: bool,
+    /// Whether a core runs the inner loops as a warp of one thread would, for tests.
+    pub acts_as_warp: bool,
     /// Whether each part is repaired in one pass. On one thread, finding where guesses rejoin gains nothing.
     pub repairs_in_order: bool,
 }

@@ -1,40 +1,55 @@
 //! Steps several lanes in turn on one thread, so that each waits for its tables while the others
 //! work. A GPU hides that latency with more threads instead, and runs one lane on each.
 
-use crate::ON_GPU;
-use crate::gpu::any_in_warp;
+use crate::warp::{ROW_WORDS, Warp};
+use crate::{Batch, ON_GPU, ptx};
 
-const LANES: usize = if ON_GPU { 1 } else { 4 };
+const LANES: usize = 4;
 
 pub(crate) trait Interleaved: Sized {
     /// Runs the inner loop on lanes that are all ready for it, until one of them no longer is.
-    fn burst<const N: usize>(lanes: &mut [Self; N]);
+    fn burst<const N: usize>(lanes: &mut [&mut Self; N]);
+
+    /// The same for a warp with rows, all of whose threads come here, until too many are no longer ready.
+    fn burst_in_warp(&mut self, warp: Warp, is_ready: bool);
 }
 
 /// Runs bursts until the work is done. `prepare` makes a lane ready for a burst, giving it new
 /// work if need be, and returns false when none is left.
 #[inline(always)]
 pub(crate) fn interleave<Lane: Interleaved>(
+    batch: &Batch,
     idle: impl Fn() -> Lane,
     mut prepare: impl FnMut(&mut Lane) -> bool,
 ) {
-    let mut all_lanes: [Lane; LANES] = core::array::from_fn(|_| idle());
-    if ON_GPU {
-        let mut is_ready = true;
+    let lane = &mut idle();
+    if ON_GPU || batch.plan.acts_as_warp {
+        let (mut is_ready, mut own_row) = (true, [0; ROW_WORDS]);
+        let warp = Warp::new(batch, (!ON_GPU).then_some(&mut own_row));
         loop {
-            is_ready = is_ready && prepare(&mut all_lanes[0]);
-            if !any_in_warp(is_ready) {
-                break;
+            is_ready = is_ready && prepare(lane);
+            // Without this wait the threads drift apart for good, and take turns at the inner loop.
+            if ptx::ballot(is_ready) == 0 {
+                return;
+            } else if let Some(warp) = warp {
+                lane.burst_in_warp(warp, is_ready);
             } else if is_ready {
-                Lane::burst(&mut all_lanes);
+                Lane::burst(&mut [lane]);
             }
+        }
+    }
+    if batch.pieces.len() == 1 {
+        // Setting the other lanes up would take longer than a short text does.
+        while prepare(lane) {
+            Lane::burst(&mut [lane]);
         }
         return;
     }
+    let mut all_lanes: [_; LANES] = [lane, &mut idle(), &mut idle(), &mut idle()];
     let mut lanes = &mut all_lanes[..];
     loop {
         for index in (0..lanes.len()).rev() {
-            if !prepare(&mut lanes[index]) {
+            if !prepare(lanes[index]) {
                 let last = lanes.len() - 1;
                 lanes.swap(index, last);
                 lanes = &mut lanes[..last];

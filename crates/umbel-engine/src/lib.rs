@@ -9,6 +9,8 @@
 //! - Nothing recurses.
 
 #![no_std]
+// An array's iterator keeps the array in a GPU's local memory, where plain indices leave it in registers.
+#![allow(clippy::needless_range_loop)]
 #![cfg_attr(target_arch = "nvptx64", feature(asm_experimental_arch))]
 
 #[cfg(not(target_arch = "nvptx64"))]
@@ -20,16 +22,17 @@ mod batch;
 mod chart;
 mod entry;
 mod glr;
-mod gpu;
 mod hooks;
 mod interleave;
 mod lex;
 mod parse;
+mod ptx;
 pub mod query;
 mod stage;
 pub mod tables;
 pub mod tree;
 mod view;
+mod warp;
 
 pub use arena::ArenaWord;
 pub use assemble::Task;
@@ -43,6 +46,7 @@ pub use parse::{Frame, Memo, parse_given};
 pub use stage::{Share, Stage};
 pub use tables::Tables;
 pub use view::View;
+pub use warp::{ROW_WORDS, WARP_THREADS};
 
 // Entries are written by halves, and the host and the device share them as they are.
 const _: () = assert!(cfg!(target_endian = "little"));

@@ -19,7 +19,7 @@
 use crate::columns::Lease;
 use crate::gpu::{DeviceBuffer, Mirror};
 use crate::memory::{Block, Pages};
-use crate::pipeline::{Failure, Goal, Job, Output, Parsed};
+use crate::pipeline::{Failure, Goal, Job, Output, Parsed, Placed, Resident};
 use crate::{Error, Input, Matches, Parser, Query};
 use std::convert::Infallible;
 use std::ffi::c_void;
@@ -73,6 +73,54 @@ impl Tree {
     }
 }
 
+/// The tree or the error of each of some texts. Iterating gives them in order.
+pub struct Trees(Vec<Resident>);
+
+impl Tree {
+    fn new((lease, range): Placed) -> Self {
+        let column = |block: &Block, width| Column {
+            address: (block.address() + range.start * width) as u64,
+            len: range.len(),
+        };
+        Self { columns: [column(&lease.0.codes, 2), column(&lease.0.values, 4)], _owner: lease }
+    }
+
+    /// That of a text which is not among the batch's others.
+    fn in_batch(batch: &Resident, index: usize) -> Option<Self> {
+        let [first, len] = batch.entries[index - batch.texts.start].map(|it| it as usize);
+        Some(Self::new((batch.lease.clone()?, first..first + len)))
+    }
+}
+
+impl Trees {
+    /// The result of the text with this index.
+    pub fn get(&self, index: usize) -> Option<Result<Tree, &Error>> {
+        let batch = self.0.get(self.0.partition_point(|batch| batch.texts.end <= index))?;
+        let other = batch.others.get(&index).map(|it| it.as_ref().cloned().map(Tree::new));
+        other.or_else(|| Tree::in_batch(batch, index).map(Ok))
+    }
+
+    /// Each text that has no tree, by its index.
+    pub fn errors(&self) -> impl Iterator<Item = (usize, &Error)> {
+        let others = self.0.iter().flat_map(|batch| &batch.others);
+        others.filter_map(|(&index, result)| Some((index, result.as_ref().err()?)))
+    }
+}
+
+impl IntoIterator for Trees {
+    type Item = Result<Tree, Error>;
+    type IntoIter = Box<dyn Iterator<Item = Self::Item> + Send>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        Box::new(self.0.into_iter().flat_map(|mut batch| {
+            batch.texts.clone().filter_map(move |index| {
+                let other = batch.others.remove(&index).map(|it| it.map(Tree::new));
+                other.or_else(|| Tree::in_batch(&batch, index).map(Ok))
+            })
+        }))
+    }
+}
+
 /// The captures in some texts, as columns of `u32`. They are in order of their texts, and then as in [`Matches`].
 pub struct Captures {
     buffer: DeviceBuffer,
@@ -119,22 +167,16 @@ impl Captures {
 
 impl Parser {
     /// Parses texts on the GPU, and leaves their trees there.
-    pub fn parse_on_device(&self, texts: &Texts) -> Result<Vec<Result<Tree, Error>>, Error> {
+    pub fn parse_on_device(&self, texts: &Texts) -> Result<Trees, Error> {
         let goal = if self.checks_trees() { Goal::Trees } else { Goal::DeviceTrees };
-        self.run_on_device(self.job(goal), texts, |result| {
-            let (lease, range) = match result {
-                Ok(Parsed { output: Output::Device(lease, range), .. }) => (lease, range),
-                other => self.runtime.gpu()?.upload_tree(&self.valid_tree(other)?)?,
-            };
-            let column = |block: &Block, width| Column {
-                address: (block.address() + range.start * width) as u64,
-                len: range.len(),
-            };
-            Ok(Tree {
-                columns: [column(&lease.0.codes, 2), column(&lease.0.values, 4)],
-                _owner: lease,
-            })
-        })
+        let place = |result: Result<Parsed, Error>| match result {
+            Ok(Parsed { output: Output::Device(lease, range), .. }) => Ok((lease, range)),
+            other => Ok(self.runtime.gpu()?.upload_tree(&self.valid_tree(other)?)?),
+        };
+        let batches = mirrored(self.job(goal), texts, |job, stand_in| {
+            job.keep_on_device(stand_in, texts.spans, place)
+        })?;
+        Ok(Trees(batches?))
     }
 
     /// Parses and queries texts on the GPU, and leaves the captures there. The host only puts them in order.
@@ -147,8 +189,18 @@ impl Parser {
             });
             rows.collect()
         };
-        let results = self.run_on_device(self.job_for_query(query), texts, |it| {
-            self.matches(query, it).map(rows_of)
+        let mut results = Vec::new();
+        let Ok(()) = mirrored(self.job_for_query(query), texts, |job, stand_in| {
+            let text_of = |span: &Range<usize>| stand_in.get(span.clone()).unwrap_or_default();
+            let inputs = texts.spans.iter().map(|span| ((), Input::from(text_of(span))));
+            job.stream(
+                inputs,
+                |(), parsed| self.matches(query, parsed).map(rows_of),
+                |rows| {
+                    results.push(rows);
+                    Ok::<_, Infallible>(())
+                },
+            )
         })?;
         let (mut columns, mut errors) = ([const { Vec::new() }; 6], Vec::new());
         for (text, result) in results.into_iter().enumerate() {
@@ -162,30 +214,16 @@ impl Parser {
         let buffer = self.runtime.gpu()?.upload(bytemuck::cast_slice(&columns.concat()))?;
         Ok(Captures { buffer, len: columns[0].len(), errors })
     }
+}
 
-    /// The pipeline gets slices of untouched host memory, which stand for the device's bytes.
-    fn run_on_device<R: Send>(
-        &self,
-        job: Job,
-        texts: &Texts,
-        finish: impl Fn(Result<Parsed, Error>) -> R + Sync,
-    ) -> Result<Vec<R>, Error> {
-        // SAFETY: whoever made the texts has vouched for their stream.
-        unsafe { self.runtime.gpu()?.wait_for(texts.stream)? };
-        let len = texts.spans.iter().map(|span| span.end).max().unwrap_or(0);
-        let stand_in = Block::new(len, Pages::Small).map_err(|_| Failure::HostMemory)?;
-        let mirror = Mirror::new(stand_in.bytes(), texts.address as usize);
-        let text_of = |span: &Range<usize>| &stand_in.bytes()[span.start.min(span.end)..span.end];
-        let (inputs, mut results) =
-            (texts.spans.iter().map(|span| ((), Input::from(text_of(span)))), Vec::new());
-        let keep = |result| {
-            results.push(result);
-            Ok::<_, Infallible>(())
-        };
-        let Ok(()) =
-            Job { mirror: Some(&mirror), ..job }.stream(inputs, |(), result| finish(result), keep);
-        Ok(results)
-    }
+/// Gives `work` untouched host memory, which stands for the device's bytes, and a job that knows so.
+fn mirrored<R>(job: Job, texts: &Texts, work: impl FnOnce(Job, &[u8]) -> R) -> Result<R, Error> {
+    // SAFETY: whoever made the texts has vouched for their stream.
+    unsafe { job.runtime.gpu()?.wait_for(texts.stream)? };
+    let len = texts.spans.iter().map(|span| span.end).max().unwrap_or(0);
+    let stand_in = Block::new(len, Pages::Small).map_err(|_| Failure::HostMemory)?;
+    let mirror = Mirror::new(stand_in.bytes(), texts.address as usize);
+    Ok(work(Job { mirror: Some(&mirror), ..job }, stand_in.bytes()))
 }
 
 /// Bytes on the GPU, for this project's tests and benchmarks.

@@ -22,6 +22,8 @@ struct Inner {
     image: Image,
     /// Names, each with its literal.
     names: Vec<(String, Option<String>)>,
+    /// For each of them, the start of its s-expression.
+    openings: OnceLock<Vec<String>>,
     recipe: Recipe,
     semantics: Option<&'static Semantics>,
     /// The memory of the CPU's memo, and its address.
@@ -198,6 +200,7 @@ impl Grammar {
             image,
             names,
             recipe,
+            openings: OnceLock::new(),
             memo: OnceLock::new(),
             yields: OnceLock::new(),
             stepwise: Variant::new(),
@@ -258,6 +261,12 @@ impl Grammar {
         self.0.has_callbacks
     }
 
+    /// Whether a file can be parsed a window at a time. A window could not know the lexer's context where it
+    /// resumes, or its conditionals.
+    pub(crate) fn has_windows(&self) -> bool {
+        self.tables().shape.has_context == 0 && self.tables().token_hooks.is_empty()
+    }
+
     pub(crate) fn has_forks(&self) -> bool {
         !self.tables().forks.is_empty()
     }
@@ -266,7 +275,7 @@ impl Grammar {
     pub(crate) fn tables_and_memo(&self) -> (&Tables<'_>, Memo<'_>) {
         let allocate = || {
             let mut block =
-                self.has_forks().then(|| Block::new(Memo::BYTES, Pages::Small).ok())??;
+                self.has_forks().then(|| Block::new(Memo::BYTES, Pages::Huge).ok())??;
             let address = block.bytes_mut().as_mut_ptr().expose_provenance();
             Some((block, address))
         };
@@ -283,6 +292,16 @@ impl Grammar {
     #[inline]
     pub(crate) fn name(&self, symbol: Symbol) -> &str {
         &self.0.names[self.tables().symbols[usize::from(symbol)].name as usize].0
+    }
+
+    /// The same after a bracket and before a space.
+    #[inline]
+    pub(crate) fn opening(&self, symbol: Symbol) -> &[u8] {
+        let openings = self
+            .0
+            .openings
+            .get_or_init(|| self.kinds().map(|name| ["(", name, " "].concat()).collect());
+        openings[usize::from(self.tables().symbols[usize::from(symbol)].name)].as_bytes()
     }
 
     pub(crate) fn label(&self, line: u32) -> Option<&str> {

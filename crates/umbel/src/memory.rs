@@ -14,7 +14,7 @@ const HUGE_PAGE_BYTES: usize = 2 << 20;
 pub(crate) enum Pages {
     /// For memory that is touched here and there.
     Small,
-    /// For memory that is filled from its start.
+    /// For memory that is filled from its start, or read all over.
     Huge,
 }
 

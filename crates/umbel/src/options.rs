@@ -107,6 +107,8 @@ pub struct Tuning {
     pub guess_seed: u32,
     /// Whether GLR takes its shortcuts for long conflicts from the first token on.
     pub is_hasty: bool,
+    /// Whether a core runs the inner loops as a warp of one thread would.
+    pub acts_as_warp: bool,
     /// Whether even one thread looks for where the lexer's guesses rejoin, as several do.
     pub always_rejoins: bool,
     /// The steps that GLR takes before a chart finds the tree instead.

@@ -32,6 +32,11 @@ impl Stats {
         self.stitched_tokens += other.stitched_tokens;
     }
 
+    pub(crate) fn add_tokens(&mut self, tally: &umbel_engine::Tally) {
+        self.lane_tokens += u64::from(tally.tokens - tally.stitched);
+        self.stitched_tokens += u64::from(tally.stitched);
+    }
+
     pub(crate) fn add_time(&mut self, stage: &'static str, time: Duration) {
         match self.stages.iter_mut().find(|(name, _)| *name == stage) {
             Some((_, total)) => *total += time,

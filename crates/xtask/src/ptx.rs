@@ -63,7 +63,7 @@ fn generate_one(file: &PtxFile) -> Result<()> {
     );
     let ptx = fs::read_to_string(output)?;
     // Comparing slices, for one, calls `memcmp`, which a device does not have.
-    if let Some(line) = ptx.lines().find(|line| line.starts_with(".extern")) {
+    if let Some(line) = ptx.lines().find(|line| line.starts_with(".extern .func")) {
         bail!("the kernels need a function that nothing defines: {line}");
     }
     fs::write(root().join(file.path), heading(file)? + &ptx)?;

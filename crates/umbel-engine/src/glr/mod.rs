@@ -59,6 +59,7 @@ pub(crate) struct Glr<'a> {
 }
 
 impl<'a> Glr<'a> {
+    #[inline(always)]
     pub fn new(batch: &'a Batch<'a>) -> Self {
         Self {
             tables: &batch.tables,

@@ -16,6 +16,7 @@ const CAREFUL_BYTES: usize = 48;
 #[inline(always)]
 pub(crate) fn lex_pieces<'a>(batch: &'a Batch<'a>, mut pieces: impl Iterator<Item = u32>) {
     interleave(
+        batch,
         || Lane::idle(batch),
         |lane| {
             while !lane.prepare(None) {
@@ -37,7 +38,7 @@ pub(crate) fn lex_in_order<'a>(batch: &'a Batch<'a>, index: u32) {
     lane.read_up_to(index, usize::MAX);
     lane.begin(index, 0);
     while lane.prepare(Some(&mut actor)) {
-        Lane::burst(core::array::from_mut(&mut lane));
+        Lane::burst(&mut [&mut lane]);
     }
 }
 
@@ -66,6 +67,7 @@ pub(super) struct Lane<'a> {
 }
 
 impl<'a> Lane<'a> {
+    #[inline(always)]
     pub fn idle(batch: &'a Batch<'a>) -> Self {
         let writer = Writer {
             next_slot: core::ptr::null_mut(),

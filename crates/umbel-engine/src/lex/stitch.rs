@@ -80,7 +80,7 @@ pub(crate) fn repair<'a>(batch: &'a Batch<'a>, index: u32) {
     } else {
         piece.rejoin.get() - 1
     };
-    let mut lane = [Lane::idle(batch)];
+    let mut lane = Lane::idle(batch);
     let mut budget = batch.plan.repair_limit as usize;
     let mut bound = 0;
     let (mut offset, mut lex_end) = (piece.start.get() as usize, LexEnd::Reached);
@@ -97,11 +97,11 @@ pub(crate) fn repair<'a>(batch: &'a Batch<'a>, index: u32) {
             let wanted = (offset + budget).min(batch.part_of(index).text.len());
             if wanted > bound {
                 bound = wanted;
-                lane[0].read_up_to(index, bound);
+                lane.read_up_to(index, bound);
             }
-            lane[0].begin(index, offset);
-            while lane[0].prepare(None) {
-                Lane::burst(&mut lane);
+            lane.begin(index, offset);
+            while lane.prepare(None) {
+                Lane::burst(&mut [&mut lane]);
             }
             budget = budget.saturating_sub(piece.exit.get() as usize - offset);
         }

@@ -1,7 +1,7 @@
 //! Writes tokens into their slots.
 
+use crate::Entry;
 use crate::tables::LONG_TOKEN_END;
-use crate::{Entry, ON_GPU};
 
 /// Turns token boundaries into tokens.
 #[derive(Clone, Copy)]
@@ -33,8 +33,8 @@ impl Writer {
                     .add(1)
                     .write(Entry::new(end, u32::from(LONG_TOKEN_END) << 16 | end_code));
                 self.next_slot = self.next_slot.add(2 * usize::from(is_kept));
-            } else if is_kept || !ON_GPU {
-                // A core would rather write a slot twice than branch; a GPU would rather not.
+            } else {
+                // Writing a slot twice is cheaper than a branch.
                 self.next_slot.write(Entry::new(start, tag + len));
                 self.next_slot = self.next_slot.add(usize::from(is_kept));
             }

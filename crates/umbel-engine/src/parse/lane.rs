@@ -6,11 +6,11 @@
 
 use super::guess::{Cut, find_cut};
 use super::parser::Parser;
-use super::{Frame, Position, Progress, Run, step};
-use crate::gpu::any_in_warp;
+use super::{Frame, Position, Progress, Run, staged, step};
 use crate::interleave::{Interleaved, interleave};
 use crate::tables::Guess;
-use crate::{Batch, Ending};
+use crate::warp::Warp;
+use crate::{Batch, Ending, ptx};
 use core::cell::Cell;
 use core::iter::successors;
 use core::sync::atomic::Ordering::Relaxed;
@@ -41,10 +41,11 @@ pub(crate) fn parse_groups<'a>(
         })
         .peekable();
     // Most of a GPU's threads have no group at the higher levels, and need not set a lane up.
-    if !any_in_warp(groups.peek().is_some()) {
+    if ptx::ballot(groups.peek().is_some()) == 0 {
         return;
     }
     interleave(
+        batch,
         || Lane::idle(batch, level),
         |lane| {
             while !lane.prepare() {
@@ -102,6 +103,7 @@ struct Lane<'a> {
 }
 
 impl<'a> Lane<'a> {
+    #[inline(always)]
     fn idle(batch: &'a Batch<'a>, level: u32) -> Self {
         Self {
             parser: Parser::idle(batch, level > 0),
@@ -323,7 +325,12 @@ impl<'a> Lane<'a> {
 
 impl Interleaved for Lane<'_> {
     #[inline(always)]
-    fn burst<const N: usize>(lanes: &mut [Self; N]) {
+    fn burst<const N: usize>(lanes: &mut [&mut Self; N]) {
         step::burst(lanes.each_mut().map(|lane| &mut lane.parser));
+    }
+
+    #[inline(always)]
+    fn burst_in_warp(&mut self, warp: Warp, is_ready: bool) {
+        staged::burst(&mut self.parser, warp, is_ready);
     }
 }

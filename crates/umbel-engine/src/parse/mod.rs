@@ -7,7 +7,9 @@ mod lane;
 mod memo;
 mod parser;
 mod probe;
+mod registers;
 mod run;
+mod staged;
 mod step;
 
 pub(crate) use cursor::Cursor;

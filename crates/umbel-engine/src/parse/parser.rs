@@ -10,7 +10,7 @@ use crate::{Batch, Ending, Entry, ON_GPU, Tally, Tie};
 use core::sync::atomic::Ordering::Relaxed;
 
 /// Leaves room for a burst to count its entries in 32 bits.
-const MAX_ENTRIES: u32 = u32::MAX - 4 * BURST_STEPS as u32;
+const MAX_ENTRIES: u32 = u32::MAX - 4 * step::MAX_STEPS as u32;
 /// The stack grows when it has less room than this, since its room bounds a burst.
 const STACK_ROOM: usize = if ON_GPU { 48 } else { 256 };
 /// Likewise for entries.
@@ -44,6 +44,7 @@ pub(super) struct Parser<'a> {
 }
 
 impl<'a> Parser<'a> {
+    #[inline(always)]
     pub fn idle(batch: &'a Batch<'a>, is_stitcher: bool) -> Self {
         Self {
             batch,

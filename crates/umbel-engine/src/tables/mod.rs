@@ -524,6 +524,13 @@ impl<'a> Tables<'a> {
         u32::from(symbol) < self.shape.n_terminals
     }
 
+    /// The terminals that a token of some text can be.
+    pub fn text_terminals(&self) -> impl Iterator<Item = Symbol> + use<> {
+        let Shape { n_terminals, error_terminal, .. } = self.shape;
+        (N_RESERVED_TERMINALS..n_terminals as Symbol)
+            .filter(move |&it| u32::from(it) != error_terminal)
+    }
+
     /// The nonterminal that the production with this code makes.
     #[inline(always)]
     pub fn symbol_of_code(&self, code: u16) -> Symbol {

@@ -215,8 +215,7 @@ impl Stream {
         stage: Stage,
         mut round: u32,
         mut address: usize,
-        n_blocks: u32,
-        block_threads: u32,
+        [n_blocks, block_threads, shared_bytes]: [u32; 3],
     ) -> Result<(), Failure> {
         let mut arguments: [*mut c_void; 2] = [(&raw mut address).cast(), (&raw mut round).cast()];
         let kernel = self.context.kernels[stage as usize];
@@ -226,7 +225,7 @@ impl Stream {
                 kernel,
                 (n_blocks, 1, 1),
                 (block_threads, 1, 1),
-                0,
+                shared_bytes,
                 self.handle,
                 &mut arguments,
             )

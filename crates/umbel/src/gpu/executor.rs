@@ -2,6 +2,7 @@
 
 use super::driver::{Context, DeviceBuffer, Stream};
 use super::staging::{Staging, pinned_block};
+use super::transit::Transit;
 use super::{Gpu, Mirror};
 use crate::Grammar;
 use crate::memory::{Block, Pool, SMALL_BYTES};
@@ -9,16 +10,16 @@ use crate::pipeline::{Buffer, Executor, Failure, Goal, Job, Sizes};
 use crate::threads::Threads;
 use std::ops::Range;
 use std::sync::Arc;
-use umbel_engine::{Memo, Stage, Tables};
+use umbel_engine::{Batch, ROW_WORDS, Stage, WARP_THREADS};
 
+const MAX_WAIT_FOR_TURN: std::time::Duration = std::time::Duration::from_millis(50);
 const BLOCK_THREADS: usize = 64;
-const WARP_THREADS: usize = 32;
 /// Past this many blocks for each multiprocessor, a thread takes several items.
 const MAX_BLOCKS_PER_MULTIPROCESSOR: usize = 64;
 
 /// The streams and memory of one batch at a time.
 pub(super) struct Workspace {
-    kernels: Stream,
+    kernels: Transit,
     deliveries: Stream,
     /// The first has the current text, and the second any that was prefetched.
     stagings: [Staging; 2],
@@ -26,9 +27,13 @@ pub(super) struct Workspace {
 }
 
 impl Workspace {
+    pub fn size(&self) -> usize {
+        self.buffers.iter().map(DeviceBuffer::len).sum()
+    }
+
     pub fn new(context: &Arc<Context>) -> Result<Self, Failure> {
         Ok(Self {
-            kernels: Stream::new(context)?,
+            kernels: Transit::new(context)?,
             deliveries: Stream::new(context)?,
             stagings: [Staging::new(context)?, Staging::new(context)?],
             buffers: std::array::from_fn(|_| DeviceBuffer::new(context)),
@@ -43,6 +48,7 @@ pub(crate) struct GpuExecutor<'g> {
     workspace: Option<Workspace>,
     mirror: Option<&'g Mirror>,
     keeps_columns: bool,
+    has_forks: bool,
     /// The host addresses of the prefetched text.
     prefetched: Range<usize>,
 }
@@ -65,6 +71,7 @@ impl<'g> GpuExecutor<'g> {
             workspace: Some(workspace),
             mirror: job.mirror,
             keeps_columns: job.goal == Goal::DeviceTrees,
+            has_forks: job.grammar.has_forks(),
             prefetched: 0..0,
         }
     }
@@ -82,11 +89,20 @@ impl Drop for GpuExecutor<'_> {
 
 impl Executor for GpuExecutor<'_> {
     fn sizes(&self) -> Sizes {
-        self.gpu.sizes
+        let Gpu { sizes, resident_window_bytes, .. } = *self.gpu;
+        if self.mirror.is_some() {
+            Sizes { window_bytes: resident_window_bytes, ..sizes }
+        } else {
+            sizes
+        }
     }
 
-    fn tables<'a>(&mut self, grammar: &'a Grammar) -> Result<(Tables<'a>, Memo<'a>), Failure> {
-        self.gpu.tables(grammar)
+    fn set_tables<'a>(
+        &mut self,
+        grammar: &'a Grammar,
+        batch: &mut Batch<'a>,
+    ) -> Result<(), Failure> {
+        self.gpu.tables(grammar).map(|both| (batch.tables, batch.memo) = both)
     }
 
     fn place_texts(&mut self, texts: &[&[u8]], addresses: &mut Vec<usize>) -> Result<(), Failure> {
@@ -94,7 +110,8 @@ impl Executor for GpuExecutor<'_> {
             addresses.extend(texts.iter().map(|text| mirror.address_of(text)));
             return Ok(());
         }
-        let (prefetched, threads) = (std::mem::take(&mut self.prefetched), self.threads);
+        let (prefetched, threads, gpu) =
+            (std::mem::take(&mut self.prefetched), self.threads, self.gpu);
         let stagings = &mut self.workspace().stagings;
         if let [text] = texts
             && let Some(offset) = offset_within(&prefetched, text)
@@ -105,6 +122,9 @@ impl Executor for GpuExecutor<'_> {
             addresses.extend(
                 texts.iter().scan(0, |end, text| Some(std::mem::replace(end, *end + text.len()))),
             );
+            // Batches that are sent together do everything together, and leave the other direction idle. The wait has
+            // an end, since whoever has the turn may need this thread.
+            let _turn = gpu.sending.try_lock_for(MAX_WAIT_FOR_TURN);
             stagings[0].send(texts, addresses, threads)?;
         }
         addresses.iter_mut().for_each(|offset| *offset += stagings[0].address());
@@ -134,16 +154,15 @@ impl Executor for GpuExecutor<'_> {
         source: *const u8,
         len: usize,
     ) -> Result<(), Failure> {
+        let threads = self.threads;
         // SAFETY: the caller vouches for the ranges, and the source is ordinary memory.
-        unsafe { self.workspace().kernels.write(address, source, len) }
+        unsafe { self.workspace().kernels.write(address, source, len, threads) }
     }
 
     unsafe fn read(&mut self, address: usize, target: *mut u8, len: usize) -> Result<(), Failure> {
-        // Waiting first keeps the driver's lock free while the kernels run.
-        self.wait()?;
-        // SAFETY: the caller vouches for the ranges, and the wait comes before it sees the target.
-        unsafe { self.workspace().kernels.read(address, target, len)? };
-        self.wait()
+        let threads = self.threads;
+        // SAFETY: the caller vouches for the ranges.
+        unsafe { self.workspace().kernels.read(address, target, len, threads) }
     }
 
     unsafe fn run(
@@ -156,20 +175,23 @@ impl Executor for GpuExecutor<'_> {
         let n_threads = if stage == Stage::Copy { n_items * WARP_THREADS } else { n_items };
         let max_blocks = self.gpu.context.n_multiprocessors * MAX_BLOCKS_PER_MULTIPROCESSOR;
         let n_blocks = n_threads.div_ceil(BLOCK_THREADS).clamp(1, max_blocks);
+        // Rows take their memory from the cache, which serves conflicts and stitching better.
+        let has_rows =
+            stage == Stage::Lex || (stage == Stage::Parse && round == 0 && !self.has_forks);
+        let shared_bytes = if has_rows { BLOCK_THREADS * ROW_WORDS * size_of::<u64>() } else { 0 };
         // SAFETY: the caller vouches for the batch.
         unsafe {
-            self.workspace().kernels.launch(
+            self.workspace().kernels.stream.launch(
                 stage,
                 round,
                 address,
-                n_blocks as u32,
-                BLOCK_THREADS as u32,
+                [n_blocks, BLOCK_THREADS, shared_bytes].map(|it| it as u32),
             )
         }
     }
 
     fn wait(&mut self) -> Result<(), Failure> {
-        self.workspace().kernels.wait()
+        self.workspace().kernels.stream.wait()
     }
 
     fn pool(&self) -> &Arc<Pool> {
@@ -198,7 +220,7 @@ impl Executor for GpuExecutor<'_> {
             buffer.reserve(len).map(|_| Block::Device(buffer))
         })?;
         // SAFETY: both have that many bytes, and stay until the wait is over.
-        unsafe { self.workspace().kernels.copy(grown.address(), column.address(), n_kept)? };
+        unsafe { self.workspace().kernels.stream.copy(grown.address(), column.address(), n_kept)? };
         self.wait()?;
         let old = std::mem::replace(column, grown);
         self.pool().give(old);
@@ -233,7 +255,7 @@ impl Executor for GpuExecutor<'_> {
 
     fn finish(&mut self) -> Result<(), Failure> {
         let Workspace { kernels, deliveries, stagings, .. } = self.workspace();
-        [kernels.wait(), deliveries.wait(), stagings[0].wait(), stagings[1].wait()]
+        [kernels.stream.wait(), deliveries.wait(), stagings[0].wait(), stagings[1].wait()]
             .into_iter()
             .collect()
     }

@@ -3,6 +3,7 @@
 mod driver;
 mod executor;
 mod staging;
+mod transit;
 
 pub(crate) use driver::{DeviceBuffer, Pinned};
 
@@ -19,12 +20,16 @@ use std::sync::{Arc, Weak};
 use umbel_engine::{Memo, Tables};
 
 /// How many batches are under way at once, so that copies in both directions overlap kernels.
-pub(crate) const N_STREAMS: usize = 6;
+pub(crate) const N_STREAMS: usize = 12;
 
 /// A window of one file takes the memory of this many batches, since it has the device to itself.
-const WINDOW_BATCHES: usize = 4;
-const MAX_BATCH_BYTES: usize = 64 << 20;
-const MIN_BATCH_BYTES: usize = 1 << 20;
+const WINDOW_BATCHES: usize = 8;
+/// A text that is on the device has no copies to overlap, and fewer windows mean fewer rounds of stitching.
+const MAX_RESIDENT_WINDOW_BYTES: usize = 1280 << 20;
+/// The threads of the lexer or the parser that fit at once, with the most registers that the driver allows them.
+const THREADS_PER_MULTIPROCESSOR: usize = 512;
+const MAX_BATCH_BYTES: usize = 32 << 20;
+const MIN_BATCH_BYTES: usize = 512 << 10;
 /// The device memory set aside for each byte of a batch: text, tokens, arena and trees, with room
 /// for the arena to grow once.
 const DEVICE_BYTES_PER_BYTE: usize = 48;
@@ -41,15 +46,19 @@ impl Mirror {
     }
 
     pub fn address_of(&self, text: &[u8]) -> usize {
-        self.device + (text.as_ptr().addr() - self.host)
+        // An empty text may lie anywhere.
+        self.device.wrapping_add(text.as_ptr().addr().wrapping_sub(self.host))
     }
 }
 
 pub(crate) struct Gpu {
     context: Arc<Context>,
     sizes: Sizes,
+    resident_window_bytes: usize,
     /// Pinned blocks for trees.
     pool: Arc<Pool>,
+    /// Held by the batch whose turn it is to send its texts.
+    sending: Mutex<()>,
     workspaces: Mutex<Vec<Workspace>>,
     /// The grammars whose tables are on the device, each followed by its memo.
     images: Mutex<Vec<(Grammar, DeviceBuffer)>>,
@@ -78,6 +87,7 @@ impl Gpu {
             window_bytes: WINDOW_BATCHES * batch_bytes,
             windows_grow: false,
             piece_bytes: 4096,
+            max_pieces: (context.n_multiprocessors * THREADS_PER_MULTIPROCESSOR) as u32,
             fan_in: 4,
             lane_spacing: 8,
             repairs_in_order: false,
@@ -90,10 +100,16 @@ impl Gpu {
             max_extra_arena_bytes: 64 << 20,
         };
         let sizes = sizes.tuned(tuning);
+        let resident_window_bytes = tuning
+            .batch_bytes
+            .unwrap_or((free_bytes / 64).min(MAX_RESIDENT_WINDOW_BYTES))
+            .max(sizes.window_bytes);
         Ok(Self {
             context,
             sizes,
+            resident_window_bytes,
             pool: Arc::default(),
+            sending: Mutex::default(),
             workspaces: Mutex::default(),
             images: Mutex::default(),
             device_pool: Arc::default(),
@@ -106,13 +122,18 @@ impl Gpu {
 
     /// The device memory that one job may take for itself.
     pub fn spare_bytes(&self) -> usize {
-        self.sizes.batch_bytes * DEVICE_BYTES_PER_BYTE
+        2 * self.sizes.batch_bytes * DEVICE_BYTES_PER_BYTE
     }
 
     /// An executor for the calling thread.
     pub fn executor<'g>(&'g self, job: &Job<'g>) -> Result<GpuExecutor<'g>, Failure> {
         self.context.bind()?;
-        let kept = self.workspaces.lock().pop();
+        let kept = {
+            // The largest is taken first, so that only one ever grows to hold a window.
+            let mut free = self.workspaces.lock();
+            free.sort_by_key(Workspace::size);
+            free.pop()
+        };
         let workspace = kept.map_or_else(|| Workspace::new(&self.context), Ok)?;
         Ok(GpuExecutor::new(self, job, workspace))
     }

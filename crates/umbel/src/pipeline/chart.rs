@@ -41,8 +41,9 @@ impl Job<'_> {
         wanted: Range<usize>,
     ) -> Result<Vec<u32>, Failure> {
         assert!(terminals.len() * primes.len() == shape.len * shape.n_lanes);
-        let (tables, _) = executor.tables(self.grammar)?;
-        let n_cells = shape.cell(tables.chart_symbols.count(), 1);
+        let mut batch = Batch::default();
+        executor.set_tables(self.grammar, &mut batch)?;
+        let n_cells = shape.cell(batch.tables.chart_symbols.count(), 1);
         assert!(wanted.end <= n_cells);
         let chart = Chart {
             terminals: executor.upload(Buffer::Parts, terminals)?,
@@ -50,9 +51,7 @@ impl Job<'_> {
             cells: executor.scratch(Buffer::Arena, n_cells)?,
             ..shape
         };
-        let address = executor
-            .upload(Buffer::Batch, &[Batch { tables, chart, ..Batch::default() }])?
-            .address();
+        let address = executor.upload(Buffer::Batch, &[Batch { chart, ..batch }])?.address();
         // SAFETY: the cells have the size that the chart asks for, the lengths come in order, and
         // together they write every cell.
         self.runtime.timed("chart", || unsafe {

@@ -6,7 +6,7 @@ use crate::memory::{Block, Pages, Pool};
 use rayon::prelude::*;
 use std::ops::Range;
 use std::sync::Arc;
-use umbel_engine::{Batch, Memo, Share, Stage, Tables, View};
+use umbel_engine::{Batch, Share, Stage, View};
 
 /// A batch of this size keeps its text, tokens and entries near one core's cache.
 pub(super) const BATCH_BYTES: usize = 256 << 10;
@@ -19,11 +19,36 @@ const MAX_KEPT_BYTES: usize = 512 << 20;
 
 /// The scratch of one batch at a time.
 #[derive(Default)]
-pub(super) struct Buffers([Block; Buffer::COUNT]);
+pub(super) struct Buffers {
+    blocks: [Block; Buffer::COUNT],
+    /// The address and the length of each, which a short text asks for more often than it has bytes.
+    places: [(usize, usize); Buffer::COUNT],
+}
+
+impl Buffers {
+    #[cold]
+    fn grow(&mut self, buffer: Buffer, len: usize) -> Result<(), Failure> {
+        let (block, place) = (&mut self.blocks[buffer as usize], &mut self.places[buffer as usize]);
+        (*block, *place) = Default::default();
+        let pages = if buffer == Buffer::Slots { Pages::Small } else { Pages::Huge };
+        *block = Block::new(len + len / 4, pages).map_err(|_| Failure::HostMemory)?;
+        *place = (block.bytes_mut().as_mut_ptr().expose_provenance(), block.len());
+        Ok(())
+    }
+
+    pub fn free_the_largest(&mut self) {
+        for (block, place) in
+            self.blocks.iter_mut().zip(&mut self.places).filter(|it| it.1.1 > MAX_KEPT_BYTES)
+        {
+            (*block, *place) = Default::default();
+        }
+    }
+}
 
 pub(super) struct Cpu<'r> {
     runtime: &'r Runtime,
-    buffers: Box<Buffers>,
+    /// There until drop.
+    buffers: Option<Box<Buffers>>,
     n_threads: usize,
     pieces_in_share: usize,
     sizes: Sizes,
@@ -47,6 +72,7 @@ impl<'r> Cpu<'r> {
             window_bytes: batch_bytes,
             windows_grow: true,
             piece_bytes,
+            max_pieces: u32::MAX,
             fan_in: 16,
             lane_spacing: 1,
             repairs_in_order: n_threads == 1,
@@ -61,7 +87,7 @@ impl<'r> Cpu<'r> {
         };
         Self {
             runtime,
-            buffers: runtime.take_buffers(),
+            buffers: Some(runtime.take_buffers()),
             n_threads,
             pieces_in_share,
             sizes: sizes.tuned(tuning),
@@ -75,13 +101,30 @@ impl<'r> Cpu<'r> {
 
 impl Drop for Cpu<'_> {
     fn drop(&mut self) {
-        self.buffers
-            .0
-            .iter_mut()
-            .filter(|block| block.len() > MAX_KEPT_BYTES)
-            .for_each(|block| *block = Block::default());
-        self.runtime.give_buffers(std::mem::take(&mut self.buffers));
+        self.buffers.take().into_iter().for_each(|buffers| self.runtime.give_buffers(buffers));
     }
+}
+
+/// Each stage has a function of its own, so that none pays for the stack frame of another.
+///
+/// # Safety
+/// As for [`Stage::run`], with the batch at `address`.
+unsafe fn run_share(stage: Stage, address: usize, round: u32, share: Share) {
+    unsafe fn run<const INDEX: usize>(address: usize, round: u32, share: Share) {
+        // SAFETY: as for the function around this.
+        unsafe {
+            Stage::ALL[INDEX].run(
+                &*std::ptr::with_exposed_provenance::<Batch>(address),
+                round,
+                share,
+            )
+        }
+    }
+    macro_rules! runs { ($($index:literal)*) => { [$(run::<$index>),*] }; }
+    const RUNS: [unsafe fn(usize, u32, Share); Stage::ALL.len()] =
+        runs!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15);
+    // SAFETY: as for this function.
+    unsafe { RUNS[stage as usize](address, round, share) }
 }
 
 impl Executor for Cpu<'_> {
@@ -89,9 +132,15 @@ impl Executor for Cpu<'_> {
         self.sizes
     }
 
-    fn tables<'a>(&mut self, grammar: &'a Grammar) -> Result<(Tables<'a>, Memo<'a>), Failure> {
+    fn set_tables<'a>(
+        &mut self,
+        grammar: &'a Grammar,
+        batch: &mut Batch<'a>,
+    ) -> Result<(), Failure> {
         let (tables, memo) = grammar.tables_and_memo();
-        Ok((*tables, memo))
+        batch.tables = *tables;
+        batch.memo = memo;
+        Ok(())
     }
 
     fn place_texts(&mut self, texts: &[&[u8]], addresses: &mut Vec<usize>) -> Result<(), Failure> {
@@ -99,18 +148,17 @@ impl Executor for Cpu<'_> {
         Ok(())
     }
 
+    #[inline(always)]
     fn reserve(&mut self, buffer: Buffer, len: usize) -> Result<usize, Failure> {
-        let block = &mut self.buffers.0[buffer as usize];
-        if block.len() < len {
-            *block = Block::default();
-            let pages = if buffer == Buffer::Slots { Pages::Small } else { Pages::Huge };
-            *block = Block::new(len + len / 4, pages).map_err(|_| Failure::HostMemory)?;
+        let buffers = self.buffers.get_or_insert_default();
+        if buffers.places[buffer as usize].1 < len.max(1) {
+            buffers.grow(buffer, len.max(1))?;
         }
-        Ok(block.bytes_mut().as_mut_ptr().expose_provenance())
+        Ok(buffers.places[buffer as usize].0)
     }
 
     fn capacity(&mut self, buffer: Buffer) -> usize {
-        self.buffers.0[buffer as usize].len()
+        self.buffers.get_or_insert_default().places[buffer as usize].1
     }
 
     unsafe fn write(
@@ -138,9 +186,11 @@ impl Executor for Cpu<'_> {
         n_items: usize,
     ) -> Result<(), Failure> {
         // SAFETY: the caller vouches for the batch, and each share runs once.
-        let run = |share| unsafe {
-            stage.run(&*std::ptr::with_exposed_provenance::<Batch>(address), round, share)
-        };
+        let run = |share| unsafe { run_share(stage, address, round, share) };
+        if !self.is_shared() {
+            run(Share::ALL);
+            return Ok(());
+        }
         let n_shares = match stage {
             // A share needs four pieces or more, to keep its lanes busy.
             Stage::Lex | Stage::Parse if round == 0 => {
@@ -154,7 +204,7 @@ impl Executor for Cpu<'_> {
             Stage::Copy => n_items.min(16 * self.n_threads),
             _ => 1,
         } as u32;
-        match (n_shares > 1 && self.is_shared()).then(|| self.runtime.threads.pool()).flatten() {
+        match (n_shares > 1).then(|| self.runtime.threads.pool()).flatten() {
             Some(pool) => pool.install(|| {
                 (0..n_shares)
                     .into_par_iter()

@@ -5,7 +5,7 @@ use crate::unstable::Tuning;
 use crate::{Error, Grammar};
 use std::ops::Range;
 use std::sync::Arc;
-use umbel_engine::{Memo, Stage, Tables, View};
+use umbel_engine::{Batch, Stage, View};
 
 /// The scratch buffers of a batch.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -60,6 +60,8 @@ pub(crate) struct Sizes {
     /// Whether a window may grow when a token or a conflict spans it.
     pub windows_grow: bool,
     pub piece_bytes: u32,
+    /// A long window has larger pieces, rather than more than this many.
+    pub max_pieces: u32,
     pub fan_in: u32,
     /// For a grammar that has conflicts.
     pub lane_spacing: u32,
@@ -82,6 +84,7 @@ impl Sizes {
             batch_bytes: tuning.batch_bytes.unwrap_or(self.batch_bytes).max(1),
             window_bytes: tuning.batch_bytes.unwrap_or(self.window_bytes).max(1),
             piece_bytes: tuning.piece_bytes.unwrap_or(self.piece_bytes).max(1),
+            max_pieces: tuning.piece_bytes.map_or(self.max_pieces, |_| u32::MAX),
             fan_in: tuning.fan_in.unwrap_or(self.fan_in).max(2),
             lane_spacing: tuning
                 .lane_spacing
@@ -105,8 +108,12 @@ impl Sizes {
 pub(crate) trait Executor {
     fn sizes(&self) -> Sizes;
 
-    /// The grammar's tables and memo, by address.
-    fn tables<'a>(&mut self, grammar: &'a Grammar) -> Result<(Tables<'a>, Memo<'a>), Failure>;
+    /// Gives `batch` the grammar's tables and memo, by address.
+    fn set_tables<'a>(
+        &mut self,
+        grammar: &'a Grammar,
+        batch: &mut Batch<'a>,
+    ) -> Result<(), Failure>;
 
     /// Puts the texts in reach of the stages, and lists their addresses.
     fn place_texts(&mut self, texts: &[&[u8]], addresses: &mut Vec<usize>) -> Result<(), Failure>;

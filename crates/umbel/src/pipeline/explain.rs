@@ -9,7 +9,7 @@ use super::{Buffer, Executor, Goal, Job};
 use crate::ambiguity::TokenList;
 use crate::position::Locator;
 use crate::{Error, Position, SyntaxError};
-use umbel_engine::tables::{EOF, N_RESERVED_TERMINALS, Symbol, UNMATCHED};
+use umbel_engine::tables::{EOF, Symbol, UNMATCHED};
 use umbel_engine::{ArenaWord, Ending, Entry, Frame, Scanner, View};
 
 pub(super) fn explain(job: Job, text: &[u8], offset: usize) -> Result<SyntaxError, Error> {
@@ -22,7 +22,7 @@ pub(super) fn explain(job: Job, text: &[u8], offset: usize) -> Result<SyntaxErro
     );
     let (results, stack) =
         Session::new(job, Cpu::new(&job, offset)).run_windows(&text[..offset], false)?;
-    let paused = results.outcomes[0];
+    let paused = results.only();
 
     let mut scanner = Scanner::new(tables, text, true);
     let resumed = paused.offset as usize;
@@ -86,9 +86,7 @@ fn explain_after_hooks(job: Job, text: &[u8], offset: usize) -> Result<SyntaxErr
         return Ok(SyntaxError::with_message(text, span, message.into(), Vec::new()));
     }
     entries.truncate(index);
-    let mut stack = Vec::new();
-    let (_, n_parsed, _) = job.parse_on(&[], &mut entries, |_| {}, |it| stack = it.to_vec())?;
-    let expected = job.expected_after(&stack, entries.split_off(n_parsed))?;
+    let expected = job.expected_after(&[], entries)?;
     Ok(match job.grammar.hooked_message(terminal, &expected) {
         Some(message) => SyntaxError::with_message(text, span, message, expected),
         None => SyntaxError::new(text, span, terminal == UNMATCHED, expected),
@@ -105,9 +103,18 @@ impl Job<'_> {
         stack: &[Frame],
         mut tokens: Vec<Entry>,
     ) -> Result<Vec<String>, Error> {
+        let mut further = stack.to_vec();
+        let (_, n_parsed, _) =
+            self.parse_on(stack, &mut tokens, |_| {}, |it| further = it.to_vec())?;
+        let (stack, mut tokens) = (&further[..], tokens.split_off(n_parsed));
         let (tables, n_before, mut expected) = (self.grammar.tables(), tokens.len(), Vec::new());
-        let terminals = (N_RESERVED_TERMINALS..tables.shape.n_terminals as Symbol).chain([EOF]);
-        for terminal in terminals.filter(|&it| u32::from(it) != tables.shape.error_terminal) {
+        for terminal in tables.text_terminals().chain([EOF]) {
+            // Most have no action at all, which takes no parsing to see.
+            if n_before == 0
+                && stack.last().is_some_and(|top| tables.action_id(top.state, terminal) == 0)
+            {
+                continue;
+            }
             // What nothing accepts comes last, so that every branch ends and the furthest is reported.
             tokens.truncate(n_before);
             tokens.extend(

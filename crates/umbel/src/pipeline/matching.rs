@@ -56,7 +56,8 @@ impl Job<'_> {
         trees: &mut Trees,
     ) -> Result<Vec<Hit>, Failure> {
         let (sizes, n_entries) = (executor.sizes(), trees.codes.count());
-        let (tables, _) = executor.tables(self.grammar)?;
+        let mut batch = Batch::default();
+        executor.set_tables(self.grammar, &mut batch)?;
         let mut matching = Matching {
             steps: executor.lend(Buffer::Steps, &program.steps)?,
             words: executor.lend(Buffer::Words, &program.words)?,
@@ -67,14 +68,15 @@ impl Job<'_> {
         };
         let mut arena_bytes = executor.capacity(Buffer::Arena).max(FIRST_ARENA_BYTES);
         let mut n_hits = (executor.capacity(Buffer::Hits) / size_of::<Hit>()).max(FIRST_HITS);
-        while arena_bytes <= 64 * n_entries + sizes.max_extra_arena_bytes && n_hits <= 2 * MAX_HITS
-        {
+        // Earlier batches may have left more room than this one is allowed to ask for.
+        let max_arena_bytes = arena_bytes.max(64 * n_entries + sizes.max_extra_arena_bytes);
+        while arena_bytes <= max_arena_bytes {
             matching.subjects = executor.upload(Buffer::Parts, &trees.subjects)?;
             matching.hits = executor.scratch(Buffer::Hits, n_hits)?;
             let arena = executor.scratch(Buffer::Arena, arena_bytes / size_of::<ArenaWord>())?;
             let counters = executor.upload(Buffer::Counters, &[Counters::default()])?;
-            let batch = Batch { tables, matching, arena, counters, ..Batch::default() };
-            let address = executor.upload(Buffer::Batch, &[batch])?.address();
+            (batch.matching, batch.arena, batch.counters) = (matching, arena, counters);
+            let address = executor.lend(Buffer::Batch, std::slice::from_ref(&batch))?.address();
             // SAFETY: the program was compiled for these tables, and the host wrote the counters.
             let counters: Counters = self.runtime.timed("match", || unsafe {
                 executor.run(Stage::Match, 0, address, n_entries.div_ceil(STRETCH_ENTRIES))?;

@@ -1,11 +1,13 @@
-//! Takes inputs through the engine: `stream` groups them into batches, `route` picks a device,
-//! `session` splits a large file into windows, and `stages` runs one batch on an `Executor`.
+//! Takes inputs through the engine: `stream` groups them into batches, `choice` picks a device, `route` takes a
+//! batch to its results, `session` splits a large file into windows, and `stages` runs one batch on an `Executor`.
 
 mod chart;
+mod choice;
 mod cpu;
 mod executor;
 mod explain;
 mod matching;
+mod resident;
 mod route;
 mod runtime;
 mod session;
@@ -13,6 +15,7 @@ mod stages;
 mod stream;
 
 pub(crate) use executor::{Buffer, Executor, Failure, Sizes};
+pub(crate) use resident::{Placed, Resident};
 pub(crate) use runtime::Runtime;
 
 use crate::columns::{Lease, Stretch};

@@ -1,6 +1,6 @@
 //! Takes one batch of inputs to its results: on which device, and what happens when that gives up.
 
-use super::cpu::{self, Cpu};
+use super::cpu::Cpu;
 use super::explain::explain;
 use super::session::{Results, Session};
 use super::{Executor, Failure, Goal, Job, Output, Parsed, Runtime};
@@ -15,14 +15,6 @@ use std::sync::Arc;
 use umbel_engine::query::Hit;
 use umbel_engine::{Ending, Outcome, Tally};
 use umbel_grammar::Problem;
-
-/// Rough speeds from text in host memory to trees there, in bytes a second.
-const CORE_SPEED: f64 = 0.3e9;
-const GPU_SPEED: f64 = 9e9;
-/// Opening a GPU and filling its buffers for the first time, in seconds.
-const GPU_START_UP: f64 = 1.0;
-/// The least time for a batch on an open GPU.
-const GPU_LATENCY: f64 = 0.01;
 
 /// Where the tables have a chart, GLR stops after so many steps to see whether that would be faster.
 const STEPS_BEFORE_CHART: u64 = 50_000;
@@ -74,37 +66,29 @@ impl<'j> Job<'j> {
         self.grammar.has_forks() && !self.goal.only_lexes()
     }
 
-    /// The size from which a job is given to the GPU.
-    pub(super) fn gpu_threshold(&self, known_bytes: u64) -> u64 {
-        match self.runtime.options.device {
-            _ if self.mirror.is_some() => 0,
-            Device::Cpu => u64::MAX,
-            // Counting needs its tokens on the host, and chooses a device for itself afterwards.
-            _ if self.goal == Goal::Counts => u64::MAX,
-            Device::Gpu => 0,
-            // Counting the cores takes longer than a small job.
-            Device::Auto if known_bytes < cpu::BATCH_BYTES as u64 => u64::MAX,
-            // Threads that fork hold up their warp, so a few cores outrun the GPU.
-            Device::Auto if self.may_fork() => u64::MAX,
-            Device::Auto => {
-                let saving =
-                    1.0 / (CORE_SPEED * self.runtime.threads.count() as f64) - 1.0 / GPU_SPEED;
-                let cost = if self.runtime.is_gpu_open() { GPU_LATENCY } else { GPU_START_UP };
-                if saving > 0.0 { (cost / saving) as u64 } else { u64::MAX }
-            }
-        }
-    }
-
-    /// The GPU, if a job of `n_bytes` should use it and can.
-    pub(super) fn choose_gpu(&self, n_bytes: u64) -> Option<&'j Gpu> {
-        (n_bytes.min(u64::MAX - 1) >= self.gpu_threshold(n_bytes))
-            .then(|| self.runtime.gpu().ok())
-            .flatten()
-    }
-
     pub fn run_one<'a>(&self, input: Input<'a>) -> Result<Parsed<'a>, Error> {
-        let gpu = self.choose_gpu(input.size());
-        self.run_batch(vec![vec![((), input)]], gpu, &|(), result| result).remove(0).remove(0)
+        let (runtime, mut stats) = (self.runtime, Stats::default());
+        let text = runtime.timed("read", || self.load(input))?;
+        let gpu = self.open_gpu_for(text.len() as u64).or_else(|| self.gpu_for_text(&text));
+        let results = gpu.map(|gpu| self.run_texts(Some(gpu), &[&text])).transpose()?;
+        let (outcome, lease) =
+            results.as_ref().map_or((None, None), |it| (it.outcome(0), it.lease()));
+        let parsed = self.conclude(text, outcome, lease, gpu.is_some(), &mut stats);
+        runtime.stats.lock().add_shares(&stats);
+        parsed
+    }
+
+    /// Texts that get no outcome are left to the CPU, one at a time.
+    fn run_texts(&self, gpu: Option<&Gpu>, texts: &[&[u8]]) -> Result<Results, Failure> {
+        let results = match (gpu, texts) {
+            (Some(gpu), _) => {
+                gpu.executor(self).and_then(|executor| self.run_together(executor, texts))
+            }
+            (None, [_]) => Ok(Results::default()),
+            (None, _) => self.run_together(Cpu::new(self, 0), texts),
+        };
+        let needs_gpu = self.runtime.options.device == Device::Gpu || self.mirror.is_some();
+        if needs_gpu { results } else { results.or(Ok(Results::default())) }
     }
 
     /// The inputs are small files that fill a batch, or one file of any size. They come in chunks,
@@ -126,19 +110,9 @@ impl<'j> Job<'j> {
             first_texts.push(texts.len());
             texts.extend(chunk.iter().filter_map(|(_, text)| text.as_deref().ok()));
         }
-        let results = match (gpu, &texts[..]) {
-            (Some(gpu), _) => {
-                gpu.executor(self).and_then(|executor| self.run_together(executor, &texts))
-            }
-            (None, [_]) => Ok(Results::default()),
-            (None, _) => self.run_together(Cpu::new(self, 0), &texts),
-        };
-        let results = if runtime.options.device == Device::Gpu || self.mirror.is_some() {
-            results
-        } else {
-            results.or(Ok(Results::default()))
-        };
-
+        let gpu =
+            gpu.or_else(|| if let [text] = texts[..] { self.gpu_for_text(text) } else { None });
+        let results = self.run_texts(gpu, &texts);
         let finish = |(chunk, first): (Chunk<'a, K>, usize)| {
             let lease = results.iter().find_map(Results::lease);
             let (mut indices, mut stats) = (first.., Stats::default());
@@ -180,7 +154,11 @@ impl<'j> Job<'j> {
     }
 
     /// No outcomes if the texts are more than a batch, as when files grew after they were sized.
-    fn run_together(&self, executor: impl Executor, texts: &[&[u8]]) -> Result<Results, Failure> {
+    pub(super) fn run_together(
+        &self,
+        executor: impl Executor,
+        texts: &[&[u8]],
+    ) -> Result<Results, Failure> {
         let n_bytes: usize = texts.iter().map(|text| text.len()).sum();
         if texts.is_empty() || (texts.len() > 1 && n_bytes > 2 * executor.sizes().batch_bytes) {
             return Ok(Results::default());
@@ -214,7 +192,7 @@ impl<'j> Job<'j> {
             if let Some(dense) = Dense::new(*self, &tokens.into_tokens()) {
                 let results =
                     by_glr(self.runtime.options.tuning.steps_before_chart.unwrap_or(dense.cost()))?;
-                if is_final(&results.outcomes[0]) {
+                if is_final(&results.only()) {
                     return Ok(Further::Glr(results));
                 } else if let Some((entries, tally)) = dense.parse()? {
                     let stretch = Stretch::of_entries(self.grammar, &entries);
@@ -228,7 +206,7 @@ impl<'j> Job<'j> {
 
     /// A text with no final outcome gets the CPU to itself. In its batch, another file may have
     /// taken the memory that it needed; or it was too much for one GPU thread.
-    fn conclude<'a>(
+    pub(super) fn conclude<'a>(
         &self,
         mut text: Text<'a>,
         outcome: Option<(Outcome, Option<&[Hit]>)>,
@@ -255,7 +233,7 @@ impl<'j> Job<'j> {
                 let is_on_gpu = matches!(rest, Further::Chart { is_on_gpu: true, .. });
                 stats.fallback_bytes += if is_gpu && !is_on_gpu { text.len() as u64 } else { 0 };
                 match rest {
-                    Further::Glr(results) => ((results.outcomes[0], None), results.lease()),
+                    Further::Glr(results) => ((results.only(), None), results.lease()),
                     Further::Chart { stretch, tally, .. } => {
                         return Ok(Parsed {
                             text,
@@ -275,11 +253,10 @@ impl<'j> Job<'j> {
             return Ok(Parsed { text, output: Output::Host(stretch), tally, errors: Vec::new() });
         }
         match self.judge(&text, ending, offset) {
-            Err(Error::Syntax(first)) if self.recovers => return self.recover(text, first),
+            Err(Error::Syntax(first)) if self.recovers => return self.recover(text, first, offset),
             verdict => verdict?,
         }
-        stats.lane_tokens += u64::from(tally.tokens - tally.stitched);
-        stats.stitched_tokens += u64::from(tally.stitched);
+        stats.add_tokens(&tally);
         let entries = first_entry as usize..first_entry as usize + n_entries as usize;
         let output = match (hits, lease) {
             (Some(hits), _) => Output::Hits(hits.to_vec()),
@@ -293,8 +270,15 @@ impl<'j> Job<'j> {
     }
 
     #[cold]
-    fn recover<'a>(&self, text: Text<'a>, first: Box<SyntaxError>) -> Result<Parsed<'a>, Error> {
-        match recover(Self { mirror: None, ..*self }, &text, &first)?.ok_or(Error::Syntax(first))? {
+    fn recover<'a>(
+        &self,
+        text: Text<'a>,
+        first: Box<SyntaxError>,
+        offset: u32,
+    ) -> Result<Parsed<'a>, Error> {
+        match recover(Self { mirror: None, ..*self }, &text, (&first, offset as usize))?
+            .ok_or(Error::Syntax(first))?
+        {
             Recovered { errors, tree: Some((stretch, tally)) } => {
                 Ok(Parsed { text, output: Output::Host(stretch), tally, errors })
             }

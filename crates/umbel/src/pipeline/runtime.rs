@@ -12,6 +12,10 @@ use std::sync::{Arc, OnceLock};
 use std::thread::{self, ThreadId};
 use std::time::Instant;
 
+thread_local! {
+    static THIS_THREAD: ThreadId = thread::current().id();
+}
+
 pub(crate) struct Runtime {
     pub options: Options,
     pub threads: Threads,
@@ -53,18 +57,19 @@ impl Runtime {
     }
 
     pub(super) fn take_buffers(&self) -> Box<Buffers> {
-        let (mut free, this_thread) = (self.buffers.lock(), thread::current().id());
+        let (mut free, this_thread) = (self.buffers.lock(), THIS_THREAD.with(|id| *id));
         let index =
             free.iter().position(|(owner, _)| *owner == this_thread).or(free.len().checked_sub(1));
         index.map(|index| free.swap_remove(index).1).unwrap_or_default()
     }
 
-    pub(super) fn give_buffers(&self, buffers: Box<Buffers>) {
-        self.buffers.lock().push((thread::current().id(), buffers));
+    pub(super) fn give_buffers(&self, mut buffers: Box<Buffers>) {
+        buffers.free_the_largest();
+        self.buffers.lock().push((THIS_THREAD.with(|id| *id), buffers));
     }
 
     /// Does `work`, and adds its time to a stage if stages are timed.
-    #[inline]
+    #[inline(always)]
     pub(super) fn timed<R>(&self, stage: &'static str, work: impl FnOnce() -> R) -> R {
         let start = self.options.times_stages.then(Instant::now);
         let result = work();

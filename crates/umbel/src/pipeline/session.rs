@@ -14,7 +14,9 @@ const RESUME_MARGIN: usize = 64 << 10;
 /// How some files ended, and their columns if the goal has any on the host.
 #[derive(Default)]
 pub(super) struct Results {
-    pub outcomes: Vec<Outcome>,
+    /// A file that is run by itself needs no lists.
+    only: Option<Outcome>,
+    outcomes: Vec<Outcome>,
     /// For each file, the index of its outcome.
     ranks: Vec<u32>,
     columns: Option<Arc<Columns>>,
@@ -24,12 +26,20 @@ pub(super) struct Results {
 
 impl Results {
     pub fn outcome(&self, file: usize) -> Option<(Outcome, Option<&[Hit]>)> {
+        if let Some(only) = self.only {
+            return Some((only, None));
+        }
         let rank = *self.ranks.get(file)? as usize;
         let hits = self
             .hits
             .as_ref()
             .map(|(hits, starts)| &hits[starts[rank] as usize..starts[rank + 1] as usize]);
         Some((self.outcomes[rank], hits))
+    }
+
+    /// That of a file that was run by itself.
+    pub fn only(&self) -> Outcome {
+        self.only.expect("one file was run by itself")
     }
 
     pub fn lease(&self) -> Option<Arc<Lease>> {
@@ -66,7 +76,8 @@ impl<'s, X: Executor> Session<'s, X> {
         let order = by_falling_size(texts);
         let window =
             Window { texts, order: &order, origin: 0, carried: &[], is_final: true, next: &[] };
-        let mut stages = Stages::parse(self.job, &mut self.executor, &window)?;
+        let mut stages = Stages::new(self.job, &mut self.executor);
+        stages.parse(&window)?;
         let hits = self.job.query.map(|program| stages.match_in_place(program)).transpose()?;
         if hits.is_none() {
             assemble(self.job, &mut stages, &mut self.columns, &mut self.n_entries, 1.0)?;
@@ -79,7 +90,7 @@ impl<'s, X: Executor> Session<'s, X> {
         order.iter().zip(0..).for_each(|(&index, rank)| ranks[index as usize] = rank);
         self.job.runtime.stats.lock().parsed_bytes +=
             texts.iter().map(|text| text.len() as u64).sum::<u64>();
-        Ok(Results { outcomes, ranks, columns: self.take_columns()?, hits })
+        Ok(Results { only: None, outcomes, ranks, columns: self.take_columns()?, hits })
     }
 
     /// Parses `text`, which is a whole file if `is_whole` and else the start of one. Also returns
@@ -102,9 +113,7 @@ impl<'s, X: Executor> Session<'s, X> {
             self.job.runtime.go_on()?;
             // The stack is copied for each window, so a deep one needs long windows to stay linear.
             len = len.max(4 * stack.len());
-            // A window could not know the lexer's context where it resumes, or its conditionals.
-            let tables = self.job.grammar.tables();
-            if tables.shape.has_context != 0 || !tables.token_hooks.is_empty() {
+            if !self.job.grammar.has_windows() {
                 len = len.max(text.len());
             }
             if len > sizes.window_bytes && !sizes.windows_grow {
@@ -123,7 +132,8 @@ impl<'s, X: Executor> Session<'s, X> {
                 is_final: is_whole && end == text.len(),
                 next: if end < text.len() { next } else { &[] },
             };
-            let mut stages = Stages::parse(self.job, &mut self.executor, &window)?;
+            let mut stages = Stages::new(self.job, &mut self.executor);
+            stages.parse(&window)?;
             let outcome = stages.outcomes[0];
             (total.ending, total.offset) = (outcome.ending, outcome.offset);
             total.tally += outcome.tally;
@@ -147,8 +157,9 @@ impl<'s, X: Executor> Session<'s, X> {
         total.n_entries = self.n_entries as u32;
         Ok((
             Results {
-                outcomes: vec![total],
-                ranks: vec![0],
+                outcomes: Vec::new(),
+                ranks: Vec::new(),
+                only: Some(total),
                 columns: self.take_columns()?,
                 hits: None,
             },

@@ -31,7 +31,7 @@ pub(super) struct Window<'w> {
     pub next: &'w [u8],
 }
 
-/// A batch that has been parsed, and whose trees have yet to be assembled.
+/// One batch, which is parsed first, and whose trees are then assembled.
 pub(super) struct Stages<'s, X> {
     job: Job<'s>,
     executor: &'s mut X,
@@ -45,8 +45,17 @@ pub(super) struct Stages<'s, X> {
 }
 
 impl<'s, X: Executor> Stages<'s, X> {
-    pub fn parse(job: Job<'s>, executor: &'s mut X, window: &Window<'s>) -> Result<Self, Failure> {
-        let sizes = executor.sizes();
+    /// A batch is large, so it is made where it stays.
+    #[inline(always)]
+    pub fn new(job: Job<'s>, executor: &'s mut X) -> Self {
+        let (batch, parts, counters, outcomes) = Default::default();
+        Self { job, executor, batch, address: 0, parts, n_levels: 1, counters, outcomes }
+    }
+
+    pub fn parse(&mut self, window: &Window<'s>) -> Result<(), Failure> {
+        let (job, sizes) = (self.job, self.executor.sizes());
+        let n_bytes: usize = window.texts.iter().map(|text| text.len()).sum();
+        let piece_bytes = sizes.piece_bytes.max(n_bytes.div_ceil(sizes.max_pieces as usize) as u32);
         let plan = Plan {
             likely_guesses: if window.texts.len() == 1 {
                 likely_guesses(job, window.carried)
@@ -54,63 +63,56 @@ impl<'s, X: Executor> Stages<'s, X> {
                 0
             },
             work_limit: sizes.work_limit.min(job.work_limit),
-            guess_work_limit: sizes.guess_work_limit.min(job.work_limit),
+            guess_work_limit: sizes
+                .guess_work_limit
+                .saturating_mul((piece_bytes / sizes.piece_bytes).into())
+                .min(job.work_limit),
             repair_limit: sizes.repair_limit,
             guess_reach: sizes.guess_reach,
             piece_bytes: if job.grammar.tables().shape.lexes_in_order != 0 {
                 u32::MAX
             } else {
-                sizes.piece_bytes
+                piece_bytes
             },
             fan_in: sizes.fan_in,
             lane_spacing: if job.grammar.has_forks() { sizes.lane_spacing } else { 1 },
             guess_seed: job.runtime.options.tuning.guess_seed,
             is_hasty: job.runtime.options.tuning.is_hasty,
+            acts_as_warp: job.runtime.options.tuning.acts_as_warp,
             repairs_in_order: sizes.repairs_in_order,
             is_final: window.is_final,
             keeps_hidden: job.goal == Goal::Tokens { keep_hidden: true },
         };
-        let (tables, memo) = executor.tables(job.grammar)?;
-        let batch = Batch { tables, memo, plan, ..Batch::default() };
-        let mut this = Self {
-            job,
-            executor,
-            batch,
-            address: 0,
-            parts: Vec::new(),
-            n_levels: 1,
-            counters: Counters::default(),
-            outcomes: Vec::new(),
-        };
-        let most_pieces = job.runtime.timed("load", || this.lay_out(window))?;
+        self.batch.plan = plan;
+        self.executor.set_tables(job.grammar, &mut self.batch)?;
+        let most_pieces = job.runtime.timed("load", || self.lay_out(window))?;
         if !job.goal.only_lexes() {
-            this.n_levels += (most_pieces - 1).checked_ilog(plan.fan_in).map_or(0, |log| log + 1);
+            self.n_levels += (most_pieces - 1).checked_ilog(plan.fan_in).map_or(0, |log| log + 1);
         }
 
-        let n_bytes: usize = window.texts.iter().map(|text| text.len()).sum();
-        let n_pieces = this.batch.pieces.count();
+        let n_pieces = self.batch.pieces.count();
         let usual = MIN_ARENA_BYTES
             + n_bytes * sizes.arena_ratio
             + n_pieces * ARENA_BYTES_PER_PIECE
             + 8 * size_of_val(window.carried);
         // An arena that earlier batches had to grow is likely to be needed again.
-        let grown = this.executor.capacity(Buffer::Arena);
+        let grown = self.executor.capacity(Buffer::Arena);
         let mut arena_bytes = job.runtime.options.tuning.arena_bytes.unwrap_or(usual.max(grown));
-        this.reset_arena(arena_bytes)?;
-        this.lex(most_pieces)?;
-        this.start_parsing()?;
-        this.executor.prefetch(window.next)?;
-        this.read_outcomes()?;
+        self.reset_arena(arena_bytes)?;
+        self.lex(most_pieces)?;
+        self.start_parsing()?;
+        self.executor.prefetch(window.next)?;
+        self.read_outcomes()?;
         let max_bytes = 4 * usual + sizes.max_extra_arena_bytes;
         while arena_bytes < max_bytes
-            && this.outcomes.iter().any(|outcome| outcome.ending == Ending::Full)
+            && self.outcomes.iter().any(|outcome| outcome.ending == Ending::Full)
         {
             arena_bytes = (sizes.arena_growth * arena_bytes).min(max_bytes);
-            this.reset_arena(arena_bytes)?;
-            this.start_parsing()?;
-            this.read_outcomes()?;
+            self.reset_arena(arena_bytes)?;
+            self.start_parsing()?;
+            self.read_outcomes()?;
         }
-        Ok(this)
+        Ok(())
     }
 
     /// Returns the most pieces that one part has.
@@ -205,7 +207,11 @@ impl<'s, X: Executor> Stages<'s, X> {
     fn read_outcomes(&mut self) -> Result<(), Failure> {
         // SAFETY: the counters were written by the host, and the outcomes by the report stage.
         unsafe {
-            self.counters = self.executor.download(self.batch.counters.address(), 1)?.remove(0);
+            self.executor.read(
+                self.batch.counters.address(),
+                (&raw mut self.counters).cast(),
+                size_of::<Counters>(),
+            )?;
             self.outcomes =
                 self.executor.download(self.batch.outcomes.address(), self.batch.parts.count())?;
         }
@@ -332,9 +338,10 @@ impl<'s, X: Executor> Stages<'s, X> {
         })
     }
 
-    /// Gives the executor the current `batch`.
+    /// Gives the executor the current `batch`, which must then stay as and where it is while stages run.
     fn publish(&mut self) -> Result<(), Failure> {
-        self.address = self.executor.upload(Buffer::Batch, &[self.batch])?.address();
+        self.address =
+            self.executor.lend(Buffer::Batch, std::slice::from_ref(&self.batch))?.address();
         Ok(())
     }
 }

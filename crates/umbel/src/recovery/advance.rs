@@ -17,11 +17,7 @@ pub(super) struct Checkpoint {
 
 impl Recovery<'_> {
     /// Where the next error would be after an edit, counted as before it; or `None` if there would be none.
-    pub(super) fn reach(
-        &mut self,
-        start: &Checkpoint,
-        edit: &Edit,
-    ) -> Result<Option<usize>, Error> {
+    pub(super) fn reach(&self, start: &Checkpoint, edit: &Edit) -> Result<Option<usize>, Error> {
         let (ending, last) =
             self.advance(start, edit, self.line.len() + edit.inserted.len() - edit.n_deleted)?;
         let error = (last.position + edit.n_deleted).saturating_sub(edit.inserted.len());
@@ -29,16 +25,12 @@ impl Recovery<'_> {
     }
 
     /// The last checkpoint up to `position`, before which there is no error.
-    pub(super) fn pause(
-        &mut self,
-        start: &Checkpoint,
-        position: usize,
-    ) -> Result<Checkpoint, Error> {
+    pub(super) fn pause(&self, start: &Checkpoint, position: usize) -> Result<Checkpoint, Error> {
         Ok(self.advance(start, &Edit::default(), position)?.1)
     }
 
     fn advance(
-        &mut self,
+        &self,
         start: &Checkpoint,
         edit: &Edit,
         end: usize,

@@ -19,6 +19,7 @@ pub(crate) struct Yields {
     /// For a nonterminal, the production that gives it.
     codes: Vec<u16>,
     pub has_error_rules: bool,
+    plainest_first: std::sync::OnceLock<Vec<Symbol>>,
 }
 
 impl Yields {
@@ -36,7 +37,8 @@ impl Yields {
             tables.right_sides.iter().any(|&it| u32::from(it) == shape.error_terminal);
         let (lens, codes) =
             ((0..shape.n_symbols).map(first_len).collect(), vec![0; shape.n_symbols as usize]);
-        let (mut this, mut has_changed) = (Self { lens, codes, has_error_rules }, true);
+        let (mut this, mut has_changed) =
+            (Self { lens, codes, has_error_rules, plainest_first: Default::default() }, true);
         while std::mem::take(&mut has_changed) {
             for code in tables.production_codes().rev() {
                 let (symbol, len) =
@@ -47,6 +49,15 @@ impl Yields {
             }
         }
         this
+    }
+
+    /// The terminals in the order in which edits put them in.
+    pub fn plainest_first(&self, grammar: &crate::Grammar) -> &[Symbol] {
+        self.plainest_first.get_or_init(|| {
+            let mut terminals: Vec<_> = grammar.tables().text_terminals().collect();
+            terminals.sort_by_key(|&it| super::search::plainness(grammar, it));
+            terminals
+        })
     }
 
     pub fn len(&self, symbols: &[Symbol]) -> u64 {

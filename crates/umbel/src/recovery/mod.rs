@@ -20,6 +20,7 @@ use crate::position::LineIndex;
 use crate::{Error, SyntaxError};
 use advance::Checkpoint;
 use search::Search;
+use std::cell::Cell;
 use tokens::{Edit, TokenLine};
 use umbel_engine::Tally;
 use umbel_engine::tables::{EOF, UNMATCHED};
@@ -40,11 +41,11 @@ pub(crate) struct Recovered {
     pub tree: Option<(Stretch, Tally)>,
 }
 
-/// `None` if the text is too large. `first` is its first error.
+/// `None` if the text is too large. `first` is its first error, where the parser stopped at `offset`.
 pub(crate) fn recover(
     job: Job,
     text: &[u8],
-    first: &SyntaxError,
+    (first, offset): (&SyntaxError, usize),
 ) -> Result<Option<Recovered>, Error> {
     if text.len() > MAX_BYTES {
         return Ok(None);
@@ -52,10 +53,10 @@ pub(crate) fn recover(
     let lexed =
         Job::new(job.runtime, job.grammar, Goal::Counts).run_one(text.into())?.into_tokens();
     let line = TokenLine::new(job.grammar, text, lexed.stretch.entries());
-    let work_left = FREE_WORK + WORK_PER_TOKEN * line.len() as u64;
+    let work_left = Cell::new(FREE_WORK + WORK_PER_TOKEN * line.len() as u64);
     let mut recovery =
         Recovery { job, line, work_left, errors: Vec::new(), lines: LineIndex::new(text) };
-    let is_repaired = recovery.repair_all();
+    let is_repaired = recovery.repair_all(offset);
     let Recovery { line, mut errors, .. } = recovery;
     let mut first = first.clone();
     if !errors.is_empty() {
@@ -66,82 +67,118 @@ pub(crate) fn recover(
     Ok(Some(Recovered { errors, tree: wants_tree.then(|| rebuild::tree(job, &line, is_repaired)) }))
 }
 
+/// What is known of the next error.
+enum Next {
+    Error(usize),
+    Accepted,
+    Unknown,
+}
+
 struct Recovery<'r> {
     job: Job<'r>,
     line: TokenLine<'r>,
-    work_left: u64,
+    work_left: Cell<u64>,
     errors: Vec<SyntaxError>,
     lines: LineIndex,
 }
 
 impl Recovery<'_> {
-    fn spend(&mut self, work: usize) {
-        self.work_left = self.work_left.saturating_sub(work as u64);
+    fn spend(&self, work: usize) {
+        self.work_left.update(|left| left.saturating_sub(work as u64));
     }
 
     /// Returns whether the tokens now parse.
-    fn repair_all(&mut self) -> bool {
-        let (tables, yields) = (self.job.grammar.tables(), self.job.grammar.yields());
+    fn repair_all(&mut self, first_offset: usize) -> bool {
         let (mut anchor, mut has_given_up) = (Checkpoint::default(), false);
+        let mut next = self.line.only_token_at(first_offset).map_or(Next::Unknown, Next::Error);
         loop {
-            let Ok(error) = self.reach(&anchor, &Edit::default()) else { return false };
-            let Some(error) = error else { return true };
-            let Ok(near) = self.pause(&anchor, error.saturating_sub(LOOK_BACK)) else {
+            let error = match next {
+                Next::Error(error) => error,
+                Next::Accepted => return true,
+                Next::Unknown => match self.reach(&anchor, &Edit::default()) {
+                    Ok(Some(error)) => error,
+                    other => return other.is_ok(),
+                },
+            };
+            let near = self.pause(&anchor, error.saturating_sub(LOOK_BACK));
+            let Some(near) = near.ok().filter(|_| !has_given_up) else { return false };
+            has_given_up = self.work_left.get() == 0 || self.errors.len() >= MAX_ERRORS;
+            let Some((edit, is_last)) = self.repair([&near, &anchor], error, has_given_up) else {
                 return false;
             };
-            // Bison's recovery can go back to any frame, so it needs the token at which each was made.
-            let has_error_rules = yields.has_error_rules;
-            let start = if has_error_rules { Checkpoint::default() } else { near.clone() };
-            let stacks = Stacks::new(tables, &start.stack, self.work_left + FREE_WORK);
-            let search = Search::new(stacks, yields, &self.line, start.position, error);
-            let Some(mut search) = search.filter(|_| !has_given_up) else { return false };
-            let expected = search.expected();
-            has_given_up = self.work_left == 0 || self.errors.len() >= MAX_ERRORS;
-            let mut edits = Vec::from_iter(
-                (has_error_rules && !has_given_up).then(|| search.by_error_rules()).flatten(),
-            );
-            if edits.is_empty() && !has_given_up {
-                edits = brackets::suspects(&self.line, anchor.position..error);
-                edits.extend(search.single_edits(near.position));
-            }
-            let mut work = search.work();
-            let best = self.furthest(edits, [&near, &anchor], error);
-            let edit = best.or_else(|| {
-                let mut search = self.search_again(&start, error)?;
-                let edit = if has_given_up { search.end_here() } else { search.skip() };
-                work += search.work();
-                edit
-            });
-            self.spend(work as usize + start.stack.len() + self.line.len() / 64);
-            let message =
-                has_given_up.then_some("there are too many errors, so the rest is not parsed");
-            self.report(error, &expected, edit.as_ref(), message);
-            let Some(edit) = edit else { return false };
+            next = if is_last { Next::Accepted } else { Next::Unknown };
             anchor =
                 [near, anchor].into_iter().find(|it| it.position <= edit.at).unwrap_or_default();
             self.line.apply(edit);
         }
     }
 
-    fn search_again(&self, start: &Checkpoint, error: usize) -> Option<Search<'_>> {
+    /// Reports one error, and returns its edit, with whether all the rest is known to parse after it.
+    fn repair(
+        &mut self,
+        checkpoints @ [near, anchor]: [&Checkpoint; 2],
+        error: usize,
+        gives_up: bool,
+    ) -> Option<(Edit, bool)> {
+        // Bison's recovery can go back to any frame, so it needs the token at which each was made.
+        let (has_error_rules, fresh) =
+            (self.job.grammar.yields().has_error_rules, Checkpoint::default());
+        let start = if has_error_rules { &fresh } else { near };
+        let mut search = self.search(start, error)?;
+        let expected = search.expected();
+        let mut found = None;
+        if !gives_up {
+            found = has_error_rules
+                .then(|| search.by_error_rules())
+                .flatten()
+                .map(|edit| self.furthest(vec![edit], checkpoints, error));
+        }
+        if !gives_up && found.is_none() {
+            let suspects = brackets::suspects(&self.line, anchor.position..error);
+            // Nothing beats an edit at the error itself that leaves no other, and it is far quicker to find.
+            let nearest = suspects
+                .is_empty()
+                .then(|| self.furthest(search.single_edits(error), checkpoints, error));
+            let best = nearest.flatten().filter(|&(_, is_last)| is_last).or_else(|| {
+                self.furthest(
+                    [suspects, search.single_edits(near.position)].concat(),
+                    checkpoints,
+                    error,
+                )
+            });
+            found = Some(best);
+        }
+        let found = found.flatten().or_else(|| {
+            let mut search = self.search(start, error)?;
+            let edit = if gives_up { search.end_here() } else { search.skip() };
+            self.spend(search.work() as usize);
+            Some((edit?, false))
+        });
+        self.spend(search.work() as usize + start.stack.len() + self.line.len() / 64);
+        let message = gives_up.then_some("there are too many errors, so the rest is not parsed");
+        self.report(error, &expected, found.as_ref().map(|it| &it.0), message);
+        found
+    }
+
+    fn search(&self, start: &Checkpoint, error: usize) -> Option<Search<'_>> {
         let stacks =
-            Stacks::new(self.job.grammar.tables(), &start.stack, self.work_left + FREE_WORK);
+            Stacks::new(self.job.grammar.tables(), &start.stack, self.work_left.get() + FREE_WORK);
         Search::new(stacks, self.job.grammar.yields(), &self.line, start.position, error)
     }
 
-    /// The first of the edits after which the parse gets furthest, if that is far enough.
+    /// The first of the edits after which the parse gets furthest, if that is far enough, and whether it gets to the end.
     fn furthest(
-        &mut self,
+        &self,
         edits: Vec<Edit>,
         checkpoints: [&Checkpoint; 2],
         error: usize,
-    ) -> Option<Edit> {
+    ) -> Option<(Edit, bool)> {
         let mut best: Option<((bool, usize), Edit)> = None;
         for edit in edits {
             let fresh = Checkpoint::default();
             let start = checkpoints.into_iter().find(|it| it.position <= edit.at).unwrap_or(&fresh);
             match self.reach(start, &edit) {
-                Ok(None) => return Some(edit),
+                Ok(None) => return Some((edit, true)),
                 Ok(Some(next)) if next >= error + edit.least_gain => {
                     let merit = (self.line.is_balanced_by(&edit, next - error), next);
                     if best.as_ref().is_none_or(|it| merit > it.0) {
@@ -151,7 +188,7 @@ impl Recovery<'_> {
                 _ => {}
             }
         }
-        best.map(|(_, edit)| edit)
+        best.map(|(_, edit)| (edit, false))
     }
 
     fn report(

@@ -4,8 +4,9 @@ use super::LOOK_BACK;
 use super::completion::Yields;
 use super::stacks::{Heads, Stacks, Step};
 use super::tokens::{Edit, TokenLine};
+use crate::Grammar;
 use std::cmp::Reverse;
-use umbel_engine::tables::{EOF, N_RESERVED_TERMINALS, Symbol};
+use umbel_engine::tables::{EOF, Symbol};
 
 /// How many tokens past the error an edit is tried for. An error sooner than `LEAST_GAIN` is the same one.
 const HORIZON: usize = 24;
@@ -54,15 +55,9 @@ impl<'s> Search<'s> {
         self.history[index - self.first].clone()
     }
 
-    fn terminals(&self) -> impl Iterator<Item = Symbol> + use<> {
-        let shape = self.stacks.tables.shape;
-        (N_RESERVED_TERMINALS..shape.n_terminals as Symbol)
-            .filter(move |&it| u32::from(it) != shape.error_terminal)
-    }
-
     pub fn expected(&mut self) -> Vec<Symbol> {
         let heads = self.heads_at(self.error);
-        let terminals = self.terminals().chain([EOF]);
+        let terminals = self.stacks.tables.text_terminals().chain([EOF]);
         terminals
             .filter(|&it| {
                 self.stacks.trying(|own| !matches!(own.step(heads.clone(), it), Step::Dead))
@@ -121,9 +116,7 @@ impl<'s> Search<'s> {
             };
             try_from(&mut self.stacks, heads.clone(), None);
             let mut seen = rustc_hash::FxHashSet::default();
-            let mut terminals: Vec<_> = self.terminals().collect();
-            terminals.sort_by_key(|&it| plainness(line, it));
-            for terminal in terminals {
+            for &terminal in self.yields.plainest_first(line.grammar) {
                 self.stacks.trying(|stacks| {
                     if let Step::Alive(next) = stacks.step(heads.clone(), terminal)
                         && seen.insert(stacks.digest(next.clone()))
@@ -212,8 +205,8 @@ impl<'s> Search<'s> {
 }
 
 /// Low for a token that is easily forgotten, and then for a name or a number.
-fn plainness(line: &TokenLine, terminal: Symbol) -> u8 {
-    match line.grammar.spelling(terminal).as_bytes() {
+pub(super) fn plainness(grammar: &Grammar, terminal: Symbol) -> u8 {
+    match grammar.spelling(terminal).as_bytes() {
         [_, b';' | b',' | b')' | b']' | b'}', _] => 0,
         [b'\'' | b'"', ..] => 3,
         _ => 2,
@@ -223,7 +216,9 @@ fn plainness(line: &TokenLine, terminal: Symbol) -> u8 {
 /// Lower for an edit that is more likely what went wrong.
 fn rank(line: &TokenLine, edit: &Edit, error: usize) -> (u64, usize, u8) {
     let imbalance = line.surplus_after(edit).iter().map(|it| it.unsigned_abs()).sum();
-    let kind =
-        edit.inserted.first().map_or(1, |&it| plainness(line, it) + 4 * edit.n_deleted as u8);
+    let kind = edit
+        .inserted
+        .first()
+        .map_or(1, |&it| plainness(line.grammar, it) + 4 * edit.n_deleted as u8);
     (imbalance, error - edit.at, kind)
 }

@@ -73,6 +73,14 @@ impl<'l> TokenLine<'l> {
         if self.entry(index).is_some() { next } else { next.start..next.start }
     }
 
+    /// Before any edit, the token at `offset`, unless several may start there.
+    pub fn only_token_at(&self, offset: usize) -> Option<usize> {
+        let start = |&entry: &u32| self.entries.token_span(entry).start;
+        let index = self.tokens.partition_point(|entry| start(entry) < offset);
+        let is_only = self.entries.tables.shape.slots_per_byte == 1;
+        self.tokens.get(index).filter(|entry| is_only && start(entry) == offset).map(|_| index)
+    }
+
     pub fn bracket(&self, index: usize) -> Option<Bracket> {
         match self.entry(index) {
             Some(entry) => bracket_of(&self.text[self.entries.token_span(entry)]),

@@ -1,11 +1,16 @@
 //! Writes a subtree as an outline, as ANTLR's s-expression, or as JSON.
 
+use super::walk::for_each_child;
 use super::{Node, Tree};
 use crate::Position;
 use crate::position::Locator;
 use std::io::{self, Write};
 use std::ops::Range;
-use umbel_engine::tree::Slot;
+use umbel_engine::tables::EOF;
+use umbel_engine::tree::{Chain, Slot};
+
+/// Its ends are what follows a leaf of an s-expression.
+const CLOSINGS: &[u8] = b"))))))))))))))))))))))))))))))) ";
 
 /// Which characters of a token's text are spelled out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -107,23 +112,42 @@ impl Node<'_> {
 
     /// Writes the subtree as ANTLR's `toStringTree` does, with no line end.
     pub fn write_lisp(&self, out: &mut impl Write, escape: Escape) -> io::Result<()> {
-        let mut walk = self.walk();
-        while let Some(node) = walk.next() {
-            if walk.depth() > 0 {
-                out.write_all(b" ")?;
-            }
-            if walk.has_children() {
-                out.write_all(b"(")?;
-            }
-            match (node.is_token(), node.is_eof()) {
-                (true, true) => out.write_all(b"<EOF>")?,
-                _ if node.is_missing() => {
-                    write!(out, "<missing {}>", self.tree.grammar().spelling(node.symbol()))?
+        let (entries, grammar, text) =
+            (self.tree.entries(), self.tree.grammar(), self.tree.source());
+        // The chains to come, next last, each with the number of brackets that close after it.
+        let (mut pending, mut unfinished) =
+            (vec![(Chain::from(&entries, self.handle), 0)], Vec::new());
+        while let Some((chain, n_closing)) = pending.pop() {
+            let Some((&lowest, above)) = chain.symbols.split_last() else { continue };
+            let (n_pending, mut n_closing) = (pending.len(), n_closing + above.len());
+            above.iter().try_for_each(|&symbol| out.write_all(grammar.opening(symbol)))?;
+            if lowest != 0 {
+                for_each_child(&entries, chain.entry, &mut unfinished, |child| {
+                    pending.push((child, 0))
+                });
+                if let Some(last_child) = pending.get_mut(n_pending) {
+                    last_child.1 = n_closing + 1;
+                    out.write_all(grammar.opening(lowest))?;
+                    continue;
                 }
-                (true, false) => write_escaped(out, node.bytes(), escape)?,
-                (false, _) => out.write_all(node.kind().as_bytes())?,
+                out.write_all(grammar.name(lowest).as_bytes())?;
+            } else if chain.stored == EOF {
+                out.write_all(b"<EOF>")?;
+            } else if entries.codes[chain.entry as usize]
+                == entries.tables.missing_code(chain.stored)
+            {
+                write!(out, "<missing {}>", grammar.spelling(chain.stored))?;
+            } else {
+                write_escaped(out, &text[entries.token_span(chain.entry)], escape)?;
             }
-            (1..walk.n_closing()).try_for_each(|_| out.write_all(b")"))?;
+            while n_closing >= CLOSINGS.len() {
+                out.write_all(&CLOSINGS[..CLOSINGS.len() - 1])?;
+                n_closing -= CLOSINGS.len() - 1;
+            }
+            out.write_all(
+                &CLOSINGS[CLOSINGS.len() - 1 - n_closing
+                    ..CLOSINGS.len() - usize::from(pending.is_empty())],
+            )?;
         }
         Ok(())
     }

@@ -74,6 +74,17 @@ fn queries_agree_with_a_naive_matcher() {
 
 #[test]
 #[ignore = "needs a GPU"]
+fn a_small_query_after_a_large_one_stays_on_the_gpu() {
+    let parser = gpu_parser(Tuning::default()).unwrap();
+    let query = Query::new(parser.grammar(), "(Ident) @name").unwrap();
+    for n_names in [3_000_000, 1] {
+        assert_eq!(parser.query(&query, "int a;".repeat(n_names)).unwrap().len(), n_names);
+    }
+    assert_eq!(parser.stats().fallback_bytes, 0);
+}
+
+#[test]
+#[ignore = "needs a GPU"]
 fn text_on_the_device_gives_columns_there() {
     let parser = gpu_parser(Tuning { batch_bytes: Some(20_000), ..Tuning::default() }).unwrap();
     let mut texts: Vec<_> =
@@ -89,8 +100,15 @@ fn text_on_the_device_gives_columns_there() {
 
     let (cpu, meanings): (_, Vec<_>) =
         (crate::bundled("sysy"), parser.grammar().entry_codes().collect());
-    for (text, result) in texts.iter().zip(parser.parse_on_device(&uploaded.texts(&spans)).unwrap())
-    {
+    let trees = parser.parse_on_device(&uploaded.texts(&spans)).unwrap();
+    let invalid = (0..texts.len()).filter(|&index| cpu.check(&texts[index]).is_err());
+    assert!(trees.errors().map(|(index, _)| index).eq(invalid));
+    assert!(trees.get(texts.len()).is_none());
+    let by_index: Vec<_> =
+        (0..texts.len()).map(|it| trees.get(it).unwrap().ok().map(|it| it.codes())).collect();
+    let results: Vec<_> = trees.into_iter().collect();
+    assert!(results.iter().map(|it| it.as_ref().ok().map(|it| it.codes())).eq(by_index));
+    for (text, result) in texts.iter().zip(results) {
         let tokens = result.map(|tree| {
             // SAFETY: as above.
             let codes = unsafe { Uploaded::read::<u16>(&parser, tree.codes()) }.unwrap();

@@ -28,6 +28,7 @@ impl Strained {
                     arena_bytes: pick(&mut rng, &[None, None, Some(1024)]),
                     guess_seed: index % 2 * (index + 1),
                     is_hasty: index % 3 == 0,
+                    acts_as_warp: index % 4 >= 2,
                     always_rejoins: piece_bytes % 2 == 1,
                     ..Tuning::default()
                 };

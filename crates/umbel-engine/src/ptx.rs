@@ -1,0 +1,139 @@
+//! The few instructions that a GPU needs and Rust does not emit. On a core, a warp is one thread.
+
+use crate::tables::Action;
+
+cfg_select! {
+    target_arch = "nvptx64" => {
+        use core::arch::{asm, global_asm};
+
+        global_asm!(".extern .shared .align 8 .b8 umbel_rows[];");
+
+        /// The block's shared memory, if the launch has any, and the thread's index in the block.
+        #[inline(always)]
+        pub(crate) fn shared_memory() -> Option<(*mut u64, usize)> {
+            let (address, n_bytes, index): (*mut u64, u32, u32);
+            // SAFETY: it only reads special registers and an address.
+            unsafe {
+                asm!(
+                    "cvta.shared.u64 {0}, umbel_rows; mov.u32 {1}, %dynamic_smem_size; mov.u32 {2}, %tid.x;",
+                    out(reg64) address, out(reg32) n_bytes, out(reg32) index,
+                    options(nostack, nomem, pure),
+                );
+            }
+            (n_bytes > 0).then_some((address, index as usize))
+        }
+
+        /// Waits for the whole warp, which must all come here, and gives a bit for each thread that has `flag`.
+        #[inline(always)]
+        pub(crate) fn ballot(flag: bool) -> u32 {
+            let mut word = u32::from(flag);
+            // SAFETY: it only waits, orders the warp's accesses, and writes its output.
+            unsafe {
+                asm!(
+                    "bar.warp.sync 0xffffffff;",
+                    "{{ .reg .pred p; setp.ne.u32 p, {0}, 0; vote.sync.ballot.b32 {0}, p, 0xffffffff; }}",
+                    inout(reg32) word,
+                    options(nostack),
+                );
+            }
+            word
+        }
+
+        /// The `value` of the warp's thread with this rank. The whole warp must come here.
+        #[inline(always)]
+        pub(crate) fn value_of(rank: usize, value: u64) -> u64 {
+            let [low, high] = [value as u32, (value >> 32) as u32].map(|mut half| {
+                // SAFETY: it only writes its output.
+                unsafe {
+                    asm!(
+                        "shfl.sync.idx.b32 {0}, {0}, {1}, 31, 0xffffffff;",
+                        inout(reg32) half, in(reg32) rank as u32,
+                        options(nostack, nomem),
+                    );
+                }
+                u64::from(half)
+            });
+            high << 32 | low
+        }
+
+        /// Reads a word of device memory, and leaves the nearest cache to the tables.
+        #[inline(always)]
+        pub(crate) unsafe fn load_once(address: *const u64) -> u64 {
+            let value;
+            // SAFETY: the caller vouches for the address.
+            unsafe {
+                asm!(
+                    "{{ .reg .u64 a; cvta.to.global.u64 a, {1}; ld.global.cg.u64 {0}, [a]; }}",
+                    out(reg64) value, in(reg64) address,
+                    options(nostack, readonly),
+                );
+            }
+            value
+        }
+
+        /// Writes a word of device memory likewise.
+        #[inline(always)]
+        pub(crate) unsafe fn store_once(address: *mut u64, value: u64) {
+            // SAFETY: the caller vouches for the address.
+            unsafe {
+                asm!(
+                    "{{ .reg .u64 a; cvta.to.global.u64 a, {0}; st.global.cg.u64 [a], {1}; }}",
+                    in(reg64) address, in(reg64) value,
+                    options(nostack),
+                );
+            }
+        }
+
+        /// Keeps the loop around it from being unrolled.
+        #[inline(always)]
+        pub(crate) fn keep_rolled() {
+            // SAFETY: it is only a hint.
+            unsafe { asm!(".pragma \"nounroll\";", options(nostack, nomem)) };
+        }
+
+        /// Copies an action of the tables in two wide loads, where the compiler would make one for each field.
+        #[inline(always)]
+        pub(crate) fn load_action(action: &Action) -> Action {
+            let mut words = [0u64; 4];
+            // SAFETY: the tables are in global memory, which no kernel writes, and an action is aligned.
+            unsafe {
+                asm!(
+                    "{{ .reg .u64 a; cvta.to.global.u64 a, {4};",
+                    "ld.global.nc.v2.u64 {{{0}, {1}}}, [a]; ld.global.nc.v2.u64 {{{2}, {3}}}, [a+16]; }}",
+                    out(reg64) words[0], out(reg64) words[1], out(reg64) words[2], out(reg64) words[3],
+                    in(reg64) action,
+                    options(nostack, readonly),
+                );
+            }
+            bytemuck::cast(words)
+        }
+    }
+    _ => {
+        pub(crate) fn shared_memory() -> Option<(*mut u64, usize)> {
+            None
+        }
+
+        pub(crate) fn ballot(flag: bool) -> u32 {
+            flag.into()
+        }
+
+        pub(crate) fn value_of(_: usize, value: u64) -> u64 {
+            value
+        }
+
+        pub(crate) unsafe fn load_once(_: *const u64) -> u64 {
+            unreachable!("a core copies a row at once")
+        }
+
+        pub(crate) unsafe fn store_once(address: *mut u64, value: u64) {
+            // SAFETY: the caller vouches for the address.
+            unsafe { address.write(value) }
+        }
+
+        pub(crate) fn keep_rolled() {}
+
+        pub(crate) fn load_action(action: &Action) -> Action {
+            *action
+        }
+    }
+}

@@ -1,0 +1,89 @@
+//! Copies a batch's records to and from the device by way of pinned memory. The driver would do the same for
+//! ordinary memory, but under a lock that holds up every other batch.
+
+use super::driver::{Context, Stream};
+use super::staging::pinned_block;
+use crate::memory::{Block, SMALL_BYTES};
+use crate::pipeline::Failure;
+use crate::threads::Threads;
+use std::sync::Arc;
+
+/// Longer copies go in stretches of this size.
+const TRANSIT_BYTES: usize = 4 << 20;
+
+pub(super) struct Transit {
+    context: Arc<Context>,
+    pub stream: Stream,
+    /// Empty until a copy needs it.
+    block: Block,
+}
+
+impl Transit {
+    pub fn new(context: &Arc<Context>) -> Result<Self, Failure> {
+        Ok(Self {
+            context: context.clone(),
+            stream: Stream::new(context)?,
+            block: Block::default(),
+        })
+    }
+
+    /// Calls `copy` with the offset and the length of each stretch, and with pinned memory that nothing else uses.
+    fn in_stretches(
+        &mut self,
+        len: usize,
+        threads: &Threads,
+        mut copy: impl FnMut(&Stream, usize, usize, *mut u8) -> Result<(), Failure>,
+    ) -> Result<(), Failure> {
+        if self.block.len() == 0 {
+            self.block = pinned_block(&self.context, TRANSIT_BYTES, threads)?;
+        }
+        (0..len).step_by(TRANSIT_BYTES).try_for_each(|offset| {
+            self.stream.wait()?;
+            copy(
+                &self.stream,
+                offset,
+                TRANSIT_BYTES.min(len - offset),
+                self.block.bytes_mut().as_mut_ptr(),
+            )
+        })
+    }
+
+    /// # Safety
+    /// Both ranges must be valid, and the source ordinary memory.
+    pub unsafe fn write(
+        &mut self,
+        address: usize,
+        source: *const u8,
+        len: usize,
+        threads: &Threads,
+    ) -> Result<(), Failure> {
+        // SAFETY: the caller vouches for the ranges, and the pinned bytes are next touched after a wait.
+        unsafe {
+            if len <= SMALL_BYTES {
+                return self.stream.write(address, source, len);
+            }
+            self.in_stretches(len, threads, |stream, offset, len, pinned| {
+                pinned.copy_from(source.add(offset), len);
+                stream.write(address + offset, pinned, len)
+            })
+        }
+    }
+
+    /// # Safety
+    /// Both ranges must be valid.
+    pub unsafe fn read(
+        &mut self,
+        address: usize,
+        target: *mut u8,
+        len: usize,
+        threads: &Threads,
+    ) -> Result<(), Failure> {
+        self.in_stretches(len, threads, |stream, offset, len, pinned| {
+            // SAFETY: the caller vouches for the ranges, and the wait comes before the pinned bytes are read.
+            unsafe {
+                stream.read(address + offset, pinned, len)?;
+                stream.wait().map(|()| pinned.copy_to(target.add(offset), len))
+            }
+        })
+    }
+}
