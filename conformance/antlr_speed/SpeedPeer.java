@@ -14,8 +14,8 @@ import org.antlr.v4.runtime.tree.ParseTree;
 /**
  * Sorts and times texts with a parser that ANTLR generated.
  *
- * <p>Arguments: LEXER PARSER RULE CORPUS SECONDS, then {@code sort} or the modes to time. In the
- * corpus, two zero bytes end each text.
+ * <p>Arguments: LEXER PARSER RULE CORPUS SECONDS, then {@code sort}, {@code feature NAME} or the
+ * modes to time. In the corpus, two zero bytes end each text.
  */
 public final class SpeedPeer {
     private enum Mode { SLL, LL, SLL_THEN_LL }
@@ -31,6 +31,8 @@ public final class SpeedPeer {
     private final Method rule;
     private final CommonTokenStream tokens;
     private boolean lexerFailed;
+    /** Keeps the compiler from leaving work out. */
+    private volatile Object kept;
 
     private SpeedPeer(String lexerName, String parserName, String ruleName) throws Exception {
         lexer = (Lexer) Class.forName(lexerName).getConstructor(CharStream.class)
@@ -126,6 +128,39 @@ public final class SpeedPeer {
         return secondsSince(started);
     }
 
+    /** Prints the seconds of the best pass. */
+    private void timeFeature(List<String> texts, double budget, String feature) throws Exception {
+        parser.setBuildParseTree(!feature.equals("check"));
+        long started = System.nanoTime();
+        double best = Double.POSITIVE_INFINITY;
+        do {
+            long start = System.nanoTime();
+            for (String text : texts) {
+                kept = apply(feature, text);
+            }
+            best = Math.min(best, secondsSince(start));
+        } while (secondsSince(started) < budget);
+        System.out.println(best);
+    }
+
+    private Object apply(String feature, String text) throws Exception {
+        if (feature.equals("lex") || feature.equals("recovery")) {
+            lexer.setInputStream(CharStreams.fromString(text));
+            tokens.setTokenSource(lexer);
+            tokens.fill();
+            if (feature.equals("lex")) {
+                return tokens;
+            }
+            parser.setErrorHandler(new DefaultErrorStrategy());
+            return attempt(PredictionMode.SLL);
+        }
+        ParseTree tree = parse(text, Mode.SLL_THEN_LL);
+        if (feature.equals("lisp")) {
+            return tree.toStringTree(parser);
+        }
+        return feature.equals("walk") ? countNodes(tree) : tree;
+    }
+
     private static long countNodes(ParseTree root) {
         ArrayDeque<ParseTree> pending = new ArrayDeque<>(List.of(root));
         long nNodes = 0;
@@ -155,6 +190,8 @@ public final class SpeedPeer {
         List<String> words = List.of(args).subList(5, args.length);
         if (words.equals(List.of("sort"))) {
             peer.sort(texts, budget);
+        } else if (words.get(0).equals("feature")) {
+            peer.timeFeature(texts, budget, words.get(1));
         } else {
             peer.time(texts, budget, words.stream().map(Mode::valueOf).toList());
         }

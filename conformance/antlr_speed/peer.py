@@ -73,6 +73,19 @@ class Peer:
         ]
         return min(timings, key=lambda timing: timing.seconds)
 
+    def time_feature(self, feature: str, texts: Sequence[bytes], seconds: float) -> float:
+        """The best pass of one of the features of `conformance.matrix`."""
+        return float(self._ask(texts, seconds, ["feature", feature])[0])
+
+    def one_pass(self, feature: str, corpus: Path) -> list[str | Path]:
+        """A command that does the same once, in a JVM that is tuned to start quickly."""
+        flags = ["-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1"]
+        return [*self._command(flags, corpus, 0), "feature", feature]
+
+    def _command(self, flags: Sequence[str], corpus: Path, seconds: float) -> list[str | Path]:
+        java = ["java", *flags, "-cp", f"{self._jar}{os.pathsep}{self._classes}", "SpeedPeer"]
+        return [*java, self._lexer, self._parser, self._start, corpus, str(seconds)]
+
     def _build(self, grammars: GrammarSet) -> None:
         """The folder gets its name last, so an interrupted build is never taken for a whole one."""
         partial = self._classes.with_suffix(".partial")
@@ -86,11 +99,9 @@ class Peer:
         partial.rename(self._classes)
 
     def _ask(self, texts: Sequence[bytes], seconds: float, words: list[str]) -> list[str]:
-        java = ["java", *_JVM_FLAGS, "-cp", f"{self._jar}{os.pathsep}{self._classes}", "SpeedPeer"]
         with tempfile.TemporaryDirectory() as scratch:
             corpus = write_corpus(Path(scratch, "corpus"), texts)
-            arguments = [self._lexer, self._parser, self._start, str(corpus), str(seconds)]
-            return run([*java, *arguments, *words]).splitlines()
+            return run([*self._command(_JVM_FLAGS, corpus, seconds), *words]).splitlines()
 
 
 def write_corpus(path: Path, texts: Iterable[bytes]) -> Path:

@@ -23,7 +23,7 @@ pub fn run(args: &Args) -> Result<()> {
     let cpu = args.options().device(Device::Cpu);
     println!("\n| ms | One core | All cores | GPU |\n|---|---|---|---|");
     for (name, grammar, texts, n_cpu_passes) in
-        cases.into_iter().filter(|case| case.0.contains(&args.case))
+        cases.into_iter().filter(|case| args.has_case(case.0))
     {
         for (what, digest, texts) in [
             ("count", count_digest as Digest, &texts[..]),

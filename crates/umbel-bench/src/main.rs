@@ -1,5 +1,6 @@
 //! Times Umbel beside its peers, and prints Markdown tables. `docs/performance.md` has the method.
 
+mod cell;
 mod corpus;
 mod counting;
 mod files;
@@ -29,6 +30,8 @@ enum Section {
     Files,
     /// The same grammar and texts on all cores and on the GPU
     Verdicts,
+    /// One feature of the Rust API, which --case names, on the same grammar and texts
+    Cell,
     /// The installed Python package, beside the Rust API and ANTLR's Python runtime
     Python,
 }
@@ -46,7 +49,7 @@ struct Args {
     /// end with two zero bytes. Of a folder with less than 10 MB, only files under 30 KB are taken
     #[arg(long)]
     corpus: Option<PathBuf>,
-    /// A grammar file for `files` and `verdicts`; repeatable
+    /// A grammar file for `files`, `verdicts` and `cell`; repeatable
     #[arg(short, long)]
     grammar: Vec<PathBuf>,
     /// Its start rule
@@ -58,9 +61,18 @@ struct Args {
     /// Run only the peers whose names hold this text
     #[arg(long, default_value = "")]
     peers: String,
-    /// Run only the cases of `count` whose names hold this text
+    /// Run only the cases of `count` or `gpu` whose names hold one of these texts, with commas between
     #[arg(long, default_value = "")]
     case: String,
+    /// Run only the inputs of `gpu` whose names hold this text
+    #[arg(long, default_value = "")]
+    shape: String,
+    /// The query of `cell`
+    #[arg(long, default_value = "(EOF) @end")]
+    query: String,
+    /// Have `cell` make a call for each text
+    #[arg(long)]
+    one_by_one: bool,
     /// ANTLR's complete jar
     #[arg(long, env = "ANTLR_JAR")]
     antlr_jar: Option<PathBuf>,
@@ -102,6 +114,10 @@ impl Args {
         }
     }
 
+    fn has_case(&self, name: &str) -> bool {
+        self.case.split(',').any(|case| name.contains(case))
+    }
+
     fn options(&self) -> umbel::Options {
         umbel::Options::default().tuning(Tuning {
             piece_bytes: self.piece_bytes,
@@ -119,6 +135,7 @@ fn main() -> Result<()> {
     let args = Args::parse();
     match args.sections[..] {
         [Section::Files] => return files::run(&args),
+        [Section::Cell] => return cell::run(&args),
         [Section::Verdicts] => return files::verdicts(&args),
         _ => {}
     }
@@ -129,8 +146,8 @@ fn main() -> Result<()> {
             Section::Core => sections::core(&args, &corpus)?,
             Section::Threads => sections::threads(&args, &large)?,
             Section::Gpu => sections::gpu(&args, &large)?,
-            Section::Files | Section::Verdicts => {
-                anyhow::bail!("`files` and `verdicts` run by themselves")
+            Section::Files | Section::Verdicts | Section::Cell => {
+                anyhow::bail!("`files`, `verdicts` and `cell` run by themselves")
             }
             Section::Count => counting::run(&args)?,
             Section::Python => python::run(&args)?,

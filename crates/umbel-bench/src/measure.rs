@@ -55,7 +55,7 @@ pub fn best_of(n_passes: usize, mut pass: impl FnMut() -> Result<u64, Error>) ->
     Ok(best)
 }
 
-fn visit(tree: &Tree) -> u64 {
+pub fn visit(tree: &Tree) -> u64 {
     let (count, kinds) = tree
         .walk()
         .fold((0, 0), |(count, kinds), node| (count + 1, kinds + u64::from(node.kind_id())));

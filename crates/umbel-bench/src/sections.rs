@@ -132,39 +132,45 @@ pub fn gpu(args: &Args, large: &Shuffle) -> Result<()> {
         args.large_mib
     );
     println!("|---|---|---|---|---|---|---|---|");
-    for (shape, texts) in shapes(large) {
-        let cpu = parser(args, Options::default().device(Device::Cpu))?;
-        let n_nodes = pass(&cpu, &texts, Work::Tree)?;
-        let umbel = parser(args, options)?;
-        let first = best_of(1, || pass(&umbel, &texts, Work::Tree))?;
-        let trees = best_of(6, || pass(&umbel, &texts, Work::Tree))?;
-        let verdicts = best_of(4, || pass(&umbel, &texts, Work::Check))?;
-        let matches = best_of(4, || pass(&umbel, &texts, Work::Query))?;
-        ensure!(
-            matches.count == pass(&cpu, &texts, Work::Query)?,
-            "the GPU and the CPU find different matches"
-        );
-        let (on_device, spans) = (Uploaded::new(&umbel, &large.whole)?, large.spans_of(&texts));
-        let resident = best_of(6, || {
-            let trees = umbel.parse_on_device(&on_device.texts(&spans))?;
-            trees.into_iter().try_for_each(|tree| tree.map(drop)).map(|()| 0)
-        })?;
-        ensure!(
-            [first, trees].iter().all(|it| it.count == n_nodes),
-            "the GPU and the CPU count different nodes"
-        );
+    for (shape, texts) in shapes(large).filter(|(shape, _)| shape.contains(&args.shape)) {
+        let (cpu, umbel) =
+            (parser(args, Options::default().device(Device::Cpu))?, parser(args, options)?);
 
+        let from_host = |name, n_passes, work| -> Result<Option<Timing>> {
+            let timing = args
+                .has_case(name)
+                .then(|| best_of(n_passes, || pass(&umbel, &texts, work)))
+                .transpose()?;
+            let is_same = timing
+                .is_none_or(|it| pass(&cpu, &texts, work).is_ok_and(|count| count == it.count));
+            ensure!(is_same, "the GPU and the CPU count different {name}");
+            Ok(timing)
+        };
+        let first = from_host("first trees", 1, Work::Tree)?;
+        let trees = from_host("trees", 6, Work::Tree)?;
+        let verdicts = from_host("verdicts", 4, Work::Check)?;
+        let matches = from_host("matches", 4, Work::Query)?;
+        let (on_device, spans) = (Uploaded::new(&umbel, &large.whole)?, large.spans_of(&texts));
+        let keep = |parser: &Parser| {
+            Ok(parser.parse_on_device(&on_device.texts(&spans))?.errors().count() as u64)
+        };
+        let resident =
+            args.has_case("resident").then(|| best_of(8, || keep(&umbel))).transpose()?;
+        ensure!(resident.is_none_or(|it| it.count == 0), "the GPU refuses valid text");
         let stats = umbel.stats();
         let stitched = 100.0 * stats.stitched_tokens as f64
             / (stats.lane_tokens + stats.stitched_tokens) as f64;
         let fallback = 100.0 * stats.fallback_bytes as f64 / stats.gpu_bytes as f64;
-        let speeds = [resident, trees, verdicts, matches, first]
-            .map(|it| format!("{:.1}", it.speed(&texts) / 1e3));
+        let speeds = [resident, trees, verdicts, matches, first].map(|timing| {
+            timing.map_or(String::new(), |it| format!("{:.1}", it.speed(&texts) / 1e3))
+        });
         println!("| {shape} | {} | {stitched:.1}% | {fallback:.2}% |", speeds.join(" | "));
-        drop((on_device, umbel));
+        drop(umbel);
         if args.stages {
             let timed = parser(args, options.time_stages(true))?;
-            print_stages(&timed, shape, || pass(&timed, &texts, Work::Query))?;
+            print_stages(&timed, shape, || {
+                if resident.is_some() { keep(&timed) } else { pass(&timed, &texts, Work::Tree) }
+            })?;
         }
     }
     Ok(())

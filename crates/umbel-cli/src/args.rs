@@ -125,7 +125,7 @@ pub struct Common {
     /// An ANTLR 4 (.g4) or Bison (.y) grammar file; repeatable. Imports and tokenVocab are found beside it
     #[arg(short, long, value_name = "FILE", value_hint = ValueHint::FilePath)]
     pub grammar: Vec<PathBuf>,
-    /// The hooks file of that grammar [default: NAME.hooks.toml beside it, if there is one]
+    /// The hooks file of that grammar [default: NAME.hooks.toml beside it, or else the bundled one for its superClass]
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath, requires = "grammar", conflicts_with = "language")]
     pub hooks: Option<PathBuf>,
     /// The start rule [default: the grammar's own, or its first]

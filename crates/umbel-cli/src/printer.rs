@@ -71,6 +71,8 @@ impl<'t> Printer<'t> {
         match self.task {
             Task::Query(format, source) => {
                 let query = source.compile(parser.grammar(), format)?;
+
+                // This shortens the inputs' lifetime to that of the query.
                 let inputs = inputs.map(|(key, input): (_, Input)| (key, input));
                 parser.query_each(
                     &query,

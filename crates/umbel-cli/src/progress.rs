@@ -1,11 +1,10 @@
 //! A progress bar that appears only on a terminal, and only once the work has proved long.
 
-use crate::files::{Finder, Found};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
-use umbel::{Input, Parser};
+use umbel::Parser;
 
 const DELAY: Duration = Duration::from_millis(500);
 const TICK: Duration = Duration::from_millis(100);
@@ -19,7 +18,7 @@ pub struct Progress {
 }
 
 impl Progress {
-    pub fn start(parser: Parser, finder: Finder) -> Self {
+    pub fn start(parser: Parser, total: u64) -> Self {
         let style =
             ProgressStyle::with_template(TEMPLATE).unwrap_or_else(|_| ProgressStyle::default_bar());
         let bar = ProgressBar::hidden().with_style(style);
@@ -30,10 +29,6 @@ impl Progress {
             if !goes_on(DELAY) {
                 return;
             }
-            // The work itself never holds the whole list of files, so the total takes a walk of its own.
-            let size =
-                |found| if let Found::File(path, _) = found { Input::file(path).size() } else { 0 };
-            let total: u64 = finder.find().take_while(|_| goes_on(Duration::ZERO)).map(size).sum();
             ticking.set_draw_target(ProgressDrawTarget::stderr());
             while goes_on(TICK) {
                 let done = parser.stats().parsed_bytes;

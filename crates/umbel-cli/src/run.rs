@@ -46,9 +46,12 @@ pub fn run(common: &Common, task: Task, console: &mut Console) -> Result<(), Sto
                 .into(),
         ));
     }
+    let found = finder.find();
+    let size = |found: &Found| if let Found::File(_, _, input) = found { input.size() } else { 0 };
     let is_on_terminal = io::stdout().is_terminal();
     let shows_progress = io::stderr().is_terminal() && (task.is_quiet() || !is_on_terminal);
-    let progress = shows_progress.then(|| Progress::start(parsers.first.clone(), finder.clone()));
+    let progress = shows_progress
+        .then(|| Progress::start(parsers.first.clone(), found.iter().map(size).sum()));
     console.bar = progress.as_ref().map(|progress| progress.bar.clone());
 
     let escape = if is_on_terminal { Escape::Controls } else { Escape::Whitespace };
@@ -57,10 +60,10 @@ pub fn run(common: &Common, task: Task, console: &mut Console) -> Result<(), Sto
         console.out.write_all(umbel::HTML_HEAD.as_bytes())?;
     }
     let mut totals = Totals::default();
-    let mut found = finder.find().peekable();
-    while let Some(next) = found.peek() {
+    let mut found = found.into_iter();
+    while let Some(next) = found.as_slice().first() {
         let language = match next {
-            Found::File(_, language) => *language,
+            Found::File(_, language, _) => *language,
             Found::Unusable(..) => None,
             Found::EmptyFolder(path) => {
                 console.note(&format!(
@@ -73,16 +76,19 @@ pub fn run(common: &Common, task: Task, console: &mut Console) -> Result<(), Sto
         let parser = parsers.get(language)?;
         let parser = if recovers { parser.recovering() } else { parser };
         let printer = Printer::new(&parser, task, escape, common.limits.max_errors.get());
-        if let Some(unusable) = found.next_if(|it| matches!(it, Found::Unusable(..))) {
+        if matches!(next, Found::Unusable(..))
+            && let Some(unusable) = found.next()
+        {
             printer.refuse(open(unusable).0, &mut totals, console)?;
             continue;
         }
         let name = language.map(Language::name);
         let belongs = |found: &Found| match found {
-            Found::File(_, other) => other.map(Language::name) == name,
+            Found::File(_, other, _) => other.map(Language::name) == name,
             other => matches!(other, Found::Unusable(..)),
         };
-        let inputs = std::iter::from_fn(|| found.next_if(belongs)).map(open);
+        let n_alike = found.as_slice().iter().take_while(|it| belongs(it)).count();
+        let inputs = found.by_ref().take(n_alike).map(open);
         let outcome = printer.stream(inputs, &mut totals, console);
         if let (Err(Stop::Fatal(Error::Query(_))), Some(name), None) =
             (&outcome, name, common.language)
@@ -119,11 +125,10 @@ pub fn run(common: &Common, task: Task, console: &mut Console) -> Result<(), Sto
 
 fn open(found: Found) -> (Key, Input<'static>) {
     let (path, input) = match found {
-        Found::File(path, _) if path == Path::new(STDIN) => {
+        Found::File(path, ..) if path == Path::new(STDIN) => {
             (path, read_stream(Ok(io::stdin()), "standard input"))
         }
-        Found::File(path, _) => {
-            let input = Input::file(&path);
+        Found::File(path, _, input) => {
             // A pipe has no size until it has been read.
             let is_stream = input.size() == 0 && !path.is_file();
             let input = if is_stream {

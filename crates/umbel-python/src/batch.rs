@@ -17,6 +17,9 @@ use umbel::{Error, Parser, Position, Query};
 /// Rows are turned into columns when there are this many.
 const BATCH_ROWS: usize = 1 << 16;
 
+/// A row takes about as long as so many more bytes.
+const ROW_COST_BYTES: usize = 128;
+
 /// There is at least one, so that there is a schema.
 type Batches = Result<Vec<RecordBatch>, Error>;
 
@@ -27,8 +30,18 @@ pub fn run(
     work: impl FnOnce(&Parser, &Column) -> Batches + Send + 'static,
 ) -> PyResult<Table> {
     let column = Column::new(column)?;
+    // The sum stops at a long call, so that it costs little beside one.
+    let sizes = column.inputs().map(|(_, input)| input.size() as usize + ROW_COST_BYTES);
+    let size = sizes
+        .scan(0, |sum, size| {
+            (*sum < LONG).then(|| {
+                *sum += size;
+                size
+            })
+        })
+        .sum();
     engine
-        .run(py, LONG, move |parser| work(parser, &column))?
+        .run(py, size, move |parser| work(parser, &column))?
         .map(Table)
         .map_err(|it| raise(py, it, None))
 }
