@@ -5,7 +5,7 @@ use anyhow::{Context, Result, ensure};
 use std::ops::Range;
 use std::path::Path;
 use umbel::{Language, Parser};
-use umbel_testkit::{Rng, json_document, sysy_program};
+use umbel_testkit::{Rng, json_document, pick, sysy_program};
 
 /// How much distinct text is generated, and how much one core is timed on.
 pub const DISTINCT_BYTES: usize = 10_000_000;
@@ -47,6 +47,13 @@ impl Corpus {
         let (generate, glue): (Option<Generator>, _) = match language {
             Some("json") => (Some(json_document), Some(["[", ",\n", "]"])),
             Some("sysy") => (Some(sysy_program), Some(["", "\n", ""])),
+            Some("rna") => (
+                Some(|rng| {
+                    (0..rng.usize(20..2000)).map(|_| pick(rng, &['a', 'c', 'g', 'u'])).collect()
+                }),
+                None,
+            ),
+            Some("mlir-2018") => (Some(external_functions), None),
             _ => (None, None),
         };
         let texts = match &args.corpus {
@@ -91,6 +98,25 @@ fn generated(generate: Generator) -> Vec<Vec<u8>> {
         n_bytes += texts.push_mut(generate(&mut rng).into()).len();
     }
     texts
+}
+
+/// Declarations in MLIR of 2018.
+fn external_functions(rng: &mut Rng) -> String {
+    let kind = |rng: &mut Rng| {
+        let element = pick(rng, &["f16", "bf16", "f32", "f64", "i1", "i8", "i32", "i64", "int"]);
+        let sizes: String = (0..rng.usize(1..4))
+            .map(|_| format!("{}x", rng.u32(1..2048) >> rng.u32(0..8) | 1))
+            .collect();
+        match pick(rng, &["", "vector", "tensor", "memref"]) {
+            "" => element.to_owned(),
+            shaped => format!("{shaped}<{sizes}{element}>"),
+        }
+    };
+    let declare = |_| {
+        let inputs: Vec<_> = (0..rng.usize(0..5)).map(|_| kind(rng)).collect();
+        format!("extfunc @f{}({}) -> {}\n", rng.u32(..100_000), inputs.join(", "), kind(rng))
+    };
+    (0..20).map(declare).collect()
 }
 
 /// Those that the peers can be given too: UTF-8, with no zero byte.

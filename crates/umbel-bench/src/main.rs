@@ -4,6 +4,7 @@ mod cell;
 mod corpus;
 mod counting;
 mod files;
+mod lexers;
 mod measure;
 mod peers;
 mod python;
@@ -42,7 +43,7 @@ struct Args {
     /// The sections to run
     #[arg(value_enum, default_values = ["core", "threads", "gpu", "cli", "count"])]
     sections: Vec<Section>,
-    /// The bundled language; only sysy, cuda and mlir have peers, and only sysy and json have generated texts
+    /// The bundled language; cuda and mlir have no generated texts
     #[arg(short, long, default_value = "sysy")]
     language: String,
     /// Texts in place of generated ones: the language's valid files in a folder, or a file of texts that each
@@ -61,7 +62,7 @@ struct Args {
     /// Run only the peers whose names hold this text
     #[arg(long, default_value = "")]
     peers: String,
-    /// Run only the cases of `count` or `gpu` whose names hold one of these texts, with commas between
+    /// Run only the cases of `core`, `count` or `gpu` whose names hold one of these texts, with commas between
     #[arg(long, default_value = "")]
     case: String,
     /// Run only the inputs of `gpu` whose names hold this text

@@ -4,15 +4,18 @@
 //! ends with two zero bytes. The peer prints the seconds of its best pass, and what it counted.
 
 use crate::Args;
+use crate::lexers::Lexer;
 use crate::measure::{Timing, Work};
 use anyhow::{Context, Result, ensure};
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use umbel::Language;
 
 #[derive(Clone, Copy)]
 pub struct Peer<'a> {
     pub name: &'static str,
-    language: &'static str,
+    /// With spaces between.
+    languages: &'static str,
     works: &'static [Work],
     /// A shell script that builds it in the current folder, and one that runs it there.
     build: &'static str,
@@ -24,10 +27,10 @@ pub struct Peer<'a> {
     args: &'a Args,
 }
 
-fn all(args: &Args) -> [Peer<'_>; 12] {
+fn all(args: &Args) -> [Peer<'_>; 14] {
     let antlr = Peer {
         name: "ANTLR Java",
-        language: "sysy",
+        languages: "sysy",
         works: &[Work::Lex, Work::Tree],
         build: r#"java -jar "$ANTLR_JAR" -Xexact-output-dir -o . "$GRAMMAR" && javac -cp "$ANTLR_JAR" -d . *.java "$PEERS/antlr/Peer.java""#,
         run: r#"java -XX:+UseSerialGC -XX:+AlwaysPreTouch -Xms4g -Xmn3g -Xss64m -cp "$ANTLR_JAR:." Peer"#,
@@ -82,14 +85,29 @@ fn all(args: &Args) -> [Peer<'_>; 12] {
         },
         Peer {
             name: "logos",
-            language: "cuda",
+            languages: "cuda",
             works: &[Work::Lex],
             run: "../rust/release/peer logos-cuda",
             ..rust
         },
         Peer {
+            name: "logos",
+            languages: "json mlir mlir-2018 rna",
+            works: &[Work::Lex],
+            build: r#"GENERATED="$PWD" cargo build --quiet --release --manifest-path "$PEERS/rust/Cargo.toml" --features generated-tokens --target-dir ../rust"#,
+            run: "../rust/release/peer logos-generated",
+            ..rust
+        },
+        Peer {
+            name: "`flex -Cf`",
+            languages: "cuda json mlir mlir-2018 rna",
+            works: &[Work::Lex],
+            build: r#"flex -Cf -o lexer.c tokens.l && cc -O2 -I "$PEERS/bison" -o peer lexer.c"#,
+            ..bison
+        },
+        Peer {
             name: "tree-sitter-cuda",
-            language: "cuda",
+            languages: "cuda",
             works: &[Work::Tree, Work::Query],
             run: "../rust/release/peer tree-sitter-cuda",
             has_same_tree: false,
@@ -97,7 +115,7 @@ fn all(args: &Args) -> [Peer<'_>; 12] {
         },
         Peer {
             name: "tree-sitter-mlir",
-            language: "mlir",
+            languages: "mlir",
             works: &[Work::Tree],
             run: "../rust/release/peer tree-sitter-mlir",
             has_same_tree: false,
@@ -105,7 +123,7 @@ fn all(args: &Args) -> [Peer<'_>; 12] {
         },
         Peer {
             name: "mlir-opt",
-            language: "mlir",
+            languages: "mlir",
             works: &[Work::Tree],
             build: "mlir-opt-22 --version",
             run: r#"python3 "$PEERS/mlir_opt.py""#,
@@ -134,10 +152,14 @@ fn all(args: &Args) -> [Peer<'_>; 12] {
 /// The chosen peers that can be built here.
 pub fn build(args: &Args) -> Vec<Peer<'_>> {
     let is_built = |peer: &Peer| {
-        let result = peer.shell(peer.build);
+        let result = peer.write_lexers().and_then(|()| peer.shell(peer.build));
         result.inspect_err(|error| eprintln!("{} is left out: {error:#}", peer.name)).is_ok()
     };
-    let is_chosen = |peer: &Peer| peer.language == args.language && peer.name.contains(&args.peers);
+    let is_chosen = |peer: &Peer| {
+        peer.languages.split(' ').any(|it| it == args.language)
+            && peer.name.contains(&args.peers)
+            && peer.works.iter().any(|it| args.has_case(it.name()))
+    };
     all(args).into_iter().filter(is_chosen).filter(is_built).collect()
 }
 
@@ -147,6 +169,13 @@ impl Peer<'_> {
         let folder = std::env::current_exe()?.with_file_name("peers").join(name);
         std::fs::create_dir_all(&folder)?;
         Ok(folder)
+    }
+
+    fn write_lexers(&self) -> Result<()> {
+        let lexer =
+            Lexer::of(Language::named(&self.args.language).context("there is no such language")?)?;
+        std::fs::write(self.folder()?.join("tokens.l"), lexer.for_flex()?)?;
+        Ok(std::fs::write(self.folder()?.join("tokens.rs"), lexer.for_logos()?)?)
     }
 
     fn shell(&self, script: &str) -> Result<String> {

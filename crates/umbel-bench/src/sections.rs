@@ -20,34 +20,37 @@ fn shapes(shuffle: &Shuffle) -> impl Iterator<Item = (&'static str, Vec<&[u8]>)>
     [("many files", shuffle.files())].into_iter().chain(joined)
 }
 
+fn print_sizes(umbel: &Parser, shuffle: &Shuffle) -> Result<()> {
+    let (n_bytes, files) = (shuffle.whole.len(), shuffle.files());
+    let trees = umbel.parse_batch(&files).into_iter().collect::<Result<Vec<_>, _>>()?;
+    let total = |of: &dyn Fn(&Tree) -> u64| trees.iter().map(of).sum::<u64>();
+    let (n_tokens, n_nodes) = (total(&|tree| tree.token_count()), total(&|tree| tree.node_count()));
+    println!("\n{n_bytes} bytes in {} files: {n_tokens} tokens, {n_nodes} nodes.", files.len());
+    let stored = total(&|tree| tree.stored_bytes() as u64) as f64 / n_bytes as f64;
+    println!("Tokens and tree take {stored:.2} bytes an input byte.");
+    Ok(())
+}
+
 pub fn core(args: &Args, corpus: &Corpus) -> Result<()> {
     let shuffle = corpus.shuffled(DISTINCT_BYTES);
     let options = args.options().device(Device::Cpu).threads(1);
     let umbel = parser(args, options)?;
-    let (n_bytes, files) = (shuffle.whole.len(), shuffle.files());
-    let trees = umbel.parse_batch(&files).into_iter().collect::<Result<Vec<_>, _>>()?;
-    let total = |of: &dyn Fn(&Tree) -> f64| trees.iter().map(of).sum::<f64>();
-    println!(
-        "\n{n_bytes} bytes in {} files: {} tokens, {} nodes.",
-        files.len(),
-        total(&|tree| tree.token_count() as f64),
-        total(&|tree| tree.node_count() as f64)
-    );
-    println!(
-        "Tokens and tree take {:.2} bytes an input byte.",
-        total(&|tree| tree.stored_bytes() as f64) / n_bytes as f64
-    );
-    drop(trees);
-
+    let works: Vec<_> = CORE_WORKS.into_iter().filter(|it| args.has_case(it.name())).collect();
+    if works.contains(&Work::Tree) {
+        print_sizes(&umbel, &shuffle)?;
+    }
     let peers = peers::build(args);
     for (shape, texts) in shapes(&shuffle) {
+        let names: Vec<_> = works.iter().map(|it| it.name()).collect();
         println!(
-            "\n| One core, {shape}, MB/s | Lex | Tree | Tree and visit | Query |\n|---|---|---|---|---|"
+            "\n| One core, {shape}, MB/s | {} |\n|---{}|",
+            names.join(" | "),
+            "|---".repeat(names.len())
         );
         // Where nodes are counted only on demand, that is no part of building the tree.
         let timed = |work| if work == Work::Tree { Work::Parse } else { work };
         let time = |work| best_of(15, || pass(&umbel, &texts, timed(work)));
-        let own = CORE_WORKS.into_iter().map(time).collect::<Result<Vec<Timing>>>()?;
+        let own = works.iter().copied().map(time).collect::<Result<Vec<Timing>>>()?;
         println!(
             "| Umbel | {} |",
             own.iter().map(|it| format!("{:.0}", it.speed(&texts))).collect::<Vec<_>>().join(" | ")
@@ -74,7 +77,7 @@ pub fn core(args: &Args, corpus: &Corpus) -> Result<()> {
                     own.speed(&texts) / speed
                 ))
             };
-            let cells = CORE_WORKS.into_iter().zip(&own).map(cell).collect::<Result<Vec<_>>>()?;
+            let cells = works.iter().copied().zip(&own).map(cell).collect::<Result<Vec<_>>>()?;
             println!("| {} | {} |", peer.name, cells.join(" | "));
         }
     }

@@ -4,11 +4,9 @@
 use crate::warp::{ROW_WORDS, Warp};
 use crate::{Batch, ON_GPU, ptx};
 
-const LANES: usize = 4;
-
 pub(crate) trait Interleaved: Sized {
-    /// Runs the inner loop on lanes that are all ready for it, until one of them no longer is.
-    fn burst<const N: usize>(lanes: &mut [&mut Self; N]);
+    /// Runs the inner loop on lanes that are all ready for it, for a while or until one of them no longer is.
+    fn burst(lanes: &mut [&mut Self]);
 
     /// The same for a warp with rows, all of whose threads come here, until too many are no longer ready.
     fn burst_in_warp(&mut self, warp: Warp, is_ready: bool);
@@ -17,7 +15,7 @@ pub(crate) trait Interleaved: Sized {
 /// Runs bursts until the work is done. `prepare` makes a lane ready for a burst, giving it new
 /// work if need be, and returns false when none is left.
 #[inline(always)]
-pub(crate) fn interleave<Lane: Interleaved>(
+pub(crate) fn interleave<Lane: Interleaved, const LANES: usize>(
     batch: &Batch,
     idle: impl Fn() -> Lane,
     mut prepare: impl FnMut(&mut Lane) -> bool,
@@ -45,7 +43,8 @@ pub(crate) fn interleave<Lane: Interleaved>(
         }
         return;
     }
-    let mut all_lanes: [_; LANES] = [lane, &mut idle(), &mut idle(), &mut idle()];
+    let mut all_lanes: [Lane; LANES] = core::array::from_fn(|_| idle());
+    let mut all_lanes = all_lanes.each_mut();
     let mut lanes = &mut all_lanes[..];
     loop {
         for index in (0..lanes.len()).rev() {
@@ -55,16 +54,9 @@ pub(crate) fn interleave<Lane: Interleaved>(
                 lanes = &mut lanes[..last];
             }
         }
-        if let Some(lanes) = lanes.first_chunk_mut::<LANES>() {
-            Lane::burst(lanes);
-        } else if let Some(lanes) = lanes.first_chunk_mut::<3>() {
-            Lane::burst(lanes);
-        } else if let Some(lanes) = lanes.first_chunk_mut::<2>() {
-            Lane::burst(lanes);
-        } else if let Some(lanes) = lanes.first_chunk_mut::<1>() {
-            Lane::burst(lanes);
-        } else {
+        if lanes.is_empty() {
             return;
         }
+        Lane::burst(lanes);
     }
 }

@@ -15,3 +15,7 @@ pub fn is_sound_image(bytes: &[u8]) -> bool {
         bytes.chunks_exact(size_of::<ImageWord>()).map(bytemuck::pod_read_unaligned).collect();
     Tables::from_image(&words).is_ok()
 }
+
+pub fn files_of(language: &crate::Language) -> Vec<umbel_grammar::Source> {
+    language.files()
+}

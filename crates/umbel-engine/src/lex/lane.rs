@@ -1,21 +1,22 @@
 //! Takes a piece through the inner loop, and through the scanner where that gives up.
 
 use super::actor::Actor;
-use super::burst::Automaton;
+use super::automaton::Automaton;
 use super::writer::Writer;
-use super::{BOM, LexEnd, Scanner};
+use super::{BOM, LexEnd, Scanner, burst, staged};
 use crate::interleave::{Interleaved, interleave};
 use crate::tables::{HIDDEN_TAG, NO_TAG};
+use crate::warp::Warp;
 use crate::{Batch, Entry, Piece};
 
 /// After the inner loop gives up on a token, the scanner takes this many bytes. That bounds the
 /// waste where it gives up often. An actor's lane runs alone, and so stops at once.
-const CAREFUL_BYTES: usize = 48;
+const CAREFUL_BYTES: usize = 16;
 
 /// Lexes each piece from its guess.
 #[inline(always)]
 pub(crate) fn lex_pieces<'a>(batch: &'a Batch<'a>, mut pieces: impl Iterator<Item = u32>) {
-    interleave(
+    interleave::<_, 8>(
         batch,
         || Lane::idle(batch),
         |lane| {
@@ -25,6 +26,7 @@ pub(crate) fn lex_pieces<'a>(batch: &'a Batch<'a>, mut pieces: impl Iterator<Ite
                 lane.read_up_to(index, stop_of(batch, index) + batch.plan.guess_reach as usize);
                 lane.scanner.context.reset();
                 lane.begin(index, start as usize);
+                lane.is_guess = start > 0;
             }
             true
         },
@@ -64,6 +66,7 @@ pub(super) struct Lane<'a> {
     pub state: u32,
     pub stop: usize,
     careful_until: usize,
+    is_guess: bool,
 }
 
 impl<'a> Lane<'a> {
@@ -86,6 +89,7 @@ impl<'a> Lane<'a> {
             state: 0,
             stop: 0,
             careful_until: 0,
+            is_guess: false,
         }
     }
 
@@ -110,6 +114,12 @@ impl<'a> Lane<'a> {
 
     fn slots(&self) -> *mut Entry {
         self.batch.slots.as_ptr().cast::<Entry>().cast_mut()
+    }
+
+    /// What is left for the inner loop.
+    #[inline(always)]
+    pub fn next_bytes(&self) -> &'a [u8] {
+        &self.scanner.text[self.offset..self.stop.min(self.scanner.text.len())]
     }
 
     /// The index of the slot for the next token.
@@ -140,6 +150,12 @@ impl<'a> Lane<'a> {
                 return true;
             } else if start >= self.stop {
                 break LexEnd::Reached;
+            } else if self.is_guess
+                && self.offset >= self.stop
+                && start == piece.start.get() as usize
+            {
+                // The whole piece is likely to lie within one long token, which its neighbours would all read too.
+                break LexEnd::Unknown;
             }
             if let Some(actor) = &mut actor {
                 actor.note_previous(self);
@@ -194,6 +210,22 @@ impl<'a> Lane<'a> {
         piece.lex_end.set(if is_in_context { LexEnd::InContext } else { lex_end });
         self.piece = None;
         false
+    }
+}
+
+impl Interleaved for Lane<'_> {
+    #[inline(always)]
+    fn burst(lanes: &mut [&mut Self]) {
+        match lanes.len() {
+            1 => burst::burst::<1>(lanes),
+            ..=4 => burst::burst::<4>(lanes),
+            _ => burst::burst::<8>(lanes),
+        }
+    }
+
+    #[inline(always)]
+    fn burst_in_warp(&mut self, warp: Warp, is_ready: bool) {
+        staged::burst(self, warp, is_ready);
     }
 }
 

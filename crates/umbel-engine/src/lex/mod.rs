@@ -1,6 +1,7 @@
 //! Lexing: every piece from a guessed token boundary, then repairs where a guess was wrong.
 
 mod actor;
+mod automaton;
 mod burst;
 mod context;
 mod cut;
@@ -8,6 +9,7 @@ mod delimited;
 mod lane;
 mod nested;
 mod scanner;
+mod staged;
 mod state;
 mod stitch;
 mod threads;

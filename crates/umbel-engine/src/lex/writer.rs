@@ -1,5 +1,6 @@
 //! Writes tokens into their slots.
 
+use super::automaton::Automaton;
 use crate::Entry;
 use crate::tables::LONG_TOKEN_END;
 
@@ -39,5 +40,35 @@ impl Writer {
                 self.next_slot = self.next_slot.add(usize::from(is_kept));
             }
         }
+    }
+
+    /// Writes some tokens, and returns the last state of the last. `end` gives the offset after one, counted from the
+    /// file offset `base`, and its last state.
+    ///
+    /// # Safety
+    /// As for `write`. There must be a token, and none but the first may be long.
+    #[inline(always)]
+    pub unsafe fn write_all(
+        &mut self,
+        automaton: Automaton,
+        base: u32,
+        count: usize,
+        end: impl Fn(usize) -> (u32, u32),
+    ) -> u32 {
+        let (mut start, mut state) = end(0);
+        // SAFETY: each token has a slot.
+        unsafe {
+            self.write(automaton.tag(state), base + start);
+            let (slots, first_dropped_tag, mut n_kept) =
+                (self.next_slot, self.first_dropped_tag, 0);
+            for (after, last_state) in (1..count).map(end) {
+                let tag = automaton.tag(last_state);
+                slots.add(n_kept).cast::<[u32; 2]>().write([base + start, tag + after - start]);
+                n_kept += usize::from(tag < first_dropped_tag);
+                (start, state) = (after, last_state);
+            }
+            (self.next_slot, self.start) = (slots.add(n_kept), base + start);
+        }
+        state
     }
 }

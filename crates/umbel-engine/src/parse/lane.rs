@@ -44,7 +44,7 @@ pub(crate) fn parse_groups<'a>(
     if ptx::ballot(groups.peek().is_some()) == 0 {
         return;
     }
-    interleave(
+    interleave::<_, 4>(
         batch,
         || Lane::idle(batch, level),
         |lane| {
@@ -325,8 +325,16 @@ impl<'a> Lane<'a> {
 
 impl Interleaved for Lane<'_> {
     #[inline(always)]
-    fn burst<const N: usize>(lanes: &mut [&mut Self; N]) {
-        step::burst(lanes.each_mut().map(|lane| &mut lane.parser));
+    fn burst(lanes: &mut [&mut Self]) {
+        match lanes {
+            [a] => step::burst([&mut a.parser]),
+            [a, b] => step::burst([&mut a.parser, &mut b.parser]),
+            [a, b, c] => step::burst([&mut a.parser, &mut b.parser, &mut c.parser]),
+            [a, b, c, d, ..] => {
+                step::burst([&mut a.parser, &mut b.parser, &mut c.parser, &mut d.parser])
+            }
+            [] => {}
+        }
     }
 
     #[inline(always)]

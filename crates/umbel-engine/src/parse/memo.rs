@@ -4,13 +4,16 @@
 //! a trie over those, whose leaves are scripts. Every leaf's path holds all that was read to find its
 //! script, so a hit gives what GLR would, and no result depends on what the memo holds.
 //!
-//! Nothing is ever changed or removed, and a word that another thread has yet to write reads as zero.
-//! So the words need no order among them, and no lock.
+//! Nothing is ever changed or removed, and a word that another thread has yet to write reads as zero. So there is no
+//! lock. A core orders a leaf after its script, which costs it nothing; a GPU checks the script instead.
 
 use super::{Cursor, Frame};
-use crate::View;
 use crate::tables::Symbol;
-use core::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
+use crate::{ON_GPU, View};
+use core::sync::atomic::{AtomicU32, AtomicU64, Ordering, Ordering::Relaxed};
+
+const ORDERS: [Ordering; 2] =
+    if ON_GPU { [Relaxed; 2] } else { [Ordering::Release, Ordering::Acquire] };
 
 const SLOT_BITS: u32 = 20;
 const N_SLOTS: usize = 1 << SLOT_BITS;
@@ -111,7 +114,7 @@ impl<'a> Memo<'a> {
     fn find(&self, key: u64) -> Option<(usize, u32)> {
         let first = (key.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - SLOT_BITS)) as usize;
         for slot in first..first + MAX_TRIED_SLOTS {
-            let node = self.slots.get(slot)?.load(Relaxed);
+            let node = self.slots.get(slot)?.load(ORDERS[1]);
             if node >> CONTENT_BITS == key || node == 0 {
                 return Some((slot, node as u32 % (1 << CONTENT_BITS)));
             }
@@ -132,8 +135,8 @@ impl<'a> Memo<'a> {
                 (_, start) => {
                     let (len, actions) = self.scripts.slice()[start as usize..].split_first()?;
                     let script = actions.get(..len.load(Relaxed) as usize)?;
-                    let is_written =
-                        !script.is_empty() && script.iter().all(|it| it.load(Relaxed) != 0);
+                    let is_written = !script.is_empty()
+                        && (!ON_GPU || script.iter().all(|it| it.load(Relaxed) != 0));
                     return is_written.then_some(script);
                 }
             }
@@ -165,7 +168,12 @@ impl<'a> Memo<'a> {
                     _ => READS_TOKEN,
                 };
                 self.slots[slot]
-                    .compare_exchange(0, key << CONTENT_BITS | u64::from(content), Relaxed, Relaxed)
+                    .compare_exchange(
+                        0,
+                        key << CONTENT_BITS | u64::from(content),
+                        ORDERS[0],
+                        Relaxed,
+                    )
                     .ok()?;
                 n_nodes.fetch_add(1, Relaxed);
                 n_new += 1;

@@ -5,6 +5,9 @@ mod antlr;
 mod cuda_tokens;
 mod sysy_tokens;
 
+#[cfg(feature = "generated-tokens")]
+include!(concat!(env!("GENERATED"), "/tokens.rs"));
+
 use logos::Logos;
 use std::hint::black_box;
 use std::time::Instant;
@@ -29,6 +32,8 @@ fn main() {
     let mut count_one = |text: &str| match (arguments[1].as_str(), arguments[3].as_str()) {
         ("logos", _) => sysy_tokens::Token::lexer(text.as_bytes()).map(black_box).count(),
         ("logos-cuda", _) => cuda_tokens::Token::lexer(text.as_bytes()).map(black_box).count(),
+        #[cfg(feature = "generated-tokens")]
+        ("logos-generated", _) => count_tokens(text.as_bytes()),
         ("tree-sitter-cuda", "query") => {
             let tree = parser.parse(text, None).expect("a tree");
             cursor.matches(&query, tree.root_node(), text.as_bytes()).count()

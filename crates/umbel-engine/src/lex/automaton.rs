@@ -1,0 +1,56 @@
+//! The lexer's DFA, as the inner loops read it.
+
+use crate::Tables;
+use crate::tables::{LEX_MODE, LEX_TAG};
+
+/// Validation keeps every column and every state inside them.
+#[derive(Clone, Copy)]
+pub(super) struct Automaton {
+    columns: *const u32,
+    cells: *const u32,
+    pub sink: u32,
+}
+
+impl Automaton {
+    #[inline(always)]
+    pub fn of(tables: &Tables) -> Self {
+        Self {
+            columns: tables.byte_columns.as_ptr(),
+            cells: tables.lex_cells.as_ptr(),
+            sink: tables.shape.lex_sink,
+        }
+    }
+
+    #[inline(always)]
+    pub fn column(self, byte: u8) -> u32 {
+        // SAFETY: there is one for each byte.
+        unsafe { *self.columns.add(byte.into()) }
+    }
+
+    /// Moves `state` over a byte's column, and says whether a token ends before that byte.
+    #[inline(always)]
+    pub fn step(self, state: &mut u32, column: u32) -> bool {
+        // SAFETY: a lane's state only ever comes from these tables.
+        *state = unsafe { *self.cells.add((*state + column) as usize) };
+        *state < self.sink
+    }
+
+    /// Whether `byte` leads from `state` to the sink.
+    #[inline(always)]
+    pub fn gives_up(self, mut state: u32, byte: u8) -> bool {
+        self.step(&mut state, self.column(byte));
+        state == self.sink
+    }
+
+    #[inline(always)]
+    pub fn tag(self, state: u32) -> u32 {
+        // SAFETY: as above.
+        unsafe { *self.cells.add(state as usize + LEX_TAG) }
+    }
+
+    #[inline(always)]
+    pub fn mode_after(self, state: u32) -> u8 {
+        // SAFETY: as above.
+        unsafe { *self.cells.add(state as usize + LEX_MODE) as u8 }
+    }
+}
