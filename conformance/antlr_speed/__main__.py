@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..antlr import grammars
-from ..errors import ToolError
+from ..errors import ToolError, exit_status
 from .peer import Group, Peer, Timing, run, write_corpus
 
 _REPOSITORY = Path(__file__).resolve().parents[2]
@@ -23,15 +23,6 @@ _HEADER = (
     "|---|---|---|---|---|---|---|---|---|"
 )
 _MODE_NAMES = {"SLL": "SLL", "LL": "LL", "SLL_THEN_LL": "SLL, then LL"}
-
-
-def main() -> int:
-    args = _arguments()
-    try:
-        return 0 if _compare(args) else 1
-    except (OSError, ToolError) as error:
-        print(f"error: {error}", file=sys.stderr)
-        return 2
 
 
 def _arguments() -> argparse.Namespace:
@@ -141,4 +132,4 @@ def _figure(value: float) -> str:
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(exit_status(lambda: _compare(_arguments())))

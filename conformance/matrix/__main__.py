@@ -12,7 +12,7 @@ from pathlib import Path
 
 from ..antlr import grammars
 from ..antlr_speed.peer import Peer
-from ..errors import ToolError
+from ..errors import ToolError, exit_status
 from .inputs import Shape, read_valid, shapes
 from .interfaces import Umbel
 from .peers import Peers
@@ -25,13 +25,8 @@ _ONLY_SAMPLES_IN_PYTHON = {"lex", "tree", "query"}
 
 
 def main() -> int:
-    args = _arguments()
-    try:
-        with tempfile.TemporaryDirectory() as work:
-            return 0 if _measure(args, Path(work)) else 1
-    except (OSError, ToolError) as error:
-        print(f"error: {error}", file=sys.stderr)
-        return 2
+    with tempfile.TemporaryDirectory() as work:
+        return exit_status(lambda: _measure(_arguments(), Path(work)))
 
 
 def _arguments() -> argparse.Namespace:

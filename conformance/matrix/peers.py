@@ -15,7 +15,7 @@ _ANTLR_SECONDS = 3.0
 class Peers:
     def __init__(self, antlr: Peer, module: str | None, query: str) -> None:
         self._antlr = antlr
-        self._script = [sys.executable, Path(tree_sitter_peer.__file__), module or "", query]
+        self._script: list[str | Path] = [sys.executable, Path(tree_sitter_peer.__file__), module or "", query]
         self._works = tree_sitter_peer.works(module, query) if module else {}
         self._known: dict[tuple[str, str], dict[str, float]] = {}
 
@@ -24,7 +24,9 @@ class Peers:
         processes, and a long one beside a warm peer that reads its files as fast as ripgrep.
         """
         if interface == "CLI" and sample.is_one_by_one:
-            commands = [[*self._script, feature, sample.corpus]] if feature in self._works else []
+            commands: list[list[str | Path]] = []
+            if feature in self._works:
+                commands.append([*self._script, feature, sample.corpus])
             if feature in _ANTLR_FEATURES:
                 commands.append(self._antlr.one_pass(feature, sample.corpus))
             return min(map(time_process, commands), default=None)

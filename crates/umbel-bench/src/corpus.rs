@@ -35,6 +35,12 @@ impl Shuffle {
         texts.iter().map(|text| start(text)..start(text) + text.len()).collect()
     }
 
+    /// The texts apart, and joined if that is valid, each with a name.
+    pub fn shapes(&self) -> impl Iterator<Item = (&'static str, Vec<&[u8]>)> {
+        let joined = self.is_one_file.then(|| ("one file", vec![&self.whole[..]]));
+        [("many files", self.files())].into_iter().chain(joined)
+    }
+
     pub fn files(&self) -> Vec<&[u8]> {
         self.spans.iter().map(|span| &self.whole[span.clone()]).collect()
     }

@@ -1,14 +1,16 @@
 //! Times Umbel beside its peers, and prints Markdown tables. `docs/performance.md` has the method.
 
 mod cell;
+mod command;
+mod cores;
 mod corpus;
 mod counting;
 mod files;
+mod gpu;
 mod lexers;
 mod measure;
 mod peers;
 mod python;
-mod sections;
 
 use anyhow::Result;
 use clap::{Parser, ValueEnum};
@@ -119,6 +121,10 @@ impl Args {
         self.case.split(',').any(|case| name.contains(case))
     }
 
+    fn parser(&self, options: umbel::Options) -> Result<umbel::Parser> {
+        Ok(umbel::Parser::with_options(&umbel::Grammar::bundled(&self.language)?, options)?)
+    }
+
     fn options(&self) -> umbel::Options {
         umbel::Options::default().tuning(Tuning {
             piece_bytes: self.piece_bytes,
@@ -144,15 +150,15 @@ fn main() -> Result<()> {
     let large = std::cell::LazyCell::new(|| corpus.shuffled(args.large_mib << 20));
     for section in &args.sections {
         match section {
-            Section::Core => sections::core(&args, &corpus)?,
-            Section::Threads => sections::threads(&args, &large)?,
-            Section::Gpu => sections::gpu(&args, &large)?,
+            Section::Core => cores::core(&args, &corpus)?,
+            Section::Threads => cores::threads(&args, &large)?,
+            Section::Gpu => gpu::run(&args, &large)?,
             Section::Files | Section::Verdicts | Section::Cell => {
                 anyhow::bail!("`files`, `verdicts` and `cell` run by themselves")
             }
             Section::Count => counting::run(&args)?,
             Section::Python => python::run(&args)?,
-            Section::Cli => sections::cli(&args, &corpus)?,
+            Section::Cli => command::run(&args, &corpus)?,
         }
     }
     Ok(())

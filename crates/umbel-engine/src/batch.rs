@@ -260,11 +260,16 @@ impl<'a> Batch<'a> {
         &self.parts.slice()[self.piece(piece).part.get() as usize]
     }
 
-    /// The tokens of a piece, once lexing is over.
-    pub(crate) fn tokens_of(&self, piece: u32) -> &'a [Entry] {
+    /// The slots of a piece's tokens.
+    #[inline(always)]
+    pub(crate) fn slots_of(&self, piece: u32) -> &'a [Cell<Entry>] {
         let piece = self.piece(piece);
-        let cells =
-            &self.slots.slice()[piece.first_slot.get() as usize..piece.end_slot.get() as usize];
+        &self.slots.slice()[piece.first_slot.get() as usize..piece.end_slot.get() as usize]
+    }
+
+    /// Those tokens, once the hooks are over.
+    pub(crate) fn tokens_of(&self, piece: u32) -> &'a [Entry] {
+        let cells = self.slots_of(piece);
         // SAFETY: a cell has the layout of its contents, and no stage after the hooks writes a slot.
         unsafe { core::slice::from_raw_parts(cells.as_ptr().cast(), cells.len()) }
     }

@@ -74,11 +74,6 @@ impl Language {
         Grammar::new(Image::of_static(bytemuck::cast_slice(&self.image.0)), Recipe::Bundled(self))
     }
 
-    /// Its grammar, starting from another rule than the first.
-    pub fn grammar_from(&'static self, start: &str) -> Result<Grammar, Error> {
-        Loader::default().start(start).language(self)
-    }
-
     pub(crate) fn semantics(&self) -> Option<&'static Semantics> {
         match self.name {
             "mlir" => Some(&mlir::SEMANTICS),

@@ -3,7 +3,7 @@
 //! All branches are parsed where they can stand one after another: each has balanced brackets, and is
 //! whole items of a list. Otherwise one is. A branch whose condition is never true is left out anyway.
 
-use super::{INACTIVE, slots_of, span_of};
+use super::{INACTIVE, span_of};
 use crate::parse::Position;
 use crate::tables::{DirectiveWord, LONG_TOKEN_END, TokenHooks};
 use crate::{Batch, Entry, Tables};
@@ -80,7 +80,7 @@ pub(crate) fn choose_branches<'a>(batch: &'a Batch<'a>, part: u32) {
         Chooser { batch, open: Default::default(), depth: 0, latest_choice: Condition::default() };
     let mut summary = Summary::default();
     for piece in part.first_piece..=part.last_piece() {
-        let (slots, first_slot) = (slots_of(batch, piece), batch.piece(piece).first_slot.get());
+        let (slots, first_slot) = (batch.slots_of(piece), batch.piece(piece).first_slot.get());
         for (index, slot) in slots.iter().enumerate() {
             let terminal = slot.get().terminal();
             let flags = hooks[usize::from(terminal)].flags | ANY_TOKEN;

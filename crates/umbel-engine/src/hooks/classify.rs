@@ -4,7 +4,7 @@
 //! the predicates before it can turn out, and to the parser a predicate is a set of lookaheads.
 
 use super::filter::retype;
-use super::{Marks, slots_of, span_of};
+use super::{Marks, span_of};
 use crate::tables::{EOF, LONG_TOKEN_END, Symbol, Test, TokenHooks};
 use crate::{Batch, Entry, Tables};
 use core::cell::Cell;
@@ -65,7 +65,7 @@ impl Imports {
 #[inline(always)]
 pub(crate) fn classify_part<'a>(batch: &'a Batch<'a>, index: u32) {
     let part = &batch.parts[index as usize];
-    let piece = |rank: usize| slots_of(batch, part.first_piece + rank as u32);
+    let piece = |rank: usize| batch.slots_of(part.first_piece + rank as u32);
     classify(&batch.tables, part.text.slice(), (part.n_pieces as usize, piece), |_, _| false);
 }
 

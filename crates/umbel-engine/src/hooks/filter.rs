@@ -1,6 +1,6 @@
 //! Leaves out, retypes and splits the tokens of a piece, in place.
 
-use super::{INACTIVE, slots_of, span_of};
+use super::{INACTIVE, span_of};
 use crate::tables::{LONG_TOKEN_END, Symbol, TokenHooks};
 use crate::{Batch, Entry, Tables};
 use core::cell::Cell;
@@ -9,7 +9,7 @@ use core::ops::Range;
 #[inline(always)]
 pub(crate) fn filter<'a>(batch: &'a Batch<'a>, index: u32) {
     let (tables, text, slots) =
-        (&batch.tables, batch.part_of(index).text.slice(), slots_of(batch, index));
+        (&batch.tables, batch.part_of(index).text.slice(), batch.slots_of(index));
     let hooks = tables.token_hooks.slice();
     let (mut n_kept, mut n_more, mut next) = (0, 0, 0);
     while let Some(mut token) = slots.get(next).map(|slot| slot.get()) {
@@ -36,7 +36,7 @@ pub(crate) fn filter<'a>(batch: &'a Batch<'a>, index: u32) {
     piece.end_slot.set(piece.first_slot.get() + (n_kept + n_more) as u32);
 
     // Each part has a byte of its own, so there are slots for them. Going backwards keeps them apart.
-    let slots = slots_of(batch, index);
+    let slots = batch.slots_of(index);
     while n_more > 0 {
         n_kept -= 1;
         let token = slots[n_kept].get();

@@ -1,6 +1,7 @@
 //! The entries of a hooks file that give meaning to target code.
 
-use super::{Code, Deed, MAX_HOOK_TEXT, Question, Text, Way};
+use super::file::Text;
+use super::{Code, Deed, MAX_HOOK_TEXT, Question, Way};
 use crate::scanner::Result;
 use crate::{Effect, LexerAlternative, Source, Span, TokenId, TokenKind};
 use serde::Deserialize;
