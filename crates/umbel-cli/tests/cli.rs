@@ -341,3 +341,13 @@ fn a_page_holds_every_file_as_data() {
     assert_eq!(page.matches(r#"<script type="application/json">["./"#).count(), 2);
     assert_eq!(page.matches("</script>").count(), 3);
 }
+
+#[test]
+fn a_walk_has_one_order_on_any_number_of_threads() {
+    let names = ["d/a/z.sy", "d/a b.sy", "d/a-b/c.sy", "d/a.sy", "d/b/a/a.sy", "d/b/b.sy"];
+    let folder = Folder::with(&names.map(|name| (name, "int a;")));
+    for threads in [1, 4] {
+        let rows = folder.rows(&format!("check --format jsonl -j {threads} d"));
+        assert_eq!(rows.iter().map(|row| &row["path"]).collect::<Vec<_>>(), names);
+    }
+}

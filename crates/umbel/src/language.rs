@@ -2,7 +2,7 @@
 
 use crate::grammar::{Image, Recipe};
 use crate::semantics::Semantics;
-use crate::{Error, Grammar, Loader, mlir};
+use crate::{Grammar, mlir};
 use std::path::Path;
 use umbel_grammar::Source;
 

@@ -138,7 +138,10 @@ impl Node<'_> {
             {
                 write!(out, "<missing {}>", grammar.spelling(chain.stored))?;
             } else {
-                write_escaped(out, &text[entries.token_span(chain.entry)], escape)?;
+                let span = entries.token_span(chain.entry);
+                // ANTLR shows any token at the very end as it does the end itself.
+                let is_at_end = span.start == text.len() && entries.tables.shape.is_bison == 0;
+                write_escaped(out, if is_at_end { b"<EOF>" } else { &text[span] }, escape)?;
             }
             while n_closing >= CLOSINGS.len() {
                 out.write_all(&CLOSINGS[..CLOSINGS.len() - 1])?;

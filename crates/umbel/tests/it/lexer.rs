@@ -133,3 +133,16 @@ fn an_error_says_why_an_expected_literal_was_not_one() {
         assert!(error.to_string().contains(cause), "{error}");
     }
 }
+
+#[test]
+fn an_empty_match_changes_the_mode_before_any_token() {
+    let rules = r"W : [a-z]+ -> mode(AFTER) ; D : '.' ; S : [ \n] -> skip ;
+        mode AFTER ; B : ' ' -> skip ; End : '\n' -> mode(DEFAULT_MODE) ; Other : -> skip, mode(DEFAULT_MODE) ;";
+    assert_eq!(lex(rules, "a.\nb c \n\nd.."), "W=a D=. W=b W=c End=\n W=d D=. D=.");
+}
+
+#[test]
+fn an_empty_token_at_the_very_end_prints_as_antlr_has_it() {
+    let tree = plain(&grammar("grammar G; s : Done EOF ; Done : EOF ;")).parse("").unwrap();
+    assert_eq!(tree.to_string(), "(s <EOF> <EOF>)");
+}

@@ -94,3 +94,11 @@ fn blocks_that_a_loop_skips_without_greed() {
         }
     }
 }
+
+#[test]
+fn unclosed_brackets_are_all_closed() {
+    let text = format!("int a = {}", "(".repeat(N));
+    let tree = bundled("sysy").recovering().parse(&text).unwrap();
+    assert_eq!(tree.errors().len(), 1);
+    assert_eq!(tree.walk().filter(|node| node.is_missing()).count(), N + 2);
+}
