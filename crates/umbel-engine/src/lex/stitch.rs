@@ -5,9 +5,14 @@
 
 use super::lane::{Lane, bounded_text};
 use super::{LexEnd, Scanner};
-use crate::Batch;
+use crate::tables::LONG_TOKEN_END;
+use crate::{Batch, Entry};
+
 use crate::interleave::Interleaved;
 use core::sync::atomic::Ordering::Relaxed;
+
+/// The most tokens that are read to mend the start of a piece.
+const MAX_MENDED_TOKENS: usize = 16;
 
 pub(crate) fn rejoin<'a>(batch: &'a Batch<'a>, index: u32) {
     let piece = batch.piece(index);
@@ -91,7 +96,8 @@ pub(crate) fn repair<'a>(batch: &'a Batch<'a>, index: u32) {
             piece.exit.set(offset as u32);
             continue;
         }
-        let was_right = offset == piece.start.get() as usize && lex_end == LexEnd::Reached;
+        let was_right = lex_end == LexEnd::Reached
+            && (offset == piece.start.get() as usize || mend_start(batch, index, offset).is_some());
         if !was_right || matches!(piece.lex_end.get(), LexEnd::Unknown | LexEnd::InContext) {
             // The scanner is kept where it can be, since it remembers its dead ends.
             let wanted = (offset + budget).min(batch.part_of(index).text.len());
@@ -107,4 +113,37 @@ pub(crate) fn repair<'a>(batch: &'a Batch<'a>, index: u32) {
         }
         (offset, lex_end) = (piece.exit.get() as usize, piece.lex_end.get());
     }
+}
+
+/// A wrong guess mostly falls into step with the true tokens, which start at `offset`, after a few. If those few
+/// fit in the slots of the wrong ones, they are put there, and the rest of the piece is kept.
+#[inline(never)]
+fn mend_start<'a>(batch: &'a Batch<'a>, index: u32, mut offset: usize) -> Option<()> {
+    let (piece, shape, slots) = (batch.piece(index), &batch.tables.shape, batch.slots_of(index));
+    (shape.has_context == 0 && piece.lex_end.get() == LexEnd::Reached).then_some(())?;
+    let (text, is_whole) = bounded_text(batch, index, piece.exit.get() as usize);
+    let mut scanner = Scanner::new(&batch.tables, text, is_whole);
+    let (mut mended, mut n_mended, mut n_wrong) = ([Entry::default(); MAX_MENDED_TOKENS], 0, 0);
+    for _ in 0..MAX_MENDED_TOKENS {
+        let start = batch.part_of(index).origin + offset as u32;
+        let is_wrong = |token: Entry| token.value() < start || token.terminal() == LONG_TOKEN_END;
+        n_wrong += slots[n_wrong..].iter().position(|slot| !is_wrong(slot.get()))?;
+        if slots[n_wrong].get().value() == start {
+            let n_spare = n_wrong.checked_sub(n_mended)?;
+            slots[n_spare..]
+                .iter()
+                .zip(&mended[..n_mended])
+                .for_each(|(slot, &token)| slot.set(token));
+            piece.first_slot.set(piece.first_slot.get() + n_spare as u32);
+            return Some(());
+        }
+        let (end, tag) = scanner.scan(offset).filter(|_| !scanner.is_too_deep)?;
+        if batch.plan.keeps_hidden || !Scanner::is_hidden(tag) {
+            let len = Some((end - offset) as u32).filter(|&len| len <= shape.max_token_len)?;
+            mended[n_mended] = Entry::new(start, tag + len);
+            n_mended += 1;
+        }
+        offset = end;
+    }
+    None
 }

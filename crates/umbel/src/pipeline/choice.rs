@@ -21,7 +21,7 @@ const GPU_START_UP: f64 = 0.5;
 /// The least time for a batch on an open GPU.
 const GPU_LATENCY: f64 = 0.005;
 /// How long a stream runs before its pace means anything.
-const SETTLING_TIME: f64 = 0.1;
+const SETTLING_TIME: f64 = 0.02;
 
 /// Whether the GPU, after `delay` seconds, finishes `n_bytes` before a CPU of this speed.
 fn is_gpu_sooner(n_bytes: f64, cpu_speed: f64, delay: f64) -> bool {
