@@ -5,6 +5,7 @@ use super::completion::Yields;
 use super::stacks::{Heads, Stacks, Step};
 use super::tokens::{Edit, TokenLine};
 use crate::Grammar;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::cmp::Reverse;
 use umbel_engine::tables::{EOF, Symbol};
 
@@ -65,29 +66,24 @@ impl<'s> Search<'s> {
             .collect()
     }
 
-    /// Takes the tokens from `start` up to `end`. Returns how far it got, and a digest of the stacks there.
-    fn run(
-        stacks: &mut Stacks,
-        line: &TokenLine,
-        mut heads: Heads,
-        start: usize,
-        end: usize,
-    ) -> (usize, u64) {
-        stacks.trying(|stacks| {
+    /// Whether the parse takes the tokens from `start` up to `end`.
+    fn fits(&mut self, mut heads: Heads, start: usize, end: usize) -> bool {
+        let line = self.line;
+        self.stacks.trying(|stacks| {
             for index in start..end.min(line.len()) {
                 match stacks.step(heads, line.terminal(index)) {
                     Step::Alive(next) => heads = next,
-                    Step::Accepted => return (usize::MAX, 0),
-                    Step::Dead => return (index, 0),
+                    ending => return matches!(ending, Step::Accepted),
                 }
             }
-            (end, stacks.digest(heads))
+            true
         })
     }
 
     /// The best edits of one token from `earliest` on, with one for each state that they lead to.
     pub fn single_edits(&mut self, earliest: usize) -> Vec<Edit> {
         let (line, error, mut found) = (self.line, self.error, Vec::new());
+        let (mut trials, mut seen) = (Trials::new(line, error + HORIZON), FxHashSet::default());
         for at in (earliest.max(error.saturating_sub(LOOK_BACK))..=error)
             .rev()
             .filter(|&at| line.entry(at).is_some())
@@ -96,8 +92,7 @@ impl<'s> Search<'s> {
             let mut try_from = |stacks: &mut Stacks, heads: Heads, inserted: Option<Symbol>| {
                 for n_deleted in usize::from(inserted.is_none())..=usize::from(at + 1 < line.len())
                 {
-                    let (reached, digest) =
-                        Self::run(stacks, line, heads.clone(), at + n_deleted, error + HORIZON);
+                    let (reached, digest) = trials.run(stacks, heads.clone(), at + n_deleted);
                     if reached >= error + LEAST_GAIN {
                         let edit = Edit {
                             at,
@@ -115,7 +110,7 @@ impl<'s> Search<'s> {
                 }
             };
             try_from(&mut self.stacks, heads.clone(), None);
-            let mut seen = rustc_hash::FxHashSet::default();
+            seen.clear();
             for &terminal in self.yields.plainest_first(line.grammar) {
                 self.stacks.trying(|stacks| {
                     if let Step::Alive(next) = stacks.step(heads.clone(), terminal)
@@ -127,7 +122,8 @@ impl<'s> Search<'s> {
             }
         }
         found.sort_by_key(|&(reached, rank, ..)| (reached, rank));
-        let (best, mut seen) = (found.first().map(|it| it.0), rustc_hash::FxHashSet::default());
+        seen.clear();
+        let best = found.first().map(|it| it.0);
         let distinct = found.into_iter().filter(|it| Some(it.0) == best && seen.insert(it.2));
         distinct.map(|it| it.3).take(MAX_EDITS).collect()
     }
@@ -153,9 +149,7 @@ impl<'s> Search<'s> {
                 break;
             }
             let end = next + LEAST_GAIN_AFTER_SKIP;
-            let mut fits = |heads: &Heads| {
-                Self::run(&mut self.stacks, line, heads.clone(), next, end).0 >= end
-            };
+            let mut fits = |heads: &Heads| self.fits(heads.clone(), next, end);
             if depth == 0
                 && let Some(n_inserted) = closings.iter().take(n_cheaper).position(&mut fits)
             {
@@ -196,11 +190,48 @@ impl<'s> Search<'s> {
         };
         // A node that a reduction has made comes after the heads that it was made from.
         let at = self.first + self.history.partition_point(|heads| heads.start <= node) - 1;
-        let mut fits = |&next: &usize| {
-            Self::run(&mut self.stacks, line, heads.clone(), next, next + 1).0 > next
-        };
-        let end = (self.error..line.len()).find(&mut fits)?;
+        let end =
+            (self.error..line.len()).find(|&next| self.fits(heads.clone(), next, next + 1))?;
         Some(Edit { at, n_deleted: end - at, inserted: vec![terminal], least_gain: 1 })
+    }
+}
+
+/// How far the parse gets after an edit, and a digest of the stacks there.
+type Outcome = (usize, u64);
+
+/// Runs the parse on from many edits, up to one token. Most soon reach the stacks of an earlier one, and end there.
+struct Trials<'t> {
+    line: &'t TokenLine<'t>,
+    end: usize,
+    /// For a token and the digest before it, the index of the outcome.
+    visited: FxHashMap<(usize, u64), usize>,
+    outcomes: Vec<Outcome>,
+}
+
+impl<'t> Trials<'t> {
+    fn new(line: &'t TokenLine<'t>, end: usize) -> Self {
+        let visited = FxHashMap::with_capacity_and_hasher(4 * HORIZON, Default::default());
+        Self { line, end, visited, outcomes: Vec::new() }
+    }
+
+    fn run(&mut self, stacks: &mut Stacks, mut heads: Heads, start: usize) -> Outcome {
+        let outcome = stacks.trying(|stacks| {
+            for index in start..self.end.min(self.line.len()) {
+                let own = self.outcomes.len();
+                let key = (index, stacks.digest(heads.clone()));
+                if let Some(&known) = self.outcomes.get(*self.visited.entry(key).or_insert(own)) {
+                    return known;
+                }
+                match stacks.step(heads, self.line.terminal(index)) {
+                    Step::Alive(next) => heads = next,
+                    Step::Accepted => return (usize::MAX, 0),
+                    Step::Dead => return (index, 0),
+                }
+            }
+            (self.end, stacks.digest(heads))
+        });
+        self.outcomes.push(outcome);
+        outcome
     }
 }
 

@@ -15,7 +15,7 @@ pub(crate) type Heads = Range<u32>;
 struct Node {
     state: u32,
     first_edge: u32,
-    /// Of the states along its first path down.
+    /// Of the states along its paths down, as they were when each edge was added.
     digest: u64,
 }
 
@@ -94,29 +94,42 @@ impl<'t> Stacks<'t> {
     fn link(&mut self, first: u32, state: u32, below: u32) -> Option<u32> {
         let known = (first..self.nodes.len() as u32).find(|&it| self.state(it) == state);
         let node = known.unwrap_or_else(|| {
-            let digest = (self.nodes[below as usize].digest.rotate_left(23) ^ u64::from(state))
-                .wrapping_mul(0x9e37_79b9_7f4a_7c15);
-            self.nodes.push(Node { state, first_edge: NONE, digest });
+            self.nodes.push(Node { state, first_edge: NONE, digest: 0 });
             self.nodes.len() as u32 - 1
         });
         let n_others = self.below(node).take_while(|&it| it != below).count();
         self.work += 1 + n_others as u64 / 4;
         let is_new = self.below(node).nth(n_others).is_none();
         is_new.then(|| {
-            let next = std::mem::replace(
-                &mut self.nodes[node as usize].first_edge,
-                self.edges.len() as u32,
-            );
+            let path = (self.nodes[below as usize].digest.rotate_left(23) ^ u64::from(state))
+                .wrapping_mul(0x9e37_79b9_7f4a_7c15);
+            let own = &mut self.nodes[node as usize];
+            own.digest = own.digest.wrapping_add(path);
+            let next = std::mem::replace(&mut own.first_edge, self.edges.len() as u32);
             self.edges.push(Edge { below, next });
             node
         })
     }
 
     /// The nodes that are `depth` beneath `node`.
-    fn beneath(&mut self, node: u32, depth: usize) -> &[u32] {
+    #[inline]
+    fn beneath(&mut self, mut node: u32, mut depth: usize) -> &[u32] {
+        while depth > 0
+            && let Some(&Edge { below, next: NONE }) =
+                self.edges.get(self.nodes[node as usize].first_edge as usize)
+        {
+            (node, depth, self.work) = (below, depth - 1, self.work + 1);
+        }
+        self.frontiers[0].clear();
+        self.frontiers[0].push(node);
+        if depth > 0 {
+            self.lower_frontier(depth);
+        }
+        &self.frontiers[0]
+    }
+
+    fn lower_frontier(&mut self, depth: usize) {
         let [mut own, mut next] = std::mem::take(&mut self.frontiers);
-        own.clear();
-        own.push(node);
         for _ in 0..depth {
             next.clear();
             own.iter().for_each(|&it| next.extend(self.below(it)));
@@ -126,10 +139,9 @@ impl<'t> Stacks<'t> {
             std::mem::swap(&mut own, &mut next);
         }
         self.frontiers = [own, next];
-        &self.frontiers[0]
     }
 
-    /// The same, each with its state.
+    /// The nodes that are `depth` beneath `node`, each with its state.
     pub fn exposed(&mut self, node: u32, depth: usize) -> impl Iterator<Item = (u32, u32)> {
         self.beneath(node, depth);
         self.frontiers[0].iter().map(|&node| (node, self.state(node)))
