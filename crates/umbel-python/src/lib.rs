@@ -10,6 +10,7 @@ mod known;
 mod mlir;
 mod node;
 mod parser;
+mod rows;
 mod source;
 mod table;
 mod tree;

@@ -1,6 +1,5 @@
 //! `umbel.Parser`.
 
-use crate::batch;
 use crate::callbacks::Callbacks;
 use crate::context::Classes;
 use crate::engine::{Engine, LONG};
@@ -9,6 +8,7 @@ use crate::node::{Match, Token};
 use crate::source::Source;
 use crate::table::Table;
 use crate::tree::Tree;
+use crate::{batch, rows};
 use pyo3::exceptions::{PyAttributeError, PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
@@ -254,13 +254,13 @@ impl Parser {
     fn query_batch(&self, py: Python, query: &str, column: &Bound<PyAny>) -> PyResult<Table> {
         let query = self.compile(py, query)?;
         batch::run(py, &self.engine, column, move |parser, column| {
-            batch::query(parser, &query, column)
+            rows::query(parser, &query, column)
         })
     }
 
     /// A row for each node, and for each invalid input.
     fn parse_batch(&self, py: Python, column: &Bound<PyAny>) -> PyResult<Table> {
-        batch::run(py, &self.engine, column, batch::parse)
+        batch::run(py, &self.engine, column, rows::parse)
     }
 
     /// What ANTLR's generated classes have: token types, context classes, `Listener` and `Visitor`.

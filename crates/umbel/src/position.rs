@@ -26,6 +26,12 @@ impl Locator {
         }
     }
 
+    /// Whether `advance` can get there sooner than an index can be made.
+    #[inline]
+    pub fn is_just_before(&self, offset: usize) -> bool {
+        offset.wrapping_sub(self.offset) < 16 * LineIndex::SPACING
+    }
+
     #[inline]
     pub fn advance(&mut self, text: &[u8], offset: usize) -> Position {
         let mut passed = text.get(self.offset..offset).unwrap_or_default();
@@ -62,9 +68,12 @@ impl LineIndex {
         Self { checkpoints: checkpoints.collect() }
     }
 
+    pub fn locator_before(&self, offset: usize) -> Locator {
+        self.checkpoints[offset / Self::SPACING]
+    }
+
     pub fn position(&self, text: &[u8], offset: usize) -> Position {
-        let mut locator = self.checkpoints[offset / Self::SPACING];
-        locator.advance(text, offset)
+        self.locator_before(offset).advance(text, offset)
     }
 }
 

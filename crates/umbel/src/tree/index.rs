@@ -1,8 +1,8 @@
 //! What a tree works out on first use: parents, lines, and the tokens near an entry.
 
 use super::Tree;
-use crate::Position;
 use crate::position::LineIndex;
+use std::ops::Range;
 use std::sync::OnceLock;
 use umbel_engine::tables::Symbol;
 use umbel_engine::tree::{Chain, Handle};
@@ -29,8 +29,21 @@ struct Parent {
 }
 
 impl Tree<'_> {
-    pub(super) fn position(&self, offset: usize) -> Position {
-        self.indexes().lines.get_or_init(|| LineIndex::new(&self.text)).position(&self.text, offset)
+    pub(super) fn lines(&self) -> &LineIndex {
+        self.indexes().lines.get_or_init(|| LineIndex::new(&self.text))
+    }
+
+    /// That of every node on the entry's chain.
+    #[inline]
+    pub(super) fn span_of(&self, entry: u32) -> Range<usize> {
+        let entries = self.stretch.entries();
+        if entries.is_token(entry) {
+            return entries.token_span(entry);
+        }
+        let first = self.token_from(entries.first_of(entry));
+        let start = first.map_or(self.text.len(), |token| entries.values[token as usize] as usize);
+        let last = first.filter(|&first| first < entry).and_then(|_| self.token_up_to(entry));
+        start..last.map_or(start, |token| entries.token_span(token).end)
     }
 
     pub(super) fn parent(&self, node: Handle) -> Option<Handle> {

@@ -109,15 +109,7 @@ impl<'t> Node<'t> {
     /// tokens is an empty range at the next token, or at the end of the input.
     #[inline]
     pub fn span(&self) -> Range<usize> {
-        let (entries, entry) = (self.tree.stretch.entries(), self.handle.entry);
-        if entries.is_token(entry) {
-            return entries.token_span(entry);
-        }
-        let first = self.tree.token_from(entries.first_of(entry));
-        let start =
-            first.map_or(self.tree.text.len(), |token| entries.values[token as usize] as usize);
-        let last = first.filter(|&first| first < entry).and_then(|_| self.tree.token_up_to(entry));
-        start..last.map_or(start, |token| entries.token_span(token).end)
+        self.tree.span_of(self.handle.entry)
     }
 
     /// Its first token. For a rule that has none, that is the next one.
@@ -145,7 +137,7 @@ impl<'t> Node<'t> {
 
     /// The line and column where the node starts. The first call on a tree indexes its lines.
     pub fn position(&self) -> Position {
-        self.tree.position(self.span().start)
+        self.tree.lines().position(self.tree.source(), self.span().start)
     }
 }
 

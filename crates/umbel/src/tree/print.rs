@@ -3,7 +3,6 @@
 use super::walk::for_each_child;
 use super::{Node, Tree};
 use crate::Position;
-use crate::position::Locator;
 use std::io::{self, Write};
 use std::ops::Range;
 use umbel_engine::tables::EOF;
@@ -160,14 +159,13 @@ impl Node<'_> {
     /// grammar has labels, `label` is that of its alternative and `field` that of its element.
     pub fn write_json(&self, out: &mut impl Write) -> io::Result<()> {
         let (text, mut walk) = (self.tree.source(), self.walk());
-        let (mut locator, grammar) = (Locator::new(text), self.tree.stretch.grammar());
+        let grammar = self.tree.stretch.grammar();
         // The children still to come of nodes that have labels, next last.
         let mut slots = Vec::new();
         while let Some(node) = walk.next() {
             let field = slots.pop_if(|slot: &mut Slot| slot.node() == node.handle).map(Slot::label);
             let label = node.labels(&mut slots);
-            let span = node.span();
-            let position = locator.advance(text, span.start);
+            let (span, position) = walk.place();
             out.write_all(b"{\"kind\":")?;
             serde_json::to_writer(&mut *out, node.kind())?;
             for (key, name) in [(",\"label\":", label), (",\"field\":", field)] {

@@ -1,6 +1,9 @@
 //! Visits every node in order.
 
 use super::{Node, Tree};
+use crate::Position;
+use crate::position::Locator;
+use std::ops::Range;
 use umbel_engine::tree::{Chain, Entries, Handle, Unfinished};
 
 /// Calls `visit` on each child of the stored node `parent`, last first. `unfinished` is scratch.
@@ -49,19 +52,34 @@ pub struct Walk<'t> {
     depth: u32,
     /// Where the children of the latest chain start in `pending`.
     first_child: usize,
+    /// At the latest place that was asked for.
+    locator: Locator,
 }
 
 impl<'t> Walk<'t> {
     pub(super) fn new(tree: &'t Tree<'t>, root: Handle) -> Self {
         let (entries, mut pending) = (tree.stretch.entries(), Vec::with_capacity(32));
         pending.push((Chain::from(&entries, root), 0));
-        let chain = Chain { entry: 0, stored: 0, symbols: &[] };
-        Self { tree, entries, chain, pending, unfinished: Vec::new(), depth: 0, first_child: 1 }
+        let chain = Chain { entry: root.entry, stored: 0, symbols: &[] };
+        let (unfinished, locator) = (Vec::new(), Locator::new(tree.source()));
+        Self { tree, entries, chain, pending, unfinished, depth: 0, first_child: 1, locator }
     }
 
     /// How far the latest node is below the one that the walk began at.
     pub fn depth(&self) -> usize {
         self.depth as usize
+    }
+
+    /// The latest node's [span](Node::span) and [position](Node::position). This is the faster way to get those of
+    /// most nodes.
+    #[inline]
+    pub fn place(&mut self) -> (Range<usize>, Position) {
+        let span = self.tree.span_of(self.chain.entry);
+        if !self.locator.is_just_before(span.start) {
+            self.locator = self.tree.lines().locator_before(span.start);
+        }
+        let position = self.locator.advance(self.tree.source(), span.start);
+        (span, position)
     }
 
     /// Leaves out the descendants of the latest node.

@@ -5,8 +5,13 @@ use umbel::{Error, Grammar, Input, Options, Parser, Position, Tree};
 
 /// Every way of getting at a node agrees with every other.
 pub fn assert_consistent(tree: &Tree) {
-    let mut pending = vec![tree.root()];
-    for node in tree.walk() {
+    let (mut pending, mut walk) = (vec![tree.root()], tree.walk());
+    while let Some(node) = walk.next() {
+        let mut own_walk = node.walk();
+        own_walk.next();
+        for place in [walk.place(), own_walk.place()] {
+            assert_eq!(place, (node.span(), node.position()));
+        }
         assert_eq!(pending.pop(), Some(node));
         assert!(node.children().all(|child| child.parent() == Some(node)));
         pending.extend(node.children().rev());
@@ -37,6 +42,8 @@ fn nodes_agree_with_each_other() {
         assert_consistent(&bundled("sysy").parse(umbel_testkit::sysy_program(&mut rng)).unwrap());
         assert_consistent(&bundled("json").parse(umbel_testkit::json_document(&mut rng)).unwrap());
     }
+    let far_apart = format!("int a;/*{}*/ int b;", "é\n ".repeat(5000));
+    assert_consistent(&bundled("sysy").parse(far_apart).unwrap());
     let empties = format!("grammar G; s : {0} 'a' {0} 'b' {0} ; e : ;", "e ".repeat(300));
     assert_consistent(&plain(&grammar(&empties)).parse("ab").unwrap());
 }
