@@ -1,10 +1,11 @@
 """The four sizes of input, in the forms that the interfaces take them in."""
 
 import random
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice
+from itertools import accumulate, islice
 from pathlib import Path
 
 import umbel
@@ -78,11 +79,12 @@ def shapes(parser: umbel.Parser, texts: list[bytes], large: int, work: Path) -> 
     valid_lines = (line for line in statements if _is_valid(parser, line) and parser.lex(line))
     typical = sorted(texts, key=len)[len(texts) // 2 : len(texts) * 9 // 10]
     small = [text for text in texts if len(text) < _SMALL_BYTES]
+    joinable = _joinable(parser, texts)
     for name, chosen, is_one_by_one, is_joined in [
         ("One line", list(islice(valid_lines, _N_LINES)), True, False),
         ("One file", _up_to(_PEER_BYTES // 2, _shuffled(typical)), True, False),
         (f"{_N_SMALL_FILES:,} files", list(islice(_shuffled(small), _N_SMALL_FILES)), False, False),
-        (f"{large >> 20:,} MiB", _up_to(large, _shuffled(texts)), False, True),
+        (f"{large >> 20:,} MiB", _up_to(large, _shuffled(joinable)), False, True),
     ]:
         sample = _up_to(_PEER_BYTES, iter(chosen))
         valid = [[b"".join(it)] if is_joined else it for it in (chosen, sample)]
@@ -99,6 +101,18 @@ def _is_valid(parser: umbel.Parser, text: bytes) -> bool:
     except umbel.ParseError:
         return False
     return True
+
+
+def _joinable(parser: umbel.Parser, texts: list[bytes]) -> list[bytes]:
+    """Without those that open a token which another text would close."""
+    counts = {text: len(parser.lex(text)) for text in texts}
+    while True:
+        starts = [token.start for token in parser.lex(b"".join(counts) * 2, recover=True)]
+        ends = zip(counts, accumulate(map(len, counts)), accumulate(counts.values()))
+        spoiled = next((text for text, end, n in ends if bisect_left(starts, end) != n), None)
+        if spoiled is None:
+            return list(counts)
+        del counts[spoiled]
 
 
 def _shuffled(texts: Sequence[bytes]) -> Iterator[bytes]:
