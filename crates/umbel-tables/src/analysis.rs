@@ -25,6 +25,23 @@ impl<'a> Analysis<'a> {
         !self.cyclic.is_clear()
     }
 
+    /// Whether a nonterminal can start with itself other than as a loop does. ANTLR refuses that.
+    pub fn has_hidden_left_recursion(&self) -> bool {
+        let mut starts = vec![Vec::new(); self.cfg.nonterminals.len()];
+        for production in &self.cfg.productions {
+            for (index, part) in production.rhs.iter().enumerate() {
+                let Part::Nonterminal(child) = part else { break };
+                if index > 0 || !production.is_turn() {
+                    starts[production.lhs.0].push(child.0 as u32);
+                }
+                if !self.nullable[child.0] {
+                    break;
+                }
+            }
+        }
+        !on_cycles(&starts).is_clear()
+    }
+
     pub fn derives_itself(&self, nonterminal: NonterminalId) -> bool {
         self.cyclic[nonterminal.0]
     }
@@ -77,22 +94,30 @@ pub(crate) fn cyclic(cfg: &Cfg) -> FixedBitSet {
         Part::Tokens(set) => has_eof(&cfg.sets[set]),
         Part::Nonterminal(nonterminal) => weightless[nonterminal.0],
     };
-    let n_nonterminals = cfg.nonterminals.len();
-    let mut derived = vec![FixedBitSet::with_capacity(n_nonterminals); n_nonterminals];
-    let mut sources = vec![Vec::new(); n_nonterminals];
+    let mut sources = vec![Vec::new(); cfg.nonterminals.len()];
     for production in &cfg.productions {
         let n_heavy = production.rhs.iter().filter(|part| !is_weightless(part)).count();
         for part in
             production.rhs.iter().filter(|part| n_heavy == usize::from(!is_weightless(part)))
         {
             if let Part::Nonterminal(child) = part {
-                derived[production.lhs.0].insert(child.0);
                 sources[production.lhs.0].push(child.0 as u32);
             }
         }
     }
-    close(&mut derived, &sources);
-    let mut cyclic = FixedBitSet::with_capacity(n_nonterminals);
-    cyclic.extend((0..n_nonterminals).filter(|&index| derived[index][index]));
+    on_cycles(&sources)
+}
+
+/// The vertices that reach themselves.
+fn on_cycles(edges: &[Vec<u32>]) -> FixedBitSet {
+    let set_of = |targets: &Vec<u32>| {
+        let mut set = FixedBitSet::with_capacity(edges.len());
+        set.extend(targets.iter().map(|&it| it as usize));
+        set
+    };
+    let mut reached: Vec<_> = edges.iter().map(set_of).collect();
+    close(&mut reached, edges);
+    let mut cyclic = FixedBitSet::with_capacity(edges.len());
+    cyclic.extend((0..edges.len()).filter(|&index| reached[index][index]));
     cyclic
 }

@@ -42,6 +42,11 @@ pub(crate) struct Production {
 }
 
 impl Production {
+    /// Whether it is one more turn of a loop: left-recursive, with no decision before that.
+    pub fn is_turn(&self) -> bool {
+        matches!(self.steps[..], [Step::Child(Part::Nonterminal(first)), Step::Decision(_), ..] if first == self.lhs)
+    }
+
     /// What follows the nonterminal itself in a left-recursive production.
     pub fn appended(&self) -> Option<&[Part]> {
         self.rhs.strip_prefix(&[Part::Nonterminal(self.lhs)])

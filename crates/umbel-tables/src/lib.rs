@@ -126,6 +126,7 @@ pub fn build(
             first_production_code: codes.first_production.into(),
             first_plain_code: (codes.infos.len() - cfg.nonterminals.len()) as u32,
             can_dominate: parser.can_dominate.into(),
+            can_tape: parser.can_tape.into(),
             start_state: parser.start_state,
             root_symbol: cfg.symbol(Cfg::ROOT).into(),
             is_bison: cfg.is_bison.into(),

@@ -26,8 +26,7 @@ use dominate::Game;
 use graph::{Derivation, Graph, Item, NONE, Node, TAPE, TOKEN};
 pub use observe::{Boundary, Level, Observer, Step, Stretch, explore_all};
 
-/// A conflict of more tokens than this is unlikely to come again, so it may take shortcuts that
-/// keep the memo from learning it.
+/// Only a conflict of more tokens than this goes on the tape, which may make its script depend on more tokens.
 const LONG_CONFLICT: u32 = 24;
 
 /// Most conflicts end by themselves with fewer items than this. Only after that is it worth looking for
@@ -53,6 +52,10 @@ pub(crate) struct Glr<'a> {
     /// The actions that all stacks have shared, and scratch for taking them.
     tape: ArenaVec<'a, u32>,
     frames: ArenaVec<'a, Frame>,
+    /// The tokens on the tape, which no level counts.
+    n_taped: usize,
+    /// How many tokens from the conflict on the tape's actions may depend on.
+    taped_reach: usize,
     /// The first unsettled ambiguity of the script: how many actions follow the one that reduces
     /// it, and the codes of two of its productions.
     tie: Option<(usize, [u16; 2])>,
@@ -75,6 +78,8 @@ impl<'a> Glr<'a> {
             pending: ArenaVec::default(),
             tape: ArenaVec::default(),
             frames: ArenaVec::default(),
+            n_taped: 0,
+            taped_reach: 0,
             tie: None,
         }
     }
@@ -111,14 +116,14 @@ impl<'a> Glr<'a> {
         work_left: &mut u64,
         allocator: &mut Allocator<'a>,
     ) -> Result<Option<Reads>, Ending> {
-        let (head, accepts) =
+        let (head, _) =
             self.grow(stack, cursor, work_left, allocator, &mut observe::KeepPreferred)?;
         self.write_script(head, allocator)?;
         let reads = Reads {
-            n_tokens: self.graph.level as usize - 1,
+            n_tokens: self.taped_reach.max(self.graph.level as usize + self.n_taped) - 1,
             n_frames: stack.len() - 1 - self.graph.lowest,
         };
-        Ok((!accepts && !self.has_tie() && self.tape.is_empty()).then_some(reads))
+        Ok((!self.has_tie()).then_some(reads))
     }
 
     #[inline(always)]
@@ -140,6 +145,7 @@ impl<'a> Glr<'a> {
         self.heads.push(self.graph.begin(self.tables, stack, allocator)?, allocator)?;
         self.next_item = 0;
         self.tape.clear();
+        (self.n_taped, self.taped_reach) = (0, 0);
         let (mut next_game, long_conflict) =
             if self.is_hasty { (0, 0) } else { (FIRST_GAME, LONG_CONFLICT) };
         loop {
@@ -193,7 +199,11 @@ impl<'a> Glr<'a> {
                 next_game =
                     self.graph.items.len() + if self.is_hasty { 0 } else { 2 * self.game.n_moves };
             }
-            if O::SKIPS && self.heads.len() == 1 && self.graph.level > long_conflict {
+            if O::SKIPS
+                && self.heads.len() == 1
+                && self.graph.level > long_conflict
+                && self.tables.shape.can_tape != 0
+            {
                 self.run_ahead(cursor, work_left, allocator)?;
             }
         }

@@ -7,7 +7,7 @@ use super::Glr;
 use super::graph::{Derivation, Item, NONE, TAPE, TOKEN};
 use crate::Ending;
 use crate::arena::Allocator;
-use crate::parse::{Around, Cursor, Frame};
+use crate::parse::{Around, Cursor, Frame, PROBED_TOKENS};
 use crate::tables::Action;
 use core::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
@@ -33,6 +33,7 @@ impl<'a> Glr<'a> {
                 Action::SHIFT if action.advance == 1 => {
                     *work_left = work_left.checked_sub(1).ok_or(Ending::Spent)?;
                     cursor.skip_token();
+                    self.n_taped += 1;
                     state = action.target;
                 }
                 Action::REDUCE if action.pop() < self.frames.len() => {
@@ -42,6 +43,10 @@ impl<'a> Glr<'a> {
                 Action::FORK
                     if let Some(known) = self.memo.recall(Around(*cursor, &self.frames)) =>
                 {
+                    // GLR's scripts take every token that they depend on, but the probe's are one step.
+                    if known.len() == 1 {
+                        self.taped_reach = self.graph.level as usize + self.n_taped + PROBED_TOKENS;
+                    }
                     script = known.iter();
                     continue;
                 }

@@ -1,13 +1,15 @@
 //! Lays the pieces out, each from an offset where a token probably starts.
 
 use super::Scanner;
-use crate::{Batch, Plan};
+use crate::{Batch, ON_GPU, Plan};
 
 /// A guess is trusted once this many bytes, and this many tokens, lex from it with no error.
 const TRUSTED_BYTES: usize = 16;
 const TRUSTED_TOKENS: u32 = 4;
 /// How far to look for the start of a line, which is seldom inside a string or a comment.
 const LINE_SEARCH: usize = 96;
+/// How far a core looks once errors suggest that it is within one. A GPU thread would hold up its warp.
+const LONG_LINE_SEARCH: usize = if ON_GPU { 0 } else { 4096 };
 
 pub(crate) fn cut<'a>(batch: &'a Batch<'a>, index: u32) {
     // Every part has a piece, and in a batch of small files most have just one.
@@ -32,7 +34,7 @@ pub(crate) fn cut<'a>(batch: &'a Batch<'a>, index: u32) {
 
 fn guess_boundary<'a>(batch: &'a Batch<'a>, text: &'a [u8]) -> usize {
     let line_end = text.iter().take(LINE_SEARCH).position(|&byte| byte == b'\n');
-    let mut first = line_end.unwrap_or(0);
+    let (mut first, mut may_search) = (line_end.unwrap_or(0), line_end.is_none());
     let (mut previous, mut offset, mut n_tokens) = (first, first, 0);
     let (mut budget, mut scanner) = (2 * text.len(), Scanner::new(&batch.tables, text, false));
     while offset < first + TRUSTED_BYTES
@@ -43,7 +45,10 @@ fn guess_boundary<'a>(batch: &'a Batch<'a>, text: &'a [u8]) -> usize {
         let Some((end, tag)) = scanner.scan(offset) else { break };
         if tag == batch.tables.shape.unmatched_tag {
             // The token before an error may be the gap between two strings, read as a string.
-            first = previous + 1;
+            let further = text.get(previous + 1..text.len().min(LONG_LINE_SEARCH));
+            let line_end =
+                further.filter(|_| may_search).and_then(|it| umbel_cstr::find(it, b"\n"));
+            (first, may_search) = (previous + 1 + line_end.unwrap_or(0), false);
             scanner.context.reset();
             budget = budget.saturating_sub((end - previous).max(8));
             (previous, offset, n_tokens) = (first, first, 0);

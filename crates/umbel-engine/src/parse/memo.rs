@@ -29,10 +29,12 @@ const READS_FRAME: u32 = 2;
 const FIRST_SCRIPT: u32 = 4;
 
 const MAX_TRIED_SLOTS: usize = 8;
-const MAX_READS: usize = 64;
-const MAX_SCRIPT_LEN: usize = 192;
-/// A miss adds only so many nodes, so that what is long and never comes again takes little room.
-const MAX_NEW_NODES: usize = 8;
+/// The most reads and actions of a script: while the memo is less than half full, and then.
+const MAX_READS: [usize; 2] = [1024, 64];
+const MAX_SCRIPT_LEN: [usize; 2] = [4096, 192];
+/// A miss adds only so many nodes, or as many as it has found, so that what is long and never comes again takes
+/// little room.
+const FREE_NEW_NODES: usize = 8;
 
 /// Zeroed memory at first, which must only ever serve one set of tables. It may be empty.
 #[derive(Clone, Copy, Default)]
@@ -152,13 +154,16 @@ impl<'a> Memo<'a> {
         script: &[u32],
     ) -> Option<()> {
         let [n_nodes, n_words] = self.scripts.first_chunk()?;
-        let is_full = n_nodes.load(Relaxed) as usize > N_SLOTS / 4 * 3
-            || n_words.load(Relaxed) as usize > N_SCRIPT_WORDS;
-        if is_full || left.n_tokens + left.n_frames > MAX_READS || script.len() > MAX_SCRIPT_LEN {
+        let halves = [(n_nodes, N_SLOTS / 8 * 3), (n_words, N_SCRIPT_WORDS / 2)];
+        let half_of = |(used, half): (&AtomicU32, usize)| used.load(Relaxed) as usize / half;
+        let half = half_of(halves[0]).max(half_of(halves[1]));
+        if left.n_tokens + left.n_frames > *MAX_READS.get(half)?
+            || script.len() > MAX_SCRIPT_LEN[half]
+        {
             return None;
         }
-        let (mut key, mut n_new) = (around.root()?, 0);
-        while n_new < MAX_NEW_NODES {
+        let (mut key, mut n_found, mut n_new) = (around.root()?, 0, 0);
+        while n_new < FREE_NEW_NODES.max(if half == 0 { n_found } else { 0 }) {
             let (slot, mut content) = self.find(key)?;
             if content == 0 {
                 // Whether more tokens matter seldom depends on the frames, so tokens come first.
@@ -177,6 +182,8 @@ impl<'a> Memo<'a> {
                     .ok()?;
                 n_nodes.fetch_add(1, Relaxed);
                 n_new += 1;
+            } else {
+                n_found += 1;
             }
             match content {
                 READS_TOKEN => left.n_tokens = left.n_tokens.saturating_sub(1),

@@ -18,6 +18,7 @@ pub(crate) use given::with_batch;
 pub(crate) use lane::parse_groups;
 pub use memo::Memo;
 pub(crate) use memo::{Around, Reads};
+pub(crate) use probe::PROBED_TOKENS;
 pub(crate) use run::{Content, Position, Progress, Rope, Run, Segment};
 
 /// One symbol on the parser's stack.

@@ -2,19 +2,29 @@
 //!
 //! Most conflicts of real grammars need only a little more lookahead, and this is far cheaper than
 //! a graph-structured stack.
+//!
+//! From a guess, a branch may reduce beneath the known stack. It is then tried on every state that could be there. If
+//! it dies on all of them, the run goes on, as it does past each `<` in XML that does not close the element.
 
 use super::{Cursor, Frame, Reads};
 use crate::arena::{Allocator, ArenaVec};
 use crate::tables::{Action, Symbol};
 use crate::{Ending, Tables};
 
+/// The most tokens that a choice depends on.
+pub(crate) const PROBED_TOKENS: usize = 8;
 /// How many tokens to try, at first and at most.
-const HORIZONS: [u32; 2] = [2, 8];
+const HORIZONS: [u32; 2] = [2, PROBED_TOKENS as u32];
 /// The most states that a trial keeps above the real stack.
 const MAX_PUSHED: usize = 16;
 /// A branch that dies after popping at least this many frames is remembered.
 const COSTLY_POPS: usize = 24;
 const N_DEAD_ENDS: usize = 64;
+/// The most reductions beneath the stack, and the most states on them, that one branch is tried for.
+const MAX_LANDINGS: usize = 8;
+const MAX_CONTEXTS: usize = 64;
+/// In larger tables, finding those states would cost more than a run is worth.
+const MAX_SEARCHED_STATES: usize = 4096;
 
 /// A reduction onto the real stack that leads, before any shift, to an error.
 ///
@@ -41,6 +51,8 @@ pub(super) struct Probe<'a> {
 struct Trial {
     n_shifted: u32,
     is_alive: bool,
+    /// What it has then reduced beneath the stack, or zero.
+    landing: Symbol,
 }
 
 impl<'a> Probe<'a> {
@@ -61,12 +73,26 @@ impl<'a> Probe<'a> {
         self.reads = Reads::default();
         for horizon in HORIZONS {
             let (mut best, mut n_alive, mut n_unfinished) = (None, 0, 0);
+            let mut beneath = None;
             for action_id in tables.branches(fork) {
                 let trial =
                     self.try_branch(tables, action_id, stack, cursor, horizon, allocator)?;
+                if trial.landing != 0 {
+                    beneath = beneath.map_or(Ok(Some(trial)), |_| Err(Ending::Floor))?;
+                    continue;
+                }
                 n_alive += u32::from(trial.is_alive);
                 n_unfinished += u32::from(trial.is_alive && trial.n_shifted < horizon);
                 best = best.max(Some((trial, action_id)));
+            }
+            if let Some(beneath) = beneath {
+                let (own, action_id) = best
+                    .filter(|it| {
+                        n_alive == 1 && it.0.is_alive && it.0.n_shifted > beneath.n_shifted
+                    })
+                    .ok_or(Ending::Floor)?;
+                self.rule_out(tables, beneath, cursor, own.n_shifted, allocator)?;
+                return Ok(Some(action_id));
             }
             // A branch that is alive but met another fork may be of any length, even an endless
             // one, unless it is known to shift.
@@ -81,6 +107,50 @@ impl<'a> Probe<'a> {
             }
         }
         Ok(None)
+    }
+
+    /// Fails unless a branch that has reduced beneath the stack dies before `horizon`, whatever is there.
+    #[inline(never)]
+    fn rule_out(
+        &mut self,
+        tables: &Tables,
+        branch: Trial,
+        start: Cursor<'a>,
+        horizon: u32,
+        allocator: &mut Allocator<'a>,
+    ) -> Result<(), Ending> {
+        let width = tables.shape.row_width as usize;
+        (tables.cells.len() <= MAX_SEARCHED_STATES * width).then_some(()).ok_or(Ending::Floor)?;
+        let (mut landings, mut n_landings, mut next) = ([branch; MAX_LANDINGS], 1, 0);
+        let (mut contexts, mut n_contexts) = ([0; MAX_CONTEXTS], 0);
+        while let Some(&Trial { n_shifted, landing, .. }) = landings[..n_landings].get(next) {
+            let (mut cursor, first_context) = (start, n_contexts);
+            for _ in 0..n_shifted {
+                cursor.peek()?;
+                cursor.skip_token();
+            }
+            for below in (0..tables.cells.len() as u32).step_by(width) {
+                let state = tables.goto(below, landing);
+                if state == 0 || contexts[first_context..n_contexts].contains(&state) {
+                    continue;
+                }
+                *contexts.get_mut(n_contexts).ok_or(Ending::Floor)? = state;
+                n_contexts += 1;
+                let action_id = tables.plain_action_id(state, cursor.peek()?.terminal());
+                let (stack, left) = ([Frame { state, end: 0 }], horizon - n_shifted);
+                let trial = self.try_branch(tables, action_id, &stack, cursor, left, allocator)?;
+                let trial = Trial { n_shifted: n_shifted + trial.n_shifted, ..trial };
+                self.reads.n_tokens = self.reads.n_tokens.max(trial.n_shifted as usize);
+                if trial.is_alive {
+                    return Err(Ending::Floor);
+                } else if trial.landing != 0 && !landings[..n_landings].contains(&trial) {
+                    *landings.get_mut(n_landings).ok_or(Ending::Floor)? = trial;
+                    n_landings += 1;
+                }
+            }
+            next += 1;
+        }
+        Ok(())
     }
 
     #[inline(always)]
@@ -119,7 +189,9 @@ impl<'a> Probe<'a> {
                 Action::REDUCE => {
                     n_kept = n_kept.saturating_sub(action.pop() - n_pushed);
                     n_pushed = 0;
-                    let depth = n_kept.checked_sub(1).ok_or(Ending::Floor)?;
+                    let Some(depth) = n_kept.checked_sub(1) else {
+                        return Ok(self.beneath(stack, n_shifted, action));
+                    };
                     if n_shifted == 0 {
                         let landing = DeadEnd {
                             frame: stack[depth],
@@ -138,7 +210,7 @@ impl<'a> Probe<'a> {
                 _ => break true,
             };
             if state == 0 {
-                return Err(Ending::Floor);
+                return Ok(self.beneath(stack, n_shifted, action));
             } else if n_pushed == MAX_PUSHED {
                 break true;
             }
@@ -154,6 +226,12 @@ impl<'a> Probe<'a> {
             }
             self.dead_ends[landing.depth as usize % N_DEAD_ENDS] = landing;
         }
-        Ok(Trial { n_shifted, is_alive })
+        Ok(Trial { n_shifted, is_alive, landing: 0 })
+    }
+
+    #[inline(always)]
+    fn beneath(&mut self, stack: &[Frame], n_shifted: u32, reduction: &Action) -> Trial {
+        self.reads.n_frames = self.reads.n_frames.max(stack.len() - 1);
+        Trial { n_shifted, is_alive: false, landing: reduction.symbol() }
     }
 }

@@ -78,7 +78,10 @@ pub struct Shape {
     /// From here on there is a *plain* code for each nonterminal: a node whose children are all stored.
     pub first_plain_code: u32,
     /// Nonzero if GLR may drop a stack that another dominates.
-    pub can_dominate: u32,
+    pub can_dominate: u16,
+    /// Nonzero if GLR may take finished subtrees as leaves. Where left recursion is hidden, a choice can depend on
+    /// what is within one, and the tree would then depend on what the memo holds.
+    pub can_tape: u16,
     /// The parser's first state; zero in a grammar with no parser rules.
     pub start_state: u32,
     /// The hidden nonterminal above the start rule.

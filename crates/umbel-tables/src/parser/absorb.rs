@@ -35,7 +35,7 @@ pub(super) fn prune(
         cfg.productions.iter().map(|it| (it.lhs, it.split_steps(it.rhs.len()).0)).collect();
     let is_optional = |item: &Item| {
         let production = &cfg.productions[item.production as usize];
-        (item.dot == 1 && is_turn(production))
+        (item.dot == 1 && production.is_turn())
             || wholes.contains(&(production.lhs, production.split_steps(item.dot as usize).0))
     };
     let mut node_visits = vec![0; lookaheads.sources.len()];
@@ -92,11 +92,6 @@ pub(super) fn prune_twins(cfg: &Cfg, reductions: &mut [Reduction]) {
     }
 }
 
-/// Whether a production is one more turn of a loop: left-recursive, with no decision before that.
-pub(super) fn is_turn(production: &Production) -> bool {
-    matches!(production.steps[..], [Step::Child(Part::Nonterminal(first)), Step::Decision(_), ..] if first == production.lhs)
-}
-
 /// The sequences that `production` would rather go on with than end.
 pub(super) fn absorbed_by<'a>(
     cfg: &'a Cfg,
@@ -120,7 +115,7 @@ pub(super) fn absorbed_by<'a>(
     {
         let turns = cfg
             .productions_of(list)
-            .filter(|turn| is_turn(turn) && is_preferred(&turn.steps[1..2]));
+            .filter(|turn| turn.is_turn() && is_preferred(&turn.steps[1..2]));
         absorbed.extend(turns.filter_map(Production::appended));
     }
     absorbed

@@ -13,7 +13,7 @@ use crate::analysis::Analysis;
 use crate::cfg::{Cfg, NonterminalId, Part};
 use fixedbitset::FixedBitSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
-use umbel_engine::tables::{Action, CutMasks, Guess, LONG_TOKEN_END};
+use umbel_engine::tables::{Action, CutMasks, Guess, LONG_TOKEN_END, Symbol};
 
 /// The most guesses up to the end of each tier: sequences such as statements, then lists with
 /// separators, then chains of operators. Within a tier, states nearer the start come first.
@@ -63,7 +63,43 @@ impl List {
 
 struct Family {
     core: u32,
+    /// Those of its first row, for an item.
+    cells: Vec<(usize, u32)>,
     rows: Vec<usize>,
+}
+
+/// Tells which forks are alike from a guess. There, all reductions that end the list and make one symbol are the
+/// same, since none is ever taken.
+#[derive(Default)]
+struct Forks {
+    known: FxHashMap<(u32, Symbol), u32>,
+    first_with: FxHashMap<Vec<Branch>, u32>,
+}
+
+#[derive(PartialEq, Eq, Hash)]
+enum Branch {
+    Action(u32),
+    Ending(Symbol),
+}
+
+impl Forks {
+    /// The first action to be met that is like this one in a state of `list`.
+    fn alike(&mut self, rows: &Rows, id: u32, list: Symbol) -> u32 {
+        let fork = &rows.actions[id as usize];
+        if fork.kind != Action::FORK {
+            return id;
+        }
+        *self.known.entry((id, list)).or_insert_with(|| {
+            let ids = rows.forks[fork.branches as usize..].iter().take_while(|&&id| id != 0);
+            let branches = ids.map(|&id| match &rows.actions[id as usize] {
+                it if it.kind == Action::REDUCE && it.pop() > 0 && it.symbol() != list => {
+                    Branch::Ending(it.symbol())
+                }
+                _ => Branch::Action(id),
+            });
+            *self.first_with.entry(branches.collect()).or_insert(id)
+        })
+    }
 }
 
 impl Guesses {
@@ -100,16 +136,24 @@ impl Guesses {
         let ends_operands = endings(&lists, &|list| list.tier == 2);
 
         let mut families = indexmap::IndexMap::with_hasher(FxBuildHasher);
+        let mut forks = Forks::default();
         for (index, (row, &core)) in rows.rows.iter().zip(&rows.cores).enumerate() {
             let Some(list) = lists.get(&core) else { continue };
             let cells = [&row.actions, &row.gotos]
                 .into_iter()
                 .flat_map(|half| rows.patterns.cells_of(half));
-            let key = (
-                list.nonterminal,
-                cells.filter(|&(column, _)| list.columns[column]).collect::<Vec<_>>(),
-            );
-            families.entry(key).or_insert(Family { core, rows: Vec::new() }).rows.push(index);
+            let cells: Vec<_> = cells.filter(|&(column, _)| list.columns[column]).collect();
+            let symbol = cfg.symbol(list.nonterminal);
+            let effects = cells.iter().map(|&(column, value)| match column < cfg.n_terminals {
+                true => (column, forks.alike(rows, value, symbol)),
+                false => (column, value),
+            });
+            let key = (list.nonterminal, effects.collect::<Vec<_>>());
+            families
+                .entry(key)
+                .or_insert(Family { core, cells, rows: Vec::new() })
+                .rows
+                .push(index);
         }
         families.sort_by_key(|_, family| lists[&family.core].tier);
 
@@ -121,7 +165,7 @@ impl Guesses {
             tiers: [0; 3],
             of_row: vec![0; rows.rows.len() + 1],
         };
-        for ((_, cells), family) in families {
+        for family in families.into_values() {
             let list = &lists[&family.core];
             if this.guesses.len() >= TIER_ENDS[list.tier] {
                 continue;
@@ -149,8 +193,9 @@ impl Guesses {
                     .cells_of(&rows.rows[row].actions)
                     .for_each(|(terminal, _)| actions[terminal] = leave);
             }
-            let (own, gotos) =
-                cells.split_at(cells.partition_point(|&(column, _)| column < cfg.n_terminals));
+            let (own, gotos) = family
+                .cells
+                .split_at(family.cells.partition_point(|&(column, _)| column < cfg.n_terminals));
             own.iter().for_each(|&(terminal, id)| actions[terminal] = id);
             let (state, symbol) = (rows.rows.len() as u32 + 1, cfg.symbol(list.nonterminal));
             let mut row = |actions: &[u32], gotos: &[(usize, u32)], symbol| Row {

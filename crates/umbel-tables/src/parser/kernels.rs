@@ -1,7 +1,6 @@
 //! Keeps the kernel of each row, for GLR to tell whether one stack dominates another, and for
 //! recovery to finish a parse.
 
-use super::absorb::is_turn;
 use super::automaton::Automaton;
 use crate::IndexSet;
 use crate::cfg::{Cfg, Part};
@@ -25,7 +24,7 @@ impl Kernels {
         let mut rests: IndexSet<&[Part]> = IndexSet::from_iter([&[][..]]);
         for kernel in &automaton.kernels {
             items.extend(kernel.iter().map(|item| {
-                let is_list = item.dot == 1 && is_turn(&cfg.productions[item.production as usize]);
+                let is_list = item.dot == 1 && cfg.productions[item.production as usize].is_turn();
                 KernelItem {
                     code: first_code + item.production as u16,
                     n_popped: if is_list { 0 } else { item.dot as u16 },

@@ -34,6 +34,7 @@ pub(crate) struct ParserTables {
     pub barred: Vec<u32>,
     pub kernels: Kernels,
     pub can_dominate: bool,
+    pub can_tape: bool,
     pub start_state: u32,
     pub guesses: Guesses,
     pub conflicts: [u32; 2],
@@ -115,13 +116,16 @@ pub(crate) fn build(
     states
         .chain(rows.actions.iter_mut().map(|it| &mut it.target))
         .for_each(|it| *it *= layout.row_width);
+    let can_tape = !rows.forks.is_empty()
+        && (cfg.is_bison || !(analysis.is_cyclic() || analysis.has_hidden_left_recursion()));
     let start_state = if cfg.productions.is_empty() { 0 } else { layout.row_width };
     Ok(ParserTables {
         is_plainly_ambiguous: is_plain
             && !rows.forks.is_empty()
             && !analysis.is_cyclic()
             && rows::is_eof_last(cfg),
-        can_dominate: restricts && !rows.forks.is_empty(),
+        can_dominate: restricts && can_tape,
+        can_tape,
         layout,
         actions: rows.actions,
         forks: rows.forks,

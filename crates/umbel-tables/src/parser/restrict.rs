@@ -9,7 +9,7 @@
 //! Statements in a list of batches are the usual case. Without this, the branch that starts a new batch
 //! lives as long as the statements go on.
 
-use super::absorb::{absorbed_by, is_turn};
+use super::absorb::absorbed_by;
 use super::automaton::{Automaton, Item, first_items};
 use crate::analysis::Analysis;
 use crate::cfg::{Cfg, NonterminalId, Part};
@@ -29,7 +29,7 @@ impl Restrictions {
         let only =
             |parts: &[Part]| if let [Part::Nonterminal(it)] = *parts { Some(it) } else { None };
         let item_of = |list| {
-            cfg.productions_of(list).filter(|it| is_turn(it)).find_map(|it| only(it.appended()?))
+            cfg.productions_of(list).filter(|it| it.is_turn()).find_map(|it| only(it.appended()?))
         };
         let items: FxHashSet<_> =
             (0..cfg.nonterminals.len()).map(NonterminalId).filter_map(item_of).collect();
@@ -97,7 +97,7 @@ impl<'a> Deletions<'a> {
         if dot > 0 {
             let before = production.split_steps(dot).0;
             let mut others = self.cfg.productions_of(lhs);
-            return (dot == 1 && rest.is_empty() && is_turn(production))
+            return (dot == 1 && rest.is_empty() && production.is_turn())
                 || others
                     .any(|it| it.rhs.get(dot..) == Some(rest) && it.split_steps(dot).0 == before);
         }

@@ -17,6 +17,7 @@ fn gpu_parser(tuning: Tuning) -> Result<Parser, Error> {
 fn tiny_pieces_and_wrong_guesses_change_nothing() {
     let strained = Strained::new(Device::Gpu);
     strained.check_bundled_languages();
+    strained.check_markup();
     strained.check_awkward_tokens();
     strained.check_random_grammars();
     strained.check_random_lexers();

@@ -8,6 +8,20 @@ use umbel_testkit::{
     sysy_program, token_lister,
 };
 
+/// Whether `<` ends the content depends on the token after it, and the list has a state for each way to start.
+const MARKUP: &str =
+    "grammar G; s : element EOF ; element : '<' 'n' '>' content '<' '/' 'n' '>' | '<' 'n' '/' '>' ;
+    content : 't'? (element 't'?)* ;";
+
+fn markup(rng: &mut Rng, depth: usize) -> String {
+    let mut content = String::from(pick(rng, &["", "t"]));
+    for _ in 0..rng.usize(..=3 * depth) {
+        content += &if rng.bool() { markup(rng, depth - 1) } else { "<n/>".into() };
+        content += pick(rng, &["", "t"]);
+    }
+    format!("<n>{content}</n>")
+}
+
 /// Parsers with tiny pieces, windows and arenas, half of them with arbitrary guesses.
 pub struct Strained(pub Vec<Parser>);
 
@@ -130,6 +144,15 @@ impl Strained {
                 texts.extend([Vec::new(), ["\u{feff}".as_bytes(), &texts[0]].concat()]);
                 self.compare(&mut rng, &grammar, &texts, name);
             }
+        }
+    }
+
+    pub fn check_markup(&self) {
+        let grammar = grammar(MARKUP);
+        for mut rng in seeds(20) {
+            let mut texts: Vec<Vec<u8>> = (0..3).map(|_| markup(&mut rng, 3).into()).collect();
+            texts.extend(texts.clone().iter().map(|text| damage(&mut rng, text)));
+            self.compare(&mut rng, &grammar, &texts, MARKUP);
         }
     }
 
@@ -256,6 +279,23 @@ fn bundled_languages_parse_alike_however_they_are_cut() {
         (0.1..0.9).contains(&strained.shares().0),
         "both lanes and stitchers must be exercised"
     );
+}
+
+#[test]
+fn markup_parses_alike_however_it_is_cut() {
+    Strained::new(Device::Cpu).check_markup();
+}
+
+#[test]
+fn lanes_go_on_past_a_conflict_that_could_end_their_list() {
+    let mut rng = Rng::with_seed(3);
+    let items: String = (0..30_000).map(|_| markup(&mut rng, 1)).collect();
+    for start in ["", "t"] {
+        let parser = plain(&grammar(MARKUP));
+        parser.check(format!("<n>{start}{items}</n>")).unwrap();
+        let stats = parser.stats();
+        assert!(stats.stitched_tokens < stats.lane_tokens / 20, "{stats:?}");
+    }
 }
 
 #[test]

@@ -17,6 +17,7 @@ mod labels;
 mod lanes;
 mod lexer;
 mod loading;
+mod memo;
 mod mlir;
 mod query;
 mod random;
