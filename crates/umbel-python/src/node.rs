@@ -163,14 +163,12 @@ impl Node {
     }
 
     /// The subtree with a line for each node.
-    fn outline(&self) -> PyResult<String> {
-        let mut bytes = Vec::new();
-        self.node.write_outline(&mut bytes, Escape::Controls)?;
-        Ok(String::from_utf8_lossy(&bytes).into_owned())
+    fn outline<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyString>> {
+        written(py, |out| self.node.write_outline(out, Escape::Controls))
     }
 
-    fn __str__(&self) -> String {
-        self.node.to_string()
+    fn __str__<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyString>> {
+        written(py, |out| self.node.write_lisp(out, Escape::Whitespace))
     }
 
     fn __repr__(&self, py: Python) -> PyResult<String> {
@@ -298,4 +296,14 @@ impl Match {
     fn __repr__(&self, py: Python) -> PyResult<String> {
         Ok(format!("<umbel.Match {}>", self.captures(py)?))
     }
+}
+
+/// What the library writes, which is always UTF-8, with no copy on the way.
+pub fn written(
+    py: Python<'_>,
+    write: impl FnOnce(&mut Vec<u8>) -> std::io::Result<()>,
+) -> PyResult<Bound<'_, PyString>> {
+    let mut bytes = Vec::new();
+    write(&mut bytes)?;
+    PyString::from_bytes(py, &bytes)
 }

@@ -3,11 +3,12 @@
 use crate::context::Context;
 use crate::errors::{parse_error, raise};
 use crate::known::Known;
-use crate::node::{Match, Node, Nodes};
+use crate::node::{Match, Node, Nodes, written};
 use crate::parser::Parser;
 use crate::source::Source;
 use pyo3::gc::{PyTraverseError, PyVisit};
 use pyo3::prelude::*;
+use pyo3::types::PyString;
 use std::sync::Arc;
 
 /// The page of a larger tree would slow a notebook down.
@@ -141,8 +142,8 @@ impl Tree {
         )))
     }
 
-    fn __str__(&self) -> String {
-        self.tree.to_string()
+    fn __str__<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyString>> {
+        written(py, |out| self.tree.root().write_lisp(out, umbel::Escape::Whitespace))
     }
 
     fn __repr__(&self) -> String {

@@ -58,6 +58,8 @@ struct Frontier<P> {
     offset: usize,
     /// Whether a predicate holds at an offset.
     passes: P,
+    /// Whether a predicate has been asked at this offset.
+    has_tested: bool,
     threads: List<Thread, MAX_THREADS>,
     pending: List<Thread, MAX_THREADS>,
     /// Each with the one before it of the same nesting.
@@ -99,6 +101,7 @@ impl<P: Fn(u32, usize) -> bool> Spread for Frontier<P> {
 
     fn follow(&mut self, thread: Thread, node: LexNode) -> Option<bool> {
         if node.kind == LexNode::TEST {
+            self.has_tested = true;
             let goes_on = (self.passes)(node.argument, self.offset);
             return if goes_on {
                 self.push(Thread { node: node.next, ..thread }).map(|()| true)
@@ -151,6 +154,7 @@ pub(super) fn finish(
     let mut frontier = Frontier {
         offset,
         passes,
+        has_tested: false,
         threads: List::new(),
         pending: List::new(),
         visits: List::new(),
@@ -160,7 +164,10 @@ pub(super) fn finish(
     frontier.nestings.push(Nesting::EMPTY);
     seeds.iter().try_for_each(|&seed| moved.push(seed).map(drop)).ok_or(Unfinished::TooDeep)?;
     let (mut found, mut visits_left, mut is_past_end) = (None, FREE_VISITS, false);
+    // The low columns that are known to lead from these threads back to them, as most of a comment does.
+    let mut idle_columns = 0u64;
     while moved.len > 0 {
+        frontier.has_tested = false;
         (frontier.offset, frontier.threads.len, frontier.visits.len) = (offset, 0, 0);
         frontier.spread(nodes, moved.filled().iter().copied()).ok_or(Unfinished::TooDeep)?;
         let left = (visits_left + VISITS_PER_CHAR).checked_sub(frontier.visits.len);
@@ -170,9 +177,7 @@ pub(super) fn finish(
         if next.is_none() && !is_whole {
             return Err(Unfinished::NeedsText);
         }
-        moved.len = 0;
-        let mut accepting = None;
-        for &mut thread in frontier.threads.filled() {
+        let step = |&thread: &Thread| {
             let node = nodes[thread.node as usize];
             let moves = match next {
                 Some((column, _)) if node.kind == LexNode::CHARS => {
@@ -180,15 +185,33 @@ pub(super) fn finish(
                 }
                 _ => node.kind == LexNode::EOF && next.is_none() && !is_past_end,
             };
-            if moves {
-                moved.push(Thread { node: node.next, ..thread });
-            } else if node.kind == LexNode::ACCEPT {
-                accepting = accepting.or(Some((offset, node)));
-            }
+            moves.then_some(Thread { node: node.next, ..thread })
+        };
+        let (n_visits, threads) = (frontier.visits.len, &*frontier.threads.filled());
+        let mut reached = threads.iter().map(|thread| nodes[thread.node as usize]);
+        let accepting = reached.find(|node| node.kind == LexNode::ACCEPT);
+        found = accepting.map(|node| (offset, node)).or(found);
+        let is_idle = threads.iter().filter_map(step).eq(moved.filled().iter().copied());
+        if !is_idle {
+            (moved.len, idle_columns) = (0, 0);
+            threads.iter().filter_map(step).for_each(|thread| _ = moved.push(thread));
         }
-        found = accepting.or(found);
         offset += next.map_or(0, |(_, width)| width);
         is_past_end = next.is_none();
+        let bit_of = |column: usize| 1u64.unbounded_shl(column as u32);
+        if let Some((column, _)) = next
+            && let Some(spare_visits) = VISITS_PER_CHAR.checked_sub(n_visits)
+            && is_idle
+            && accepting.is_none()
+            && !frontier.has_tested
+        {
+            idle_columns |= bit_of(column);
+            while let Some((_, width)) =
+                column_at(offset).filter(|it| idle_columns & bit_of(it.0) != 0)
+            {
+                (offset, visits_left) = (offset + width, visits_left + spare_visits);
+            }
+        }
     }
     Ok(found)
 }

@@ -165,7 +165,7 @@ impl fmt::Display for Node<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut bytes = Vec::new();
         self.write_lisp(&mut bytes, Escape::Whitespace).map_err(|_| fmt::Error)?;
-        f.write_str(&String::from_utf8_lossy(&bytes))
+        f.write_str(str::from_utf8(&bytes).map_err(|_| fmt::Error)?)
     }
 }
 

@@ -146,3 +146,18 @@ fn an_empty_token_at_the_very_end_prints_as_antlr_has_it() {
     let tree = plain(&grammar("grammar G; s : Done EOF ; Done : EOF ;")).parse("").unwrap();
     assert_eq!(tree.to_string(), "(s <EOF> <EOF>)");
 }
+
+#[test]
+fn a_deeply_nested_token_ends_at_its_own_bracket() {
+    let parser = plain(&grammar(
+        "lexer grammar L; Long : '[' Inner ']' ; fragment Inner : '=' Inner '=' | '[' .*? ']' ; Word : [a-z]+ ;",
+    ));
+    for depth in [1, 7, 70] {
+        let (signs, body) = ("=".repeat(depth), "some é text\n".repeat(20));
+        let fewer = &signs[1..];
+        let token = format!("[{signs}[{body}]{fewer}]{body}]{signs}x]]{signs}]");
+        let tokens = parser.lex(format!("{token}after{token}"), false).unwrap();
+        let texts: Vec<_> = tokens.iter().map(|it| it.text()).collect();
+        assert_eq!(texts, [&token, "after", &token]);
+    }
+}
