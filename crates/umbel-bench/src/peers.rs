@@ -94,8 +94,8 @@ fn all(args: &Args) -> [Peer<'_>; 14] {
             name: "logos",
             languages: "json mlir mlir-2018 rna",
             works: &[Work::Lex],
-            build: r#"GENERATED="$PWD" cargo build --quiet --release --manifest-path "$PEERS/rust/Cargo.toml" --features generated-tokens --target-dir ../rust"#,
-            run: "../rust/release/peer logos-generated",
+            build: r#"GENERATED="$PWD" cargo build --quiet --release --manifest-path "$PEERS/rust/Cargo.toml" --features generated-tokens --target-dir ../rust && cp ../rust/release/peer ."#,
+            run: "./peer logos-generated",
             ..rust
         },
         Peer {
