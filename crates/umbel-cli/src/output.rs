@@ -73,10 +73,12 @@ impl Failure {
         errors: impl Iterator<Item = &'e SyntaxError> + Clone,
         most: usize,
     ) -> Self {
-        Self::Syntax(
-            errors.clone().take(most).cloned().collect(),
-            errors.count().saturating_sub(most),
-        )
+        // That the rest is not parsed is said whatever the cap.
+        let shown =
+            errors.clone().enumerate().filter(|(rank, it)| *rank < most || it.ends_recovery);
+        let shown: Vec<_> = shown.map(|(_, it)| it.clone()).collect();
+        let n_hidden = errors.count() - shown.len();
+        Self::Syntax(shown, n_hidden)
     }
 
     pub fn of(error: Error, most: usize) -> Self {

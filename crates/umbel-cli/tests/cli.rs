@@ -295,6 +295,14 @@ fn messages_are_capped_and_the_rest_counted() {
 }
 
 #[test]
+fn the_cap_does_not_hide_that_recovery_has_ended() {
+    let folder = Folder::with(&[("a.sy", &"int f() { a = 1 b = 2; }\n".repeat(1100))]);
+    let err = folder.run("check a.sy").err;
+    assert!(err.contains("the rest is not parsed\n    --> a.sy:1001:"), "{err}");
+    assert!(err.ends_with("error: a.sy: and 980 more; see --max-errors\n"));
+}
+
+#[test]
 fn a_limit_is_status_one_and_names_the_file() {
     let folder = Folder::with(&[("a.json", "[[[1]]]"), ("b.json", "1")]);
     for limit in ["--max-bytes 3", "--max-depth 3"] {

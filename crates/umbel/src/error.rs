@@ -89,6 +89,8 @@ pub struct SyntaxError {
     pub diagnostic: Diagnostic,
     /// The input's other errors, if the parser is [recovering](crate::Parser::recovering).
     pub later: Vec<SyntaxError>,
+    /// Whether recovery has reached its limit here, so that the rest of the input is not parsed.
+    pub ends_recovery: bool,
 }
 
 impl SyntaxError {
@@ -177,7 +179,7 @@ impl SyntaxError {
     ) -> Self {
         let position = lines.position(text, span.start);
         let diagnostic = Diagnostic::at(message, text, span.clone(), position);
-        Self { span, position, expected, diagnostic, later: Vec::new() }
+        Self { span, position, expected, diagnostic, later: Vec::new(), ends_recovery: false }
     }
 
     pub(crate) fn with_message(
@@ -188,6 +190,6 @@ impl SyntaxError {
     ) -> Self {
         let diagnostic = Diagnostic::new(message, text, span.clone());
         let position = diagnostic.position().expect("the diagnostic was given a place");
-        Self { span, position, expected, diagnostic, later: Vec::new() }
+        Self { span, position, expected, diagnostic, later: Vec::new(), ends_recovery: false }
     }
 }

@@ -139,9 +139,12 @@ impl Recovery<'_> {
             let nearest = suspects
                 .is_empty()
                 .then(|| self.furthest(search.single_edits(error), checkpoints, error));
+            // Looking back costs a large grammar so much that it would leave nothing for later errors.
+            let earliest =
+                if self.work_left.get() > FREE_WORK / 4 * 3 { near.position } else { error };
             let best = nearest.flatten().filter(|&(_, is_last)| is_last).or_else(|| {
                 self.furthest(
-                    [suspects, search.single_edits(near.position)].concat(),
+                    [suspects, search.single_edits(earliest)].concat(),
                     checkpoints,
                     error,
                 )
@@ -155,8 +158,7 @@ impl Recovery<'_> {
             Some((edit?, false))
         });
         self.spend(search.work() as usize + start.stack.len() + self.line.len() / 64);
-        let message = gives_up.then_some("there are too many errors, so the rest is not parsed");
-        self.report(error, &expected, found.as_ref().map(|it| &it.0), message);
+        self.report(error, &expected, found.as_ref().map(|it| &it.0), gives_up);
         found
     }
 
@@ -180,7 +182,11 @@ impl Recovery<'_> {
             match self.reach(start, &edit) {
                 Ok(None) => return Some((edit, true)),
                 Ok(Some(next)) if next >= error + edit.least_gain => {
-                    let merit = (self.line.is_balanced_by(&edit, next - error), next);
+                    let gain = next - error;
+                    let merit = (
+                        self.line.is_balanced_by(&edit, gain),
+                        self.line.trusted_gain(&edit, gain),
+                    );
                     if best.as_ref().is_none_or(|it| merit > it.0) {
                         best = Some((merit, edit));
                     }
@@ -191,18 +197,13 @@ impl Recovery<'_> {
         best.map(|(_, edit)| (edit, false))
     }
 
-    fn report(
-        &mut self,
-        error: usize,
-        expected: &[u16],
-        edit: Option<&Edit>,
-        message: Option<&str>,
-    ) {
+    fn report(&mut self, error: usize, expected: &[u16], edit: Option<&Edit>, gives_up: bool) {
         let (grammar, text, terminal) =
             (self.job.grammar, self.line.text, self.line.terminal(error));
         let (span, expected) = (self.line.span(error), grammar.spellings(expected));
         let message =
-            message.map(String::from).or_else(|| grammar.hooked_message(terminal, &expected));
+            gives_up.then(|| "there are too many errors, so the rest is not parsed".into());
+        let message = message.or_else(|| grammar.hooked_message(terminal, &expected));
         let message = message
             .unwrap_or_else(|| SyntaxError::message(text, &span, terminal == UNMATCHED, &expected));
         let mut own = SyntaxError::at(text, span, message, expected, &self.lines);
@@ -216,6 +217,6 @@ impl Recovery<'_> {
             let span = self.line.span(index);
             own.diagnostic = own.diagnostic.with_note(note, text, span, &self.lines);
         }
-        self.errors.push(own);
+        self.errors.push(SyntaxError { ends_recovery: gives_up, ..own });
     }
 }

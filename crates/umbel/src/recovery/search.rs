@@ -100,10 +100,12 @@ impl<'s> Search<'s> {
                             inserted: Vec::from_iter(inserted),
                             least_gain: LEAST_GAIN,
                         };
-                        let reached = if line.is_balanced_by(&edit, reached - error) {
-                            reached.max(error + HORIZON)
-                        } else {
-                            reached
+                        let reached = match reached - error {
+                            _ if reached == usize::MAX => reached,
+                            gain if line.is_balanced_by(&edit, gain) => {
+                                reached.max(error + HORIZON)
+                            }
+                            gain => error + line.trusted_gain(&edit, gain),
                         };
                         found.push((Reverse(reached), rank(line, &edit, error), digest, edit));
                     }
@@ -139,8 +141,7 @@ impl<'s> Search<'s> {
             };
             closings.push(heads);
         }
-        // A bracket that is skipped takes its partner along, if that comes soon enough to be found.
-        let (mut best, mut depth) = (None, 0usize);
+        let (mut best, mut partner, mut surplus) = (None, None, line.surplus);
         for next in error..line.len() - 1 {
             let n_cheaper = best.map_or(usize::MAX, |(n_inserted, end): (usize, usize)| {
                 (n_inserted + end).saturating_sub(next)
@@ -150,16 +151,25 @@ impl<'s> Search<'s> {
             }
             let end = next + LEAST_GAIN_AFTER_SKIP;
             let mut fits = |heads: &Heads| self.fits(heads.clone(), next, end);
-            if depth == 0
-                && let Some(n_inserted) = closings.iter().take(n_cheaper).position(&mut fits)
-            {
-                best = Some((n_inserted, next));
+            partner = partner.filter(|&it| it >= next);
+            if partner.is_none() {
+                best = closings
+                    .iter()
+                    .take(n_cheaper)
+                    .position(&mut fits)
+                    .map(|it| (it, next))
+                    .or(best);
+                match line.bracket(next) {
+                    Some((kind, true)) => surplus[kind] += 1,
+                    // A bracket that is skipped takes its partner along, unless it may have none.
+                    Some((kind, false)) if surplus[kind] <= 0 => {
+                        let n_read;
+                        (partner, n_read) = line.partner_of(next, kind);
+                        self.stacks.work += n_read as u64 / 4;
+                    }
+                    _ => {}
+                }
             }
-            depth = match line.bracket(next) {
-                Some((_, true)) => depth.saturating_sub(1),
-                Some((kind, false)) if line.surplus[kind] <= 0 => depth + 1,
-                _ => depth,
-            };
         }
         let (n_inserted, end) = best.unwrap_or((completion.len(), line.len() - 1));
         completion.truncate(n_inserted);

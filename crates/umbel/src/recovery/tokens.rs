@@ -9,6 +9,11 @@ use umbel_engine::tree::Entries;
 /// Marks a token that has been put in. The rest is then its terminal, and else its entry.
 const MISSING: u32 = 1 << 31;
 
+/// How many tokens on a bracket's partner is looked for.
+const PARTNER_REACH: usize = 1 << 14;
+/// So many tokens seldom fit by chance.
+const TELLING_GAIN: usize = 8;
+
 pub(super) const BRACKETS: [[u8; 2]; 3] = [*b"()", *b"[]", *b"{}"];
 
 #[derive(Clone, Default)]
@@ -88,6 +93,17 @@ impl<'l> TokenLine<'l> {
         }
     }
 
+    /// What closes a bracket of this kind, if that comes soon; and the tokens read to tell.
+    pub fn partner_of(&self, index: usize, kind: usize) -> (Option<usize>, usize) {
+        let (mut depth, rest) = (0, index..self.len().min(index + PARTNER_REACH));
+        let partner = rest.clone().find(|&next| {
+            let own = self.bracket(next).filter(|it| it.0 == kind);
+            depth += own.map_or(0, |(_, closes)| if closes { -1 } else { 1 });
+            depth == 0
+        });
+        (partner, partner.unwrap_or(rest.end) - index)
+    }
+
     pub fn bracket_of_kind(&self, terminal: Symbol) -> Option<Bracket> {
         let [b'\'' | b'"', inner @ .., _] = self.grammar.spelling(terminal).as_bytes() else {
             return None;
@@ -112,8 +128,13 @@ impl<'l> TokenLine<'l> {
     /// Whether an edit that gets `gain` tokens further mends the file's brackets. It is then likelier to be right
     /// than one that gets further by swallowing the next error.
     pub fn is_balanced_by(&self, edit: &Edit, gain: usize) -> bool {
-        const LEAST_GAIN: usize = 8;
-        gain >= LEAST_GAIN && self.surplus != [0; 3] && self.surplus_after(edit) == [0; 3]
+        gain >= TELLING_GAIN && self.surplus != [0; 3] && self.surplus_after(edit) == [0; 3]
+    }
+
+    /// An edit that unbalances the file's brackets may get far only by taking all the rest into one of them.
+    pub fn trusted_gain(&self, edit: &Edit, gain: usize) -> usize {
+        let unbalances = self.surplus == [0; 3] && self.surplus_after(edit) != [0; 3];
+        if unbalances { gain.min(TELLING_GAIN - 1) } else { gain }
     }
 
     pub fn apply(&mut self, edit: Edit) {

@@ -125,3 +125,24 @@ fn closed_brackets_get_no_blame() {
     let tree = bundled("json").recovering().parse("[[1,2,],]").unwrap();
     assert!(tree.errors().iter().all(|it| it.diagnostic.note().is_none()));
 }
+
+fn error_lines(parser: &Parser, text: &str) -> Vec<u32> {
+    parser.recovering().parse(text).unwrap().errors().iter().map(|it| it.position.line).collect()
+}
+
+#[test]
+fn a_skipped_bracket_with_no_partner_hides_no_later_error() {
+    let text = "int a;\n) ) = = ( ( 1 2;\nint b;\nint c;\nint d = = 1;\nint e;\n";
+    assert_eq!(error_lines(&bundled("sysy"), text), [2, 5]);
+    assert_eq!(error_lines(&bundled("sysy"), &text.repeat(2)), [2, 5, 8, 11]);
+}
+
+#[test]
+fn a_right_bracket_is_not_dropped_to_get_past_a_later_error() {
+    let parser = plain(&grammar(
+        r"grammar G; s : (Name group)* EOF ; group : '(' (Name | '@' | group)* ')' ;
+        Name : [a-z]+ ; Space : [ \n]+ -> skip ;",
+    ));
+    let text = "set(a b)\n@\nset(c d)\nset(e f)\n@\nset(g h)\nset(i j)\n";
+    assert_eq!(error_lines(&parser, text), [2, 5]);
+}
