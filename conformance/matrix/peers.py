@@ -15,7 +15,12 @@ _ANTLR_SECONDS = 3.0
 class Peers:
     def __init__(self, antlr: Peer, module: str | None, query: str) -> None:
         self._antlr = antlr
-        self._script: list[str | Path] = [sys.executable, Path(tree_sitter_peer.__file__), module or "", query]
+        self._script: list[str | Path] = [
+            sys.executable,
+            Path(tree_sitter_peer.__file__),
+            module or "",
+            query,
+        ]
         self._works = tree_sitter_peer.works(module, query) if module else {}
         self._known: dict[tuple[str, str], dict[str, float]] = {}
 
