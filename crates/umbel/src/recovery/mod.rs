@@ -140,16 +140,14 @@ impl Recovery<'_> {
                 .is_empty()
                 .then(|| self.furthest(search.single_edits(error), checkpoints, error));
             // Looking back costs a large grammar so much that it would leave nothing for later errors.
-            let earliest =
-                if self.work_left.get() > FREE_WORK / 4 * 3 { near.position } else { error };
-            let best = nearest.flatten().filter(|&(_, is_last)| is_last).or_else(|| {
-                self.furthest(
-                    [suspects, search.single_edits(earliest)].concat(),
-                    checkpoints,
-                    error,
-                )
+            let looks_back = self.work_left.get() > FREE_WORK / 4 * 3;
+            found = Some(match nearest {
+                Some(best) if !looks_back || matches!(best, Some((_, true))) => best,
+                _ => {
+                    let own = search.single_edits(if looks_back { near.position } else { error });
+                    self.furthest([suspects, own].concat(), checkpoints, error)
+                }
             });
-            found = Some(best);
         }
         let found = found.flatten().or_else(|| {
             let mut search = self.search(start, error)?;
