@@ -96,8 +96,10 @@ fn printing(folder: &Folder, args: &Args) -> Result<()> {
 }
 
 fn small_files(folder: &Folder, args: &Args, corpus: &Corpus) -> Result<()> {
-    let texts = corpus.texts();
-    let texts: Vec<_> = texts.into_iter().cycle().take(N_SMALL_FILES).collect();
+    let distinct = corpus.texts();
+    let round_bytes: usize = distinct.iter().map(|text| text.len()).sum();
+    let shuffle = corpus.shuffled(round_bytes * (N_SMALL_FILES / distinct.len() + 2));
+    let texts: Vec<_> = shuffle.files().into_iter().take(N_SMALL_FILES).collect();
     folder.write_all("small", &texts)?;
     let Ok(reading) = folder.time(Path::new("rg"), "--quiet --fixed-strings \x01\x02 small", 7)
     else {
@@ -110,7 +112,7 @@ fn small_files(folder: &Folder, args: &Args, corpus: &Corpus) -> Result<()> {
         args.parser(args.options().device(Device::Cpu))?,
     );
     let parsing = best_of(3, || pass(&parser, &texts, Work::Check))?.seconds;
-    println!("\n| {N_SMALL_FILES} files on all cores | Seconds |\n|---|---|");
+    println!("\n| {} files on all cores | Seconds |\n|---|---|", texts.len());
     for (name, seconds) in [
         ("`umbel check`", whole),
         ("The same in memory", parsing),
