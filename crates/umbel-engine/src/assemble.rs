@@ -25,7 +25,11 @@ pub(crate) fn list_tokens<'a>(batch: &'a Batch<'a>, parts: impl Iterator<Item = 
     let mut allocator = Allocator::new(batch);
     for index in parts {
         let part = &batch.parts[index as usize];
-        batch.piece(part.first_piece).runs.set(run_of_tokens(batch, part, &mut allocator).ok());
+        batch
+            .piece(part.first_piece)
+            .parsing
+            .runs
+            .set(run_of_tokens(batch, part, &mut allocator).ok());
         batch.counters().n_segments.fetch_add(part.n_pieces.into(), Relaxed);
     }
 }
@@ -60,7 +64,7 @@ fn run_of_tokens<'a>(
 }
 
 fn progress_of<'a>(batch: &'a Batch<'a>, part: &Part) -> Option<Progress<'a>> {
-    batch.piece(part.first_piece).runs.get().map(|run| run.progress.get())
+    batch.piece(part.first_piece).parsing.runs.get().map(|run| run.progress.get())
 }
 
 /// The number of entries that earlier windows of the file have made.

@@ -3,10 +3,8 @@
 //! Stages write through [`Cell`]s. That is sound because, within a stage, no share touches a cell
 //! that another share writes.
 
-use crate::lex::LexEnd;
-use crate::parse::Run;
 use crate::query::Matching;
-use crate::{ArenaWord, Chart, Entry, Frame, Memo, Tables, Task, View};
+use crate::{ArenaWord, Chart, Entry, Frame, Memo, Piece, Share, Tables, Task, View};
 use bytemuck::{Pod, Zeroable};
 use core::cell::Cell;
 use core::sync::atomic::{AtomicU32, AtomicU64};
@@ -131,29 +129,6 @@ impl Part<'_> {
     }
 }
 
-/// The stretch of a part that one lane lexes and then parses.
-#[derive(Default)]
-#[repr(C)]
-pub struct Piece<'a> {
-    pub(crate) part: Cell<u32>,
-    /// Where a token is guessed to start. The piece owns the tokens that start from here up to the
-    /// next piece's `start`.
-    pub(crate) start: Cell<u32>,
-    /// Where lexing stopped.
-    pub(crate) exit: Cell<u32>,
-    pub(crate) lex_end: Cell<LexEnd>,
-    pub(crate) first_slot: Cell<u32>,
-    pub(crate) end_slot: Cell<u32>,
-    /// The next piece whose guess is right if this one's is; itself if none was found.
-    pub(crate) rejoin: Cell<u32>,
-    /// `rejoin` applied a power of two times, for even and odd rounds.
-    pub(crate) jumps: [Cell<u32>; 2],
-    /// Nonzero once the guess is known to be right.
-    pub(crate) is_verified: AtomicU32,
-    /// The runs that start here, in order of their first token.
-    pub(crate) runs: Cell<Option<&'a Run<'a>>>,
-}
-
 /// Totals that all shares add to.
 #[derive(Debug, Default)]
 #[repr(C)]
@@ -248,6 +223,16 @@ pub struct Outcome {
 impl<'a> Batch<'a> {
     pub(crate) fn counters(&self) -> &'a Counters {
         &self.counters.slice()[0]
+    }
+
+    #[inline(always)]
+    pub(crate) fn each_piece(&self, share: Share, work: impl FnMut(u32)) {
+        share.items(self.pieces.len()).for_each(work);
+    }
+
+    #[inline(always)]
+    pub(crate) fn each_part(&self, share: Share, work: impl FnMut(u32)) {
+        share.items(self.parts.len()).for_each(work);
     }
 
     #[inline(always)]

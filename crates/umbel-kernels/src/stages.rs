@@ -4,7 +4,7 @@ use core::arch::nvptx;
 use umbel_engine::{Batch, Share, Stage};
 
 macro_rules! kernels {
-    ($($stage:ident)*) => {$(
+    ($($(#[$doc:meta])* $stage:ident $properties:tt = $work:expr;)*) => {$(
         /// # Safety
         /// As for [`Stage::run`], with every address in `batch` on the device.
         #[unsafe(no_mangle)]
@@ -20,4 +20,4 @@ macro_rules! kernels {
     )*};
 }
 
-kernels!(Cut Lex LexInOrder Rejoin Verify Repair ChooseBranches Filter Classify ListTokens Parse Report Place Copy Match Chart);
+umbel_engine::list_stages!(kernels);

@@ -51,7 +51,7 @@ pub unsafe fn parse_given(
 ) -> (Ending, usize, Tally) {
     with_batch((tables, memo), stack, tokens, limits, |batch| {
         parse_groups(batch, 0, 0..1);
-        let Some(run) = batch.piece(0).runs.get() else {
+        let Some(run) = batch.piece(0).parsing.runs.get() else {
             return (Ending::Full, 0, Tally::default());
         };
         let progress = run.progress.get();

@@ -10,7 +10,7 @@ use super::{Frame, Position, Progress, Run, staged, step};
 use crate::interleave::{Interleaved, interleave};
 use crate::tables::Guess;
 use crate::warp::Warp;
-use crate::{Batch, Ending, ptx};
+use crate::{Batch, Ending, ON_GPU, Share, ptx};
 use core::cell::Cell;
 use core::iter::successors;
 use core::sync::atomic::Ordering::Relaxed;
@@ -21,6 +21,15 @@ const SHORTEST_RUN: u32 = 8;
 const SHORT_LIST: u32 = 16;
 /// After this many short lists in a row, only sequences such as statements are guessed.
 const MAX_SHORT_LISTS: u32 = 6;
+
+/// One share of one level.
+#[inline(always)]
+pub(crate) fn parse_share<'a>(batch: &'a Batch<'a>, level: u32, share: Share) {
+    let spacing = if ON_GPU { batch.plan.lane_spacing } else { 1 };
+    let own = Share { index: share.index / spacing, of: share.of / spacing };
+    let n_pieces = if share.index.is_multiple_of(spacing) { batch.pieces.len() } else { 0 };
+    parse_groups(batch, level, own.items(n_pieces));
+}
 
 /// Parses the groups of `level` that start at one of `pieces`.
 #[inline(always)]
@@ -128,12 +137,12 @@ impl<'a> Lane<'a> {
         (self.cut, self.earlier_run) = (Cut::default(), None);
         (self.shunned, self.n_short_lists) = (0, 0);
         if !self.is_stitcher {
-            piece.runs.set(None);
+            piece.parsing.runs.set(None);
         }
         self.next = match (self.is_stitcher, starts_part) {
             (false, true) => Next::Attempt(Attempt::Start),
             (false, false) => Next::Guess,
-            (true, true) => match piece.runs.get() {
+            (true, true) => match piece.parsing.runs.get() {
                 Some(run) if run.progress.get().ending == Ending::Paused => {
                     Next::Attempt(Attempt::Extension(run))
                 }
@@ -219,8 +228,9 @@ impl<'a> Lane<'a> {
                 let mut pieces = piece..=self.parser.cursor.last_piece;
                 let is_same_piece =
                     run.is_some_and(|run| run.start >= batch.piece(piece).first_slot.get());
-                run = first_from(run.filter(|_| is_same_piece))
-                    .or_else(|| pieces.find_map(|piece| first_from(batch.piece(piece).runs.get())));
+                run = first_from(run.filter(|_| is_same_piece)).or_else(|| {
+                    pieces.find_map(|piece| first_from(batch.piece(piece).parsing.runs.get()))
+                });
             }
             let found = run?;
             let progress = found.progress.get();
@@ -308,7 +318,7 @@ impl<'a> Lane<'a> {
         state: u32,
         progress: Progress<'a>,
     ) -> Result<(), Ending> {
-        let head = &self.parser.batch.piece(start.piece).runs;
+        let head = &self.parser.batch.piece(start.piece).parsing.runs;
         let mut link = self.earlier_run.map_or(head, |run| &run.next);
         while let Some(run) = link.get().filter(|run| run.start <= start.slot) {
             if run.start < self.cut.position.slot {

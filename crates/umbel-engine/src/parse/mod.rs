@@ -15,11 +15,11 @@ mod step;
 pub(crate) use cursor::Cursor;
 pub use given::parse_given;
 pub(crate) use given::with_batch;
-pub(crate) use lane::parse_groups;
+pub(crate) use lane::{parse_groups, parse_share};
 pub use memo::Memo;
 pub(crate) use memo::{Around, Reads};
 pub(crate) use probe::PROBED_TOKENS;
-pub(crate) use run::{Content, Position, Progress, Rope, Run, Segment};
+pub(crate) use run::{Content, PieceParsing, Position, Progress, Rope, Run, Segment};
 
 /// One symbol on the parser's stack.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, bytemuck::Pod, bytemuck::Zeroable)]

@@ -282,7 +282,7 @@ impl<'a> Parser<'a> {
         let position = self.cursor.position();
         if self.runs_piece != Some(position.piece) {
             self.runs_piece = Some(position.piece);
-            self.next_run = self.batch.piece(position.piece).runs.get();
+            self.next_run = self.batch.piece(position.piece).parsing.runs.get();
         }
         while let Some(run) = self.next_run.filter(|run| run.start < position.slot) {
             self.next_run = run.next.get();

@@ -16,6 +16,14 @@ pub(crate) struct Position {
     pub piece: u32,
 }
 
+/// What parsing notes about a piece.
+#[derive(Default)]
+#[repr(C)]
+pub(crate) struct PieceParsing<'a> {
+    /// The runs that start in the piece, in order of their first token.
+    pub runs: Cell<Option<&'a Run<'a>>>,
+}
+
 /// A stretch of tokens, parsed from one state.
 pub(crate) struct Run<'a> {
     /// The slot of its first token.

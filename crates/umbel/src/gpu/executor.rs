@@ -10,7 +10,7 @@ use crate::pipeline::{Buffer, Executor, Failure, Goal, Job, Sizes};
 use crate::threads::Threads;
 use std::ops::Range;
 use std::sync::Arc;
-use umbel_engine::{Batch, ROW_WORDS, Stage, WARP_THREADS};
+use umbel_engine::{Batch, Grain, ROW_WORDS, Stage, WARP_THREADS};
 
 const MAX_WAIT_FOR_TURN: std::time::Duration = std::time::Duration::from_millis(50);
 const BLOCK_THREADS: usize = 64;
@@ -172,12 +172,14 @@ impl Executor for GpuExecutor<'_> {
         address: usize,
         n_items: usize,
     ) -> Result<(), Failure> {
-        let n_threads = if stage == Stage::Copy { n_items * WARP_THREADS } else { n_items };
+        let n_threads =
+            if stage.grain() == Grain::Warps { n_items * WARP_THREADS } else { n_items };
         let max_blocks = self.gpu.context.n_multiprocessors * MAX_BLOCKS_PER_MULTIPROCESSOR;
         let n_blocks = n_threads.div_ceil(BLOCK_THREADS).clamp(1, max_blocks);
         // Rows take their memory from the cache, which serves conflicts and stitching better.
-        let has_rows =
-            stage == Stage::Lex || (stage == Stage::Parse && round == 0 && !self.has_forks);
+        let has_rows = stage.grain() == Grain::Lanes
+            && round == 0
+            && !(stage == Stage::Parse && self.has_forks);
         let shared_bytes = if has_rows { BLOCK_THREADS * ROW_WORDS * size_of::<u64>() } else { 0 };
         // SAFETY: the caller vouches for the batch.
         unsafe {

@@ -6,7 +6,7 @@ use crate::memory::{Block, Pages, Pool};
 use rayon::prelude::*;
 use std::ops::Range;
 use std::sync::Arc;
-use umbel_engine::{Batch, Share, Stage, View};
+use umbel_engine::{Batch, Grain, Share, Stage, View};
 
 /// A batch of this size keeps its text, tokens and entries near one core's cache.
 pub(super) const BATCH_BYTES: usize = 256 << 10;
@@ -105,28 +105,6 @@ impl Drop for Cpu<'_> {
     }
 }
 
-/// Each stage has a function of its own, so that none pays for the stack frame of another.
-///
-/// # Safety
-/// As for [`Stage::run`], with the batch at `address`.
-unsafe fn run_share(stage: Stage, address: usize, round: u32, share: Share) {
-    unsafe fn run<const INDEX: usize>(address: usize, round: u32, share: Share) {
-        // SAFETY: as for the function around this.
-        unsafe {
-            Stage::ALL[INDEX].run(
-                &*std::ptr::with_exposed_provenance::<Batch>(address),
-                round,
-                share,
-            )
-        }
-    }
-    macro_rules! runs { ($($index:literal)*) => { [$(run::<$index>),*] }; }
-    const RUNS: [unsafe fn(usize, u32, Share); Stage::ALL.len()] =
-        runs!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15);
-    // SAFETY: as for this function.
-    unsafe { RUNS[stage as usize](address, round, share) }
-}
-
 impl Executor for Cpu<'_> {
     fn sizes(&self) -> Sizes {
         self.sizes
@@ -186,23 +164,21 @@ impl Executor for Cpu<'_> {
         n_items: usize,
     ) -> Result<(), Failure> {
         // SAFETY: the caller vouches for the batch, and each share runs once.
-        let run = |share| unsafe { run_share(stage, address, round, share) };
+        let run = |share| unsafe {
+            stage.run(&*std::ptr::with_exposed_provenance::<Batch>(address), round, share)
+        };
         if !self.is_shared() {
             run(Share::ALL);
             return Ok(());
         }
-        let n_shares = match stage {
+        let shares = |least: usize, per_core| (n_items / least).min(per_core * self.n_threads);
+        let n_shares = match stage.grain() {
+            Grain::Tiny => 1,
+            Grain::Items { least, shares_per_core } => shares(least, shares_per_core),
             // A share needs four pieces or more, to keep its lanes busy.
-            Stage::Lex | Stage::Parse if round == 0 => {
-                (n_items / self.pieces_in_share).min(8 * self.n_threads)
-            }
-            Stage::Cut | Stage::Filter | Stage::Rejoin | Stage::Repair | Stage::Parse => {
-                (n_items / 32).min(self.n_threads)
-            }
-            Stage::Chart => (n_items / 256).min(2 * self.n_threads),
-            Stage::Match => (n_items / 64).min(4 * self.n_threads),
-            Stage::Copy => n_items.min(16 * self.n_threads),
-            _ => 1,
+            Grain::Lanes if round == 0 => shares(self.pieces_in_share, 8),
+            Grain::Lanes => shares(32, 1),
+            Grain::Warps => shares(1, 16),
         } as u32;
         match (n_shares > 1).then(|| self.runtime.threads.pool()).flatten() {
             Some(pool) => pool.install(|| {

@@ -1,7 +1,7 @@
 //! Lays one batch out in an executor's memory and runs the engine's stages on it.
 //!
-//! This is the one place that meets [`Stage::run`]'s contract: the sizes of the buffers, and the
-//! order of the stages.
+//! With `lexing`, this is the one place that meets [`Stage::run`]'s contract: the sizes of the buffers,
+//! and the order of the stages.
 
 use super::matching::Trees;
 use super::{Buffer, Executor, Failure, Goal, Job};
@@ -33,9 +33,9 @@ pub(super) struct Window<'w> {
 
 /// One batch, which is parsed first, and whose trees are then assembled.
 pub(super) struct Stages<'s, X> {
-    job: Job<'s>,
+    pub job: Job<'s>,
     executor: &'s mut X,
-    batch: Batch<'s>,
+    pub batch: Batch<'s>,
     /// Where the executor has `batch`.
     address: usize,
     parts: Vec<Part<'s>>,
@@ -69,11 +69,7 @@ impl<'s, X: Executor> Stages<'s, X> {
                 .min(job.work_limit),
             repair_limit: sizes.repair_limit,
             guess_reach: sizes.guess_reach,
-            piece_bytes: if job.grammar.tables().shape.lexes_in_order != 0 {
-                u32::MAX
-            } else {
-                piece_bytes
-            },
+            piece_bytes: self.lexer_piece_bytes(piece_bytes),
             fan_in: sizes.fan_in,
             lane_spacing: if job.grammar.has_forks() { sizes.lane_spacing } else { 1 },
             guess_seed: job.runtime.options.tuning.guess_seed,
@@ -157,51 +153,16 @@ impl<'s, X: Executor> Stages<'s, X> {
         self.publish()
     }
 
-    fn lex(&mut self, most_pieces: u32) -> Result<(), Failure> {
-        let (n_pieces, tables) = (self.batch.pieces.count(), self.job.grammar.tables());
-        self.run("lex", Stage::Cut, 0, n_pieces)?;
-        self.run(
-            "lex",
-            if tables.shape.lexes_in_order != 0 { Stage::LexInOrder } else { Stage::Lex },
-            0,
-            n_pieces,
-        )?;
-        if most_pieces > 1 {
-            self.run("stitch tokens", Stage::Rejoin, 0, n_pieces)?;
-            for round in 0..most_pieces.next_power_of_two().ilog2() {
-                self.run("stitch tokens", Stage::Verify, round, n_pieces)?;
-            }
-            self.run("stitch tokens", Stage::Repair, 0, n_pieces)?;
-        }
-        if !tables.token_hooks.is_empty() && !matches!(self.job.goal, Goal::Tokens { .. }) {
-            if !tables.directive_words.is_empty() {
-                self.run("hooks", Stage::ChooseBranches, 0, self.batch.parts.count())?;
-            }
-            if self.job.grammar.filters_tokens() {
-                self.run("hooks", Stage::Filter, 0, n_pieces)?;
-            }
-            if tables.shape.classifies != 0 {
-                self.run("hooks", Stage::Classify, 0, self.batch.parts.count())?;
-            }
-        }
-        Ok(())
-    }
-
     fn start_parsing(&mut self) -> Result<(), Failure> {
         let (n_parts, n_pieces) = (self.batch.parts.count(), self.batch.pieces.count());
         if self.job.goal.only_lexes() {
-            self.run("assemble", Stage::ListTokens, 0, n_parts)?;
+            self.run(Stage::ListTokens, 0, n_parts)?;
         } else {
             for level in 0..self.n_levels {
-                self.run(
-                    if level == 0 { "parse" } else { "stitch runs" },
-                    Stage::Parse,
-                    level,
-                    n_pieces * self.batch.plan.lane_spacing as usize,
-                )?;
+                self.run(Stage::Parse, level, n_pieces * self.batch.plan.lane_spacing as usize)?;
             }
         }
-        self.run("assemble", Stage::Report, 0, n_parts)
+        self.run(Stage::Report, 0, n_parts)
     }
 
     fn read_outcomes(&mut self) -> Result<(), Failure> {
@@ -257,9 +218,9 @@ impl<'s, X: Executor> Stages<'s, X> {
         }
         self.publish()?;
         for round in 0..self.n_levels {
-            self.run("assemble", Stage::Place, round, n_segments)?;
+            self.run(Stage::Place, round, n_segments)?;
         }
-        self.run("assemble", Stage::Copy, 0, n_segments)?;
+        self.run(Stage::Copy, 0, n_segments)?;
         let Some(([codes, values], first)) = targets else { return Ok(()) };
         // SAFETY: the caller keeps the columns.
         unsafe {
@@ -323,15 +284,10 @@ impl<'s, X: Executor> Stages<'s, X> {
         Ok(hits)
     }
 
-    fn run(
-        &mut self,
-        name: &'static str,
-        stage: Stage,
-        round: u32,
-        n_items: usize,
-    ) -> Result<(), Failure> {
+    pub fn run(&mut self, stage: Stage, round: u32, n_items: usize) -> Result<(), Failure> {
         let runtime = self.job.runtime;
-        runtime.timed(name, || {
+        let is_stitching = stage == Stage::Parse && round > 0;
+        runtime.timed(if is_stitching { "stitch runs" } else { stage.heading() }, || {
             // SAFETY: this type sizes the buffers as `Batch` says, and runs the stages in order.
             unsafe { self.executor.run(stage, round, self.address, n_items)? };
             if runtime.options.times_stages { self.executor.wait() } else { Ok(()) }

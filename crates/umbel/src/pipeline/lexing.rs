@@ -1,0 +1,42 @@
+//! The stages that take a batch from bytes to the tokens that the parser sees, in their order.
+
+use super::stages::Stages;
+use super::{Executor, Failure, Goal};
+use umbel_engine::Stage;
+
+impl<X: Executor> Stages<'_, X> {
+    /// The size of a piece for this grammar's lexer, where the processor would like `usual`.
+    pub fn lexer_piece_bytes(&self, usual: u32) -> u32 {
+        if self.job.grammar.tables().shape.lexes_in_order != 0 { u32::MAX } else { usual }
+    }
+
+    /// `most_pieces` is the most that one part has.
+    pub fn lex(&mut self, most_pieces: u32) -> Result<(), Failure> {
+        let (n_pieces, tables) = (self.batch.pieces.count(), self.job.grammar.tables());
+        self.run(Stage::Cut, 0, n_pieces)?;
+        self.run(
+            if tables.shape.lexes_in_order != 0 { Stage::LexInOrder } else { Stage::Lex },
+            0,
+            n_pieces,
+        )?;
+        if most_pieces > 1 {
+            self.run(Stage::Rejoin, 0, n_pieces)?;
+            for round in 0..most_pieces.next_power_of_two().ilog2() {
+                self.run(Stage::Verify, round, n_pieces)?;
+            }
+            self.run(Stage::Repair, 0, n_pieces)?;
+        }
+        if !tables.token_hooks.is_empty() && !matches!(self.job.goal, Goal::Tokens { .. }) {
+            if !tables.directive_words.is_empty() {
+                self.run(Stage::ChooseBranches, 0, self.batch.parts.count())?;
+            }
+            if self.job.grammar.filters_tokens() {
+                self.run(Stage::Filter, 0, n_pieces)?;
+            }
+            if tables.shape.classifies != 0 {
+                self.run(Stage::Classify, 0, self.batch.parts.count())?;
+            }
+        }
+        Ok(())
+    }
+}
