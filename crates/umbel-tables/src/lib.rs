@@ -12,6 +12,7 @@ mod chains;
 mod chart;
 mod closure;
 mod codes;
+mod descent;
 mod hooks;
 mod inline;
 mod labels;
@@ -103,6 +104,10 @@ pub fn build(
         && (purpose == Purpose::EveryStep || cfg.is_bison)
         && parser.is_plainly_ambiguous;
     let chart = has_chart.then(|| chart::ChartTables::new(&cfg)).flatten().unwrap_or_default();
+    let descent = match is_antlr_tree && parser.can_dominate {
+        true => descent::DescentTables::new(&cfg, &analysis, &units),
+        false => Default::default(),
+    };
     let has_context = lexer_rules.has_context();
 
     let tables = Tables {
@@ -173,6 +178,8 @@ pub fn build(
         chart_terms: chart.terms[..].into(),
         chart_sets: chart.sets[..].into(),
         chart_parts: chart.parts[..].into(),
+        descent_nodes: descent.nodes[..].into(),
+        descent_words: descent.words[..].into(),
         labelled_rules: labels.rules[..].into(),
         label_nodes: labels.nodes[..].into(),
         label_kinds: labels.kinds[..].into(),

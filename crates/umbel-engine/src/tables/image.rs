@@ -5,8 +5,8 @@
 
 use super::{
     Action, CharRange, ChartPart, ChartSymbol, ChartTerm, CodeInfo, CutMasks, Delimiter,
-    DirectiveWord, Guess, Indentation, KernelItem, LabelNode, LabelledRule, LexNode, Mode,
-    Production, Restriction, Retyping, Shape, SymbolInfo, Test, TokenHooks,
+    DescentNode, DirectiveWord, Guess, Indentation, KernelItem, LabelNode, LabelledRule, LexNode,
+    Mode, Production, Restriction, Retyping, Shape, SymbolInfo, Test, TokenHooks,
 };
 use crate::{Thread, View};
 use bytemuck::{Pod, Zeroable};
@@ -141,6 +141,10 @@ tables! {
     chart_sets: u32,
     /// One item for each of `right_sides`.
     chart_parts: ChartPart,
+    /// The rules for a top-down search; none where GLR needs no such help.
+    descent_nodes: DescentNode,
+    /// The sets and lists that those nodes point to.
+    descent_words: u32,
     /// One item a rule.
     labelled_rules: LabelledRule,
     /// The automata of the rules that have labels.

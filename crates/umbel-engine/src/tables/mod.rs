@@ -4,6 +4,7 @@
 //! Symbols number the terminals first and the nonterminals after them.
 
 mod chart;
+mod descent;
 mod hooks;
 mod image;
 mod lexer;
@@ -14,6 +15,7 @@ mod tree;
 mod validate;
 
 pub use chart::{ChartPart, ChartSymbol, ChartTerm};
+pub use descent::DescentNode;
 pub use hooks::{AsciiSet, Delimiter, DirectiveWord, HookText, Retyping, TokenHooks};
 pub use image::{ImageError, ImageWord, Tables};
 pub use lexer::{
