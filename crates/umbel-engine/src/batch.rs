@@ -30,6 +30,8 @@ pub struct Batch<'a> {
     pub pieces: View<'a, Piece<'a>>,
     /// Scratch for tokens: [`Plan::n_slots`] items for each part.
     pub slots: View<'a, Cell<Entry>>,
+    /// Scratch for matching brackets: one item a slot, if the tables have brackets.
+    pub links: View<'a, Cell<u32>>,
     /// Scratch of any size.
     pub arena: View<'a, ArenaWord>,
     /// One item, zeroed before parsing starts.
@@ -64,6 +66,8 @@ pub struct Plan {
     pub guess_reach: u32,
     /// The size of a piece.
     pub piece_bytes: u32,
+    /// A group of this many slots is large: its class is chosen before it is parsed.
+    pub large_group: u32,
     /// How many groups of one level make a group of the next; at least two.
     pub fan_in: u32,
     /// On a GPU, only one thread in this many parses. Threads of a warp that are in different conflicts
@@ -87,6 +91,9 @@ impl Plan {
     /// Room in each piece for two tokens at the end of the input, a long token's end, a skipped token,
     /// and the parts of a last token that is split.
     pub(crate) const SPARE_SLOTS: u32 = 7;
+
+    /// The usual `large_group`. Within a smaller group, a conflict among its classes cannot last long.
+    pub const LARGE_GROUP: u32 = 64;
 
     /// The number of pieces of a part of `len` bytes.
     pub fn n_pieces(&self, len: u32) -> u32 {
@@ -243,6 +250,35 @@ impl<'a> Batch<'a> {
     #[inline(always)]
     pub(crate) fn part_of(&self, piece: u32) -> &'a Part<'a> {
         &self.parts.slice()[self.piece(piece).part.get() as usize]
+    }
+
+    /// If piece `first` starts a group of `level` that has more than one of the level below: the first piece of each
+    /// of those. A group of level zero is one piece, and `fan_in` groups make one of the next level.
+    #[inline(always)]
+    pub(crate) fn members_at(
+        &self,
+        first: u32,
+        level: u32,
+        fan_in: u32,
+    ) -> Option<impl Iterator<Item = u32> + use<>> {
+        let (part, size) = (self.part_of(first), fan_in.saturating_pow(level));
+        let inner_size = if level == 0 { 0 } else { fan_in.saturating_pow(level - 1) };
+        let rank = first - part.first_piece;
+        let n_pieces = size.min(part.n_pieces - rank);
+        (rank.is_multiple_of(size) && n_pieces > inner_size)
+            .then(|| (first..first + n_pieces).step_by(inner_size.max(1) as usize))
+    }
+
+    /// The slot of the bracket that closes the one in `slot`, once brackets are matched.
+    #[inline(always)]
+    pub(crate) fn closer_of(&self, slot: u32) -> Option<u32> {
+        Some(self.links[slot as usize].get()).filter(|&closer| closer > slot)
+    }
+
+    /// The slot that a token lies in.
+    #[inline(always)]
+    pub(crate) fn slot_of(&self, token: *const Entry) -> u32 {
+        ((token.addr() - self.slots.as_ptr().addr()) / size_of::<Entry>()) as u32
     }
 
     /// The slots of a piece's tokens.

@@ -1,6 +1,6 @@
 //! The one list of the stages, and what is made from it.
 
-use crate::{Batch, Grain, Share, assemble, chart, hooks, lex, parse, query};
+use crate::{Batch, Grain, Share, assemble, chart, hooks, lex, pair, parse, query};
 
 /// Gives the macro `$receiver` every stage, in the order of a batch: its name, the heading that its time is
 /// reported under, its [`Grain`], and what one share of it does in one round.
@@ -38,6 +38,8 @@ macro_rules! list_stages {
             /// For each part, make its tokens the result, in place of parsing.
             ListTokens("assemble", Grain::Tiny) =
                 |batch, _, share| assemble::list_tokens(batch, share.items(batch.parts.len()));
+            /// For each group of pieces, match the brackets that its smaller groups have left over.
+            Pair("brackets", Grain::Items { least: 4, shares_per_core: 2 }) = pair::pair;
             /// For each group of pieces, parse: from guesses in round zero, and after that by stitching
             /// runs. The last round is the first whose groups hold whole parts.
             Parse("parse", Grain::Lanes) = parse::parse_share;

@@ -2,7 +2,7 @@
 
 use crate::IndexSet;
 use fixedbitset::FixedBitSet;
-use umbel_engine::tables::Symbol;
+use umbel_engine::tables::{Bracket, Symbol};
 use umbel_grammar::{Problem, Ranking, RuleId};
 
 /// An index into [`Cfg::nonterminals`].
@@ -78,6 +78,10 @@ pub(crate) struct Cfg {
     pub sets: IndexSet<FixedBitSet>,
     pub nonterminals: Vec<Nonterminal>,
     pub productions: Vec<Production>,
+    /// One item a terminal, or none if brackets are not lowered.
+    pub brackets: Vec<Bracket>,
+    /// The nonterminals that stand for bracketed stretches.
+    pub classes: Vec<NonterminalId>,
 }
 
 impl Cfg {

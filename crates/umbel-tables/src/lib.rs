@@ -7,6 +7,7 @@
 #![forbid(unsafe_code)]
 
 mod analysis;
+mod brackets;
 mod cfg;
 mod chains;
 mod chart;
@@ -22,6 +23,7 @@ mod parser;
 mod units;
 
 use analysis::Analysis;
+use brackets::Brackets;
 use cfg::{Cfg, Step};
 use chains::Chains;
 use codes::Codes;
@@ -71,15 +73,20 @@ pub fn build(
                 })?)
             }
         };
-    let mut cfg = lower::lower(grammar, start.map(RuleId), purpose, max_cells.min(1 << 31))?;
+    let (start, max_cells) = (start.map(RuleId), max_cells.min(1 << 31));
+    let brackets = match start.filter(|_| purpose == Purpose::OneTree && grammar.bison.is_none()) {
+        Some(start) => useful_brackets(grammar, start, max_cells)?,
+        None => Brackets::default(),
+    };
+    let mut cfg = lower::lower(grammar, start, purpose, &brackets, max_cells)?;
     let lexer_rules = lexer::Lexer::new(grammar);
     let dfa = lexer::Dfa::new(&lexer_rules)?;
     let codes = Codes::new(&lexer_rules, grammar, &cfg, purpose)?;
     let lexer = lexer::Rows::new(&lexer_rules, &dfa, &codes)?;
     // Bison resolves conflicts by lookahead, so its grammars must keep the ones that they have.
     let is_antlr_tree = purpose == Purpose::OneTree && !cfg.is_bison;
-    let stored = grammar.hooks.as_ref().map_or(&[][..], |hooks| &hooks.stored);
-    let units = Units::new(&cfg, is_antlr_tree && analysis::cyclic(&cfg).is_clear(), stored);
+    let units =
+        Units::new(&cfg, is_antlr_tree && analysis::cyclic(&cfg).is_clear(), stored_rules(grammar));
     let chains = Chains::new(&cfg, &units);
     let counts_nodes = !is_antlr_tree || inline::inline_token_rules(&mut cfg, &units);
     let analysis = Analysis::new(&cfg);
@@ -160,6 +167,8 @@ pub fn build(
         gotos: parser.layout.gotos[..].into(),
         actions: parser.actions[..].into(),
         forks: parser.forks[..].into(),
+        brackets: cfg.brackets[..].into(),
+        class_lists: parser.class_lists[..].into(),
         kernel_bounds: parser.kernels.bounds[..].into(),
         kernels: parser.kernels.items[..].into(),
         restrictions: parser.restrictions[..].into(),
@@ -195,6 +204,33 @@ pub fn build(
         rest = after;
     });
     Ok(image)
+}
+
+fn stored_rules(grammar: &Grammar) -> &[RuleId] {
+    grammar.hooks.as_ref().map_or(&[], |hooks| &hooks.stored)
+}
+
+/// The brackets of an ANTLR grammar, if it has conflicts that could step over them. A grammar with none is faster
+/// without their classes. With hidden left recursion, a choice can depend on what lies within a group.
+fn useful_brackets(
+    grammar: &Grammar,
+    start: RuleId,
+    max_cells: usize,
+) -> Result<Brackets, Problem> {
+    let (brackets, none) = (Brackets::find(grammar, start), Brackets::default());
+    if brackets.sides.is_empty() {
+        return Ok(none);
+    }
+    let mut cfg = lower::lower(grammar, Some(start), Purpose::OneTree, &none, max_cells)?;
+    if !analysis::cyclic(&cfg).is_clear() {
+        return Ok(none);
+    }
+    let units = Units::new(&cfg, true, stored_rules(grammar));
+    inline::inline_token_rules(&mut cfg, &units);
+    let analysis = Analysis::new(&cfg);
+    let is_useful =
+        !analysis.has_hidden_left_recursion() && parser::has_conflicts(&cfg, &analysis)?;
+    Ok(if is_useful { brackets } else { none })
 }
 
 /// The terminal of a token of the grammar.

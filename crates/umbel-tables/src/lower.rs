@@ -4,14 +4,18 @@
 //! Loops become shared, hidden, left-recursive lists. Where there would be too many paths, their
 //! ends become a hidden nonterminal, which is reduced no earlier than the rule itself.
 //!
+//! Each stretch between two [brackets](crate::brackets) becomes a hidden nonterminal too, which all stretches with
+//! the same contents share. That leaves the order of decisions as it is.
+//!
 //! A left-recursive rule becomes one nonterminal for each precedence level that is used. Each is
 //! exactly ANTLR's rewrite: a primary, then any number of the operators that the level allows.
 
+use crate::brackets::Brackets;
 use crate::cfg::{Cfg, Nonterminal, NonterminalId, Part, Production, Step, children};
 use crate::{IndexSet, Purpose, terminal_of, too_large};
 use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashMap;
-use umbel_engine::tables::{LONG_TOKEN_END, UNMATCHED};
+use umbel_engine::tables::{Bracket, LONG_TOKEN_END, UNMATCHED};
 use umbel_grammar::{
     Alternative, Element, Grammar, Pattern, Problem, Quantifier, Ranking, RuleAtom, RuleId, TokenId,
 };
@@ -33,6 +37,7 @@ pub(crate) fn lower(
     grammar: &Grammar,
     start: Option<RuleId>,
     purpose: Purpose,
+    brackets: &Brackets,
     max_cells: usize,
 ) -> Result<Cfg, Problem> {
     let n_terminals = terminal_of(TokenId(grammar.tokens.len()));
@@ -43,9 +48,12 @@ pub(crate) fn lower(
         sets: IndexSet::default(),
         nonterminals: Vec::new(),
         productions: Vec::new(),
+        brackets: by_terminal(grammar, brackets, n_terminals),
+        classes: Vec::new(),
     };
     let mut lowering = Lowering {
         grammar,
+        brackets,
         cfg,
         levels: Default::default(),
         pending: Vec::new(),
@@ -95,18 +103,31 @@ pub(crate) fn lower(
     for (index, production) in cfg.productions.iter().enumerate() {
         cfg.nonterminals[production.lhs.0].productions.push(index);
     }
+    cfg.classes.retain(|class| productive[class.0]);
     Ok(cfg)
+}
+
+fn by_terminal(grammar: &Grammar, brackets: &Brackets, n_terminals: usize) -> Vec<Bracket> {
+    let mut all = vec![Bracket::NONE; if brackets.sides.is_empty() { 0 } else { n_terminals }];
+    for (token, side) in &brackets.sides {
+        for token in grammar.code.with_variants(std::slice::from_ref(token)) {
+            all[terminal_of(token)] = Bracket::new(side.pair as u8, side.closes);
+        }
+    }
+    all
 }
 
 #[derive(PartialEq, Eq, Hash)]
 enum Helper {
     Guard(usize),
-    Group(Vec<Path>),
+    Choice(Vec<Path>),
+    Bracketed(Vec<Path>),
     List { items: Vec<Path>, is_greedy: bool },
 }
 
 struct Lowering<'a> {
     grammar: &'a Grammar,
+    brackets: &'a Brackets,
     cfg: Cfg,
     /// A rule's nonterminals, by the number of its operators that they allow.
     levels: FxHashMap<(RuleId, usize), NonterminalId>,
@@ -203,7 +224,7 @@ impl<'a> Lowering<'a> {
         let mut paths = self.choice(primaries);
         if self.alternatives(rule).any(|(alternative, _)| has_right_operand(alternative)) {
             // Every level starts with the same primaries.
-            paths = vec![vec![self.helper(Helper::Group(paths))]];
+            paths = vec![vec![self.helper(Helper::Choice(paths))]];
         }
 
         let mut operators: Vec<_> = self.operators(rule).collect();
@@ -231,7 +252,11 @@ impl<'a> Lowering<'a> {
                         Some(self.set_of(self.grammar.code.guards[index].iter().copied()));
                     vec![Path::new()]
                 }
-                Helper::Group(paths) => paths.clone(),
+                Helper::Choice(paths) => paths.clone(),
+                Helper::Bracketed(paths) => {
+                    self.cfg.classes.push(nonterminal);
+                    paths.clone()
+                }
                 Helper::List { items, is_greedy } => {
                     let head =
                         [Step::Child(Part::Nonterminal(nonterminal)), decisions(*is_greedy).0];
@@ -322,8 +347,15 @@ impl<'a> Lowering<'a> {
             (multiplies && starts.len() * ends.len() > max_paths)
                 || longest(starts) + longest(ends) > MAX_PATH_LEN
         };
-        for element in elements.iter().rev() {
-            let mut starts = self.paths(element);
+        let (mut stretches, mut rest) = (Vec::new(), elements);
+        while let Some(stretch) = rest.split_off(..self.brackets.stretch_len(rest)) {
+            stretches.push(stretch);
+        }
+        for stretch in stretches.into_iter().rev() {
+            let mut starts = match stretch {
+                [opener, contents @ .., closer] => self.bracketed(opener, contents, closer),
+                _ => self.paths(&stretch[0]),
+            };
             if exceeds(&starts, &ends, MAX_PATHS) {
                 ends = self.group(ends);
             }
@@ -337,6 +369,18 @@ impl<'a> Lowering<'a> {
         ends
     }
 
+    fn bracketed(
+        &mut self,
+        opener: &Pattern<Element>,
+        contents: &[Pattern<Element>],
+        closer: &Pattern<Element>,
+    ) -> Vec<Path> {
+        let ends = self.paths(closer);
+        let (ends, starts) = (self.sequence(contents, ends), self.paths(opener));
+        let paths = starts.iter().flat_map(|start| prefixed(start, ends.clone())).collect();
+        vec![vec![self.helper(Helper::Bracketed(paths))]]
+    }
+
     /// Replaces all but the empty path by one nonterminal.
     fn group(&mut self, paths: Vec<Path>) -> Vec<Path> {
         let (empty, nonempty): (Vec<_>, Vec<_>) =
@@ -344,7 +388,7 @@ impl<'a> Lowering<'a> {
         match &nonempty[..] {
             [] => empty,
             [path] if children(path).count() == 1 => [nonempty, empty].concat(),
-            _ => [vec![vec![self.helper(Helper::Group(nonempty))]], empty].concat(),
+            _ => [vec![vec![self.helper(Helper::Choice(nonempty))]], empty].concat(),
         }
     }
 }

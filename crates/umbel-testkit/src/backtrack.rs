@@ -1,6 +1,6 @@
 //! The plainest reading of ANTLR's rules: try every decision in order, and keep the first parse.
 
-use crate::random_grammar::{Alternative, Element, LETTERS, RandomGrammar};
+use crate::random_grammar::{Alternative, Element, RandomGrammar};
 use std::cell::{Cell, RefCell};
 
 /// Backtracking takes exponential time, so it gives up after this many steps.
@@ -54,7 +54,7 @@ impl Search<'_> {
             *furthest = (index, Vec::new());
         }
         if index == furthest.0 {
-            furthest.1.extend(LETTERS.into_iter().filter(|&letter| takes(letter)));
+            furthest.1.extend(self.grammar.letters.iter().copied().filter(|&letter| takes(letter)));
         }
     }
 

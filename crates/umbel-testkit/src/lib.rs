@@ -6,6 +6,7 @@ mod backtrack;
 mod chart;
 mod json;
 mod plain_grammar;
+mod random_brackets;
 mod random_grammar;
 mod random_lexer;
 mod sysy;

@@ -1,11 +1,11 @@
 //! Small random grammars, mostly ambiguous, and sentences for them.
 //!
-//! The tokens are the letters `a` to `e`, with any number of spaces between. Rule `i` is `ri`.
+//! The tokens are the letters `a` to `e`, or three of them and two pairs of brackets, with any number of spaces between. Rule `i` is `ri`.
 
 use crate::{Rng, pick};
 use std::fmt;
 
-pub(crate) const LETTERS: [u8; 5] = *b"abcde";
+const LETTERS: [u8; 5] = *b"abcde";
 
 #[derive(Clone)]
 pub(crate) enum Element {
@@ -49,6 +49,7 @@ impl Alternative {
 #[derive(Clone)]
 pub struct RandomGrammar {
     pub(crate) rules: Vec<Vec<Alternative>>,
+    pub(crate) letters: &'static [u8],
 }
 
 impl RandomGrammar {
@@ -60,7 +61,7 @@ impl RandomGrammar {
             let rules = (0..n_rules).map(|rule| {
                 (0..rng.usize(1..=4)).map(|_| alternative(rng, rule, n_rules)).collect()
             });
-            let grammar = Self { rules: rules.collect() };
+            let grammar = Self { rules: rules.collect(), letters: &LETTERS };
             if grammar.rules_where(true).iter().all(|&is_productive| is_productive) {
                 return grammar;
             }
@@ -97,7 +98,7 @@ impl RandomGrammar {
                     ));
                 }
                 _ => letters.extend(
-                    std::iter::repeat_with(|| pick(rng, &LETTERS)).find(|&it| element.takes(it)),
+                    std::iter::repeat_with(|| pick(rng, self.letters)).find(|&it| element.takes(it)),
                 ),
             }
         }
@@ -112,7 +113,7 @@ impl RandomGrammar {
             if rng.u8(..3) == 0 {
                 let start = rng.usize(..=letters.len());
                 let end = letters.len().min(start + rng.usize(..2));
-                letters.splice(start..end, rng.bool().then(|| pick(rng, &LETTERS)));
+                letters.splice(start..end, rng.bool().then(|| pick(rng, self.letters)));
             }
             if !texts.contains(&letters) {
                 texts.push(letters);
@@ -136,7 +137,7 @@ impl RandomGrammar {
     }
 
     /// ANTLR refuses loops that can match nothing, and left recursion that is not direct.
-    fn suits_antlr(&self) -> bool {
+    pub(crate) fn suits_antlr(&self) -> bool {
         let nullable = self.rules_where(false);
         let mut corners = vec![Vec::new(); self.rules.len()];
         for (rule, alternatives) in self.rules.iter().enumerate() {
@@ -283,8 +284,8 @@ impl fmt::Display for RandomGrammar {
                 .collect();
             writeln!(f, "r{rule} : {} ;", alternatives.join(" | "))?;
         }
-        for letter in LETTERS.map(char::from) {
-            writeln!(f, "{} : '{letter}' ;", letter.to_ascii_uppercase())?;
+        for (letter, name) in self.letters.iter().zip('A'..) {
+            writeln!(f, "{name} : '{}' ;", char::from(*letter))?;
         }
         writeln!(f, "Space : ' '+ -> skip ;")
     }

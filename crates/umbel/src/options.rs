@@ -91,6 +91,8 @@ pub struct Tuning {
     pub piece_bytes: Option<u32>,
     /// The size of a batch of files, and of a window of one file.
     pub batch_bytes: Option<usize>,
+    /// The slots from which a group of brackets is large.
+    pub large_group: Option<u32>,
     /// How many groups each level of stitching joins.
     pub fan_in: Option<u32>,
     /// How many GPU threads there are for each lane of the parser: a power of two, up to 32.

@@ -10,6 +10,10 @@ pub fn image_of(grammar: &Grammar) -> &[u8] {
     bytemuck::cast_slice(grammar.image())
 }
 
+pub fn has_brackets(grammar: &Grammar) -> bool {
+    !grammar.tables().brackets.is_empty()
+}
+
 pub fn is_sound_image(bytes: &[u8]) -> bool {
     let words: Vec<ImageWord> =
         bytes.chunks_exact(size_of::<ImageWord>()).map(bytemuck::pod_read_unaligned).collect();

@@ -10,7 +10,8 @@ const N_EXAMPLES: usize = 50;
 pub fn write(folder: &Path, n_parsers: u64, n_lexers: u64) -> Result<()> {
     let mut rngs = (0..).map(Rng::with_seed);
     let has_enough = |mut rng: Rng| {
-        let grammar = RandomGrammar::for_antlr(&mut rng);
+        let make = if rng.bool() { RandomGrammar::for_antlr } else { RandomGrammar::with_brackets };
+        let grammar = make(&mut rng);
         let max_len = [10, 16, 30][rng.usize(..3)];
         let texts = grammar.texts(&mut rng, N_EXAMPLES, max_len);
         (texts.len() == N_EXAMPLES).then_some((grammar, texts))

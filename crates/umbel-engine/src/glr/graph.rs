@@ -7,6 +7,8 @@ use crate::{Ending, Tables};
 
 /// In place of an index.
 pub(super) const NONE: u32 = u32::MAX;
+/// In place of a production's code, for a group that was stepped over as one class.
+pub(super) const GROUP: u32 = u32::MAX - 3;
 /// In place of a production's code, for a symbol whose actions are on the tape.
 pub(super) const TAPE: u32 = u32::MAX - 2;
 /// In place of a production's code, for a token shifted since the conflict.
@@ -42,12 +44,12 @@ pub(super) struct Edge {
 /// The children of a production from some position to its end, as a linked list.
 #[derive(Clone, Copy)]
 pub(super) struct Derivation {
-    /// The production's code, `TAPE`, `TOKEN` or `FRAME`.
+    /// The production's code, `GROUP`, `TAPE`, `TOKEN` or `FRAME`.
     pub code: u32,
     /// The first child's item, or `NONE` at the end of the list. For a leaf, its symbol.
     pub child: u32,
-    /// The item with the other children. At the end of the list, and for a token, the action that
-    /// the parser takes.
+    /// The item with the other children. At the end of the list, and for a token or a group, the
+    /// parser's cue.
     pub rest: u32,
 }
 
@@ -97,7 +99,7 @@ impl Item {
     }
 
     pub fn is_leaf(&self) -> bool {
-        self.derivation.code >= TAPE
+        self.derivation.code >= GROUP
     }
 
     /// The symbol of a leaf or a tree.

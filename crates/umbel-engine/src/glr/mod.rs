@@ -11,6 +11,7 @@
 mod choose;
 mod compare;
 mod dominate;
+mod fold;
 mod graph;
 mod observe;
 mod prune;
@@ -18,11 +19,12 @@ mod spine;
 mod tape;
 
 use crate::arena::{Allocator, ArenaVec};
-use crate::parse::{Cursor, Frame, Reads};
+use crate::parse::{Cue, Cursor, Frame, Reads, Script, bars_of};
 use crate::tables::{Action, Symbol};
 use crate::{Batch, Ending, Memo, Tables};
 use choose::Chooser;
 use dominate::Game;
+pub(crate) use fold::Conflict;
 use graph::{Derivation, Graph, Item, NONE, Node, TAPE, TOKEN};
 pub use observe::{Boundary, Level, Observer, Step, Stretch, explore_all};
 
@@ -32,6 +34,18 @@ const LONG_CONFLICT: u32 = 24;
 /// Most conflicts end by themselves with fewer items than this. Only after that is it worth looking for
 /// a dominant stack, and a search that fails is not tried again until GLR has done as much work.
 const FIRST_GAME: usize = 96;
+
+/// How the graph stopped growing.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Close {
+    /// One stack is left.
+    Rejoined,
+    Accepted,
+    /// No stack takes the next token, unless an earlier error lies in a group that was stepped over.
+    Doomed,
+    /// The last group has no closing bracket.
+    Unclosed,
+}
 
 pub(crate) struct Glr<'a> {
     tables: &'a Tables<'a>,
@@ -46,8 +60,12 @@ pub(crate) struct Glr<'a> {
     shifts: ArenaVec<'a, (u32, u32)>,
     /// The items before this one have been walked on.
     next_item: u32,
-    /// The actions of the preferred parse, last first.
-    pub script: ArenaVec<'a, u32>,
+    /// The steps of the preferred parse.
+    pub script: Script<'a>,
+    /// The level after the latest group that was stepped over, or zero.
+    folded_level: u32,
+    /// Whether the memo would read the tokens as this conflict has.
+    is_learnable: bool,
     pending: ArenaVec<'a, u32>,
     /// The actions that all stacks have shared, and scratch for taking them.
     tape: ArenaVec<'a, u32>,
@@ -74,7 +92,9 @@ impl<'a> Glr<'a> {
             heads: ArenaVec::default(),
             shifts: ArenaVec::default(),
             next_item: 0,
-            script: ArenaVec::default(),
+            script: Script::default(),
+            folded_level: 0,
+            is_learnable: true,
             pending: ArenaVec::default(),
             tape: ArenaVec::default(),
             frames: ArenaVec::default(),
@@ -84,25 +104,17 @@ impl<'a> Glr<'a> {
         }
     }
 
-    #[inline(always)]
-    pub fn has_actions(&self) -> bool {
-        !self.script.is_empty()
-    }
-
-    #[inline(always)]
-    pub fn next_action(&mut self) -> Option<u32> {
-        self.script.pop()
-    }
-
     pub fn forget(&mut self) {
-        self.script.clear();
+        self.script.drop_from(0);
         self.tie = None;
     }
 
     /// The productions that tie, if the action just taken from the script is the first with a tie.
     #[inline(always)]
     pub fn take_tie(&mut self) -> Option<[u16; 2]> {
-        self.tie.take_if(|(n_after, _)| *n_after == self.script.len()).map(|(_, codes)| codes)
+        self.tie
+            .take_if(|(n_after, _)| *n_after == self.script.rest().len())
+            .map(|(_, codes)| codes)
     }
 
     /// Follows every branch from the top of `stack` until one stack is left, and scripts the way
@@ -113,17 +125,26 @@ impl<'a> Glr<'a> {
         &mut self,
         stack: &[Frame],
         cursor: &mut Cursor<'a>,
+        conflict: &Conflict,
         work_left: &mut u64,
         allocator: &mut Allocator<'a>,
     ) -> Result<Option<Reads>, Ending> {
-        let (head, _) =
-            self.grow(stack, cursor, work_left, allocator, &mut observe::KeepPreferred)?;
+        let (head, close) =
+            self.grow(stack, cursor, conflict, work_left, allocator, &mut observe::KeepPreferred)?;
+        match close {
+            Close::Doomed => self.script.prepend(Cue::FAIL, allocator)?,
+            Close::Unclosed => self.script.prepend(Cue::UNFOLD, allocator)?,
+            Close::Rejoined | Close::Accepted => {}
+        }
         self.write_script(head, allocator)?;
+        let n_read = self.graph.level as usize + self.n_taped;
         let reads = Reads {
-            n_tokens: self.taped_reach.max(self.graph.level as usize + self.n_taped) - 1,
+            n_tokens: self.taped_reach.max(n_read) - 1,
             n_frames: stack.len() - 1 - self.graph.lowest,
+            ends_with_group: self.folded_level == self.graph.level && self.taped_reach <= n_read,
         };
-        Ok((!self.has_tie()).then_some(reads))
+        let is_settled = matches!(close, Close::Rejoined | Close::Accepted) && !self.has_tie();
+        Ok((is_settled && self.is_learnable).then_some(reads))
     }
 
     #[inline(always)]
@@ -131,27 +152,35 @@ impl<'a> Glr<'a> {
         self.tie.is_some()
     }
 
-    /// Grows the graph until one path is left. Returns its head, and whether that accepts.
+    /// Grows the graph until one path is left. Returns its head, or that of any path if all are doomed.
     #[inline(always)]
     fn grow<O: Observer>(
         &mut self,
         stack: &[Frame],
         cursor: &mut Cursor<'a>,
+        conflict: &Conflict,
         work_left: &mut u64,
         allocator: &mut Allocator<'a>,
         observer: &mut O,
-    ) -> Result<(u32, bool), Ending> {
+    ) -> Result<(u32, Close), Ending> {
         self.heads.clear();
         self.heads.push(self.graph.begin(self.tables, stack, allocator)?, allocator)?;
         self.next_item = 0;
         self.tape.clear();
-        (self.n_taped, self.taped_reach) = (0, 0);
+        (self.n_taped, self.taped_reach, self.folded_level, self.is_learnable) = (0, 0, 0, true);
         let (mut next_game, long_conflict) =
             if self.is_hasty { (0, 0) } else { (FIRST_GAME, LONG_CONFLICT) };
         loop {
             let terminal = cursor.peek()?.terminal();
             let (first_item, n_heads) = (self.next_item, self.heads.len());
-            let accepting = self.reduce_all(terminal, stack, work_left, allocator)?;
+            let accepting = match conflict.opening.filter(|_| self.graph.level == 0) {
+                Some(shift) => {
+                    self.shifts.clear();
+                    self.chooser.clear();
+                    self.shifts.push((self.heads[0], shift), allocator).map(|()| None)?
+                }
+                None => self.reduce_all(terminal, stack, work_left, allocator)?,
+            };
             if O::CHOOSES {
                 self.chooser.choose(
                     self.tables,
@@ -169,20 +198,37 @@ impl<'a> Glr<'a> {
             }
             self.graph.close_level(&self.heads);
             if let Some(head) = accepting {
-                return Ok((head, true));
-            } else if self.shifts.is_empty() {
-                return Err(Ending::Error);
+                return Ok((head, Close::Accepted));
+            }
+            let (survivor, place) = (self.heads[0], cursor.position());
+            let is_checked = self.folded_level == 0 || place <= conflict.checked_to;
+            let folds = O::SKIPS
+                && self.tables.bracket(terminal).opens()
+                && !self.shifts.is_empty()
+                && self.should_fold(conflict, place.slot);
+            self.heads.clear();
+            if folds {
+                self.fold(bars_of(conflict.bars, place.slot), allocator)?;
+            } else {
+                for index in 0..self.shifts.len() {
+                    let (node, action_id) = self.shifts[index];
+                    self.shift(node, action_id, terminal, allocator)?;
+                }
+            }
+            if self.heads.is_empty() {
+                return if is_checked { Err(Ending::Error) } else { Ok((survivor, Close::Doomed)) };
             }
             cursor.skip_token();
-            self.heads.clear();
-            for index in 0..self.shifts.len() {
-                let (node, action_id) = self.shifts[index];
-                self.shift(node, action_id, terminal, allocator)?;
+            if folds {
+                self.folded_level = self.graph.level;
+                if !cursor.leave_group(place.slot)? {
+                    return Ok((self.heads[0], Close::Unclosed));
+                }
             }
             if let [head] = self.heads[..]
                 && self.graph.has_one_path(head)
             {
-                return Ok((head, false));
+                return Ok((head, Close::Rejoined));
             }
             // Stacks that have just met in one head are likely to go on together.
             let have_met = self.heads.len() == 1 && (self.shifts.len() > 1 || n_heads > 1);
@@ -194,7 +240,7 @@ impl<'a> Glr<'a> {
                 if !have_met {
                     self.thin_met_stacks(work_left, allocator)?;
                 } else if self.find_dominant(work_left, allocator)? {
-                    return Ok((self.heads[0], false));
+                    return Ok((self.heads[0], Close::Rejoined));
                 }
                 next_game =
                     self.graph.items.len() + if self.is_hasty { 0 } else { 2 * self.game.n_moves };
@@ -396,15 +442,16 @@ impl<'a> Glr<'a> {
                         (rest.derivation, if tied_code == 0 { rest.tied_code } else { tied_code });
                 }
                 if tied_code != 0 {
-                    self.tie = Some((self.script.len(), [derivation.code as u16, tied_code]));
+                    self.tie =
+                        Some((self.script.rest().len(), [derivation.code as u16, tied_code]));
                 }
                 if derivation.code == TAPE {
                     let end = derivation.rest as usize;
                     for &action in self.tape[end - self.tape[end] as usize..end].iter().rev() {
-                        self.script.push(action, allocator)?;
+                        self.script.prepend(Cue(action), allocator)?;
                     }
                 } else if derivation.rest != NONE {
-                    self.script.push(derivation.rest, allocator)?;
+                    self.script.prepend(Cue(derivation.rest), allocator)?;
                 }
             }
         }

@@ -4,8 +4,8 @@
 //! [`Observer`] is shown them all, a token at a time. Whenever one stack is left, the graph starts
 //! afresh from it, so memory follows the longest conflict and not the input.
 
-use super::Glr;
 use super::graph::{Derivation, FRAME, NONE};
+use super::{Close, Conflict, Glr};
 use crate::arena::{Allocator, ArenaVec};
 use crate::parse::{Cursor, Frame, Position, with_batch};
 use crate::tables::Symbol;
@@ -17,7 +17,7 @@ pub trait Observer {
     const CHOOSES: bool;
     /// Whether stacks may be dropped that are no part of the preferred parse. That needs `CHOOSES`.
     const PRUNES: bool = false;
-    /// Whether it can do without the levels where all stacks take the same steps.
+    /// Whether it can do without the levels within groups, and those where all stacks take the same steps.
     const SKIPS: bool = false;
 
     /// Everything before the next token has been reduced. Returns false to give up.
@@ -145,8 +145,14 @@ pub unsafe fn explore_all(
         let mut run = || -> Result<Ending, Ending> {
             stack.push(Frame { state: tables.shape.start_state, end: 0 }, &mut allocator)?;
             loop {
-                let (head, accepts) =
-                    glr.grow(&stack, &mut cursor, &mut work_left, &mut allocator, observer)?;
+                let (head, close) = glr.grow(
+                    &stack,
+                    &mut cursor,
+                    &Conflict::default(),
+                    &mut work_left,
+                    &mut allocator,
+                    observer,
+                )?;
                 let graph = &glr.graph;
                 let path = || {
                     core::iter::successors(Some(head), |&node| {
@@ -158,7 +164,7 @@ pub unsafe fn explore_all(
                 let trees =
                     path().filter_map(|node| graph.new_edge_from(node)).map(|edge| edge.tree);
                 observer.rejoin(n_kept, trees.map(|tree| (tree < glr.next_item).then_some(tree)));
-                if accepts {
+                if close == Close::Accepted {
                     return Ok(Ending::Accepted);
                 }
                 stack.truncate(n_kept);
@@ -173,4 +179,5 @@ pub unsafe fn explore_all(
         };
         (run().unwrap_or_else(|ending| ending), cursor.position().slot as usize)
     })
+    .unwrap_or((Ending::Full, 0))
 }

@@ -12,7 +12,7 @@ use crate::tables::Action;
 use core::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 impl<'a> Glr<'a> {
-    /// Goes on from the only head, up to an unknown conflict or a reduction that reaches beneath it.
+    /// Goes on from the only head, up to a group, an unknown conflict or a reduction that reaches beneath it.
     #[inline(never)]
     pub(super) fn run_ahead(
         &mut self,
@@ -30,7 +30,9 @@ impl<'a> Glr<'a> {
             let id = scripted.unwrap_or_else(|| tables.plain_action_id(state, token.terminal()));
             let action = &tables.actions[id as usize];
             match action.kind {
-                Action::SHIFT if action.advance == 1 => {
+                Action::SHIFT
+                    if action.advance == 1 && !tables.bracket(token.terminal()).opens() =>
+                {
                     *work_left = work_left.checked_sub(1).ok_or(Ending::Spent)?;
                     cursor.skip_token();
                     self.n_taped += 1;
@@ -41,7 +43,7 @@ impl<'a> Glr<'a> {
                     state = tables.goto(self.frames[self.frames.len() - 1].state, action.symbol());
                 }
                 Action::FORK
-                    if let Some(known) = self.memo.recall(Around(*cursor, &self.frames)) =>
+                    if let Some(known) = self.memo.recall(Around::plain(*cursor, &self.frames)) =>
                 {
                     // GLR's scripts take every token that they depend on, but the probe's are one step.
                     if known.len() == 1 {

@@ -6,7 +6,7 @@ use crate::{Batch, Ending, Entry};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Cursor<'a> {
-    batch: &'a Batch<'a>,
+    pub batch: &'a Batch<'a>,
     pub piece: u32,
     /// The last piece that may be read.
     pub last_piece: u32,
@@ -27,8 +27,7 @@ impl<'a> Cursor<'a> {
 
     #[inline(always)]
     pub fn position(&self) -> Position {
-        let offset = self.tokens.as_ptr().addr() - self.batch.slots.as_ptr().addr();
-        Position { piece: self.piece, slot: (offset / size_of::<Entry>()) as u32 }
+        Position { piece: self.piece, slot: self.batch.slot_of(self.tokens.as_ptr()) }
     }
 
     /// The next token, which may be in a later piece.
@@ -43,6 +42,37 @@ impl<'a> Cursor<'a> {
             self.piece += 1;
             self.tokens = self.batch.tokens_of(self.piece);
         }
+    }
+
+    /// Moves past the bracket that closes the one in the slot `opener`. Returns false if that has no partner.
+    #[inline(always)]
+    pub fn leave_group(&mut self, opener: u32) -> Result<bool, Ending> {
+        let Some(closer) = self.batch.closer_of(opener) else { return Ok(false) };
+        match self.tokens.get((closer - self.position().slot) as usize..) {
+            Some(rest @ [_, ..]) => self.tokens = rest,
+            _ => self.move_to_later_piece(closer)?,
+        }
+        self.skip_token();
+        Ok(true)
+    }
+
+    #[cold]
+    fn move_to_later_piece(&mut self, slot: u32) -> Result<(), Ending> {
+        let pieces = &self.batch.pieces[self.piece as usize..=self.last_piece as usize];
+        let n_before = pieces.partition_point(|piece| piece.end_slot.get() <= slot);
+        if n_before == pieces.len() {
+            return Err(Ending::Paused);
+        }
+        self.move_to(Position { piece: self.piece + n_before as u32, slot });
+        Ok(())
+    }
+
+    /// Whether the next token, which is an opening bracket, starts a large group.
+    #[inline(always)]
+    pub fn is_at_large_group(&self) -> bool {
+        let slot = self.position().slot;
+        let end = || self.batch.piece(self.last_piece).end_slot.get();
+        self.batch.closer_of(slot).unwrap_or_else(end) - slot >= self.batch.plan.large_group
     }
 
     /// Passes the token that `peek` gave, with its end if it is long.

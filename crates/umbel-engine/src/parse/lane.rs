@@ -38,15 +38,12 @@ pub(crate) fn parse_groups<'a>(
     level: u32,
     pieces: impl Iterator<Item = u32>,
 ) {
-    let size_at = |level| batch.plan.fan_in.saturating_pow(level);
-    let (size, inner_size) = (size_at(level), if level == 0 { 0 } else { size_at(level - 1) });
+    let fan_in = batch.plan.fan_in;
     let mut groups = pieces
-        .filter_map(|first| {
-            let part = batch.part_of(first);
-            let rank = first - part.first_piece;
-            let n_pieces = size.min(part.n_pieces - rank);
-            (rank.is_multiple_of(size) && n_pieces > inner_size)
-                .then(|| (first, first + n_pieces - 1))
+        .filter(|&first| batch.members_at(first, level, fan_in).is_some())
+        .map(|first| {
+            let last = first.saturating_add(fan_in.saturating_pow(level) - 1);
+            (first, last.min(batch.part_of(first).last_piece()))
         })
         .peekable();
     // Most of a GPU's threads have no group at the higher levels, and need not set a lane up.

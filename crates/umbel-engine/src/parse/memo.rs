@@ -4,10 +4,14 @@
 //! a trie over those, whose leaves are scripts. Every leaf's path holds all that was read to find its
 //! script, so a hit gives what GLR would, and no result depends on what the memo holds.
 //!
+//! A group counts as one token. After its opening bracket, the trie reads which of its classes are barred, and then
+//! goes on after its closing bracket.
+//!
 //! Nothing is ever changed or removed, and a word that another thread has yet to write reads as zero. So there is no
 //! lock. A core orders a leaf after its script, which costs it nothing; a GPU checks the script instead.
 
-use super::{Cursor, Frame};
+use super::{Bar, Cue, Cursor, Frame, bars_of};
+use crate::glr::Conflict;
 use crate::tables::Symbol;
 use crate::{ON_GPU, View};
 use core::sync::atomic::{AtomicU32, AtomicU64, Ordering, Ordering::Relaxed};
@@ -25,6 +29,9 @@ const CONTENT_BITS: u32 = 21;
 /// Any greater content is the start of a script.
 const READS_TOKEN: u32 = 1;
 const READS_FRAME: u32 = 2;
+const READS_GROUP: u32 = 3;
+/// Added to the terminal of a root where only the group's class is in question.
+const CLASS_ROOTS: usize = 1 << 15;
 /// The words before the scripts count the nodes and the words in use.
 const FIRST_SCRIPT: u32 = 4;
 
@@ -50,6 +57,8 @@ pub struct Memo<'a> {
 pub(crate) struct Reads {
     pub n_tokens: usize,
     pub n_frames: usize,
+    /// Whether the last of the tokens is a group that was stepped over.
+    pub ends_with_group: bool,
 }
 
 /// The terminals and the states around a conflict, each from the nearest on.
@@ -57,34 +66,100 @@ pub(crate) trait Surroundings {
     fn next_terminal(&mut self) -> Option<Symbol>;
     fn next_state(&mut self) -> Option<u32>;
 
+    /// After an opening bracket: the floor of each barred class in turn, and then zero, which leaves the group.
+    #[inline(always)]
+    fn next_bar(&mut self) -> Option<u32> {
+        None
+    }
+
+    #[inline(always)]
+    fn first_root(&self) -> usize {
+        N_SLOTS
+    }
+
     #[inline(always)]
     fn root(&mut self) -> Option<u64> {
-        key(N_SLOTS + usize::from(self.next_terminal()?), self.next_state()?)
+        key(self.first_root() + usize::from(self.next_terminal()?), self.next_state()?)
     }
 
     #[inline(always)]
     fn child(&mut self, slot: usize, content: u32) -> Option<u64> {
-        key(
-            slot,
-            if content == READS_TOKEN { self.next_terminal()?.into() } else { self.next_state()? },
-        )
+        let read = match content {
+            READS_TOKEN => self.next_terminal()?.into(),
+            READS_FRAME => self.next_state()?,
+            _ => self.next_bar()?,
+        };
+        key(slot, read)
     }
 }
 
 /// What lies ahead of a parser, and on its stack.
-pub(crate) struct Around<'p, 'a>(pub Cursor<'a>, pub &'p [Frame]);
+#[derive(Clone, Copy)]
+pub(crate) struct Around<'p, 'a> {
+    cursor: Cursor<'a>,
+    frames: &'p [Frame],
+    /// `None` where no group may be stepped over.
+    bars: Option<&'p [Bar]>,
+    is_about_class: bool,
+    /// The slot of the last token read, and whether that is the opening bracket of a group that has yet to be left.
+    slot: u32,
+    is_in_group: bool,
+    n_bars_read: usize,
+}
+
+impl<'p, 'a> Around<'p, 'a> {
+    /// For scripts that step over no group.
+    #[inline(always)]
+    pub fn plain(cursor: Cursor<'a>, frames: &'p [Frame]) -> Self {
+        Self {
+            cursor,
+            frames,
+            bars: None,
+            is_about_class: false,
+            slot: 0,
+            is_in_group: false,
+            n_bars_read: 0,
+        }
+    }
+
+    #[inline(always)]
+    pub fn of(cursor: Cursor<'a>, frames: &'p [Frame], conflict: &Conflict<'p>) -> Self {
+        Self {
+            bars: conflict.presumes.then_some(conflict.bars),
+            is_about_class: conflict.opening.is_some(),
+            ..Self::plain(cursor, frames)
+        }
+    }
+}
 
 impl Surroundings for Around<'_, '_> {
     #[inline(always)]
     fn next_terminal(&mut self) -> Option<Symbol> {
-        let terminal = self.0.peek().ok()?.terminal();
-        self.0.skip_token();
+        let terminal = self.cursor.peek().ok()?.terminal();
+        self.slot = self.cursor.position().slot;
+        self.is_in_group = self.cursor.batch.tables.bracket(terminal).opens();
+        self.cursor.skip_token();
         Some(terminal)
     }
 
     #[inline(always)]
     fn next_state(&mut self) -> Option<u32> {
-        self.1.split_off_last().map(|frame| frame.state)
+        self.frames.split_off_last().map(|frame| frame.state)
+    }
+
+    #[inline(always)]
+    fn next_bar(&mut self) -> Option<u32> {
+        if let Some(bar) = bars_of(self.bars?, self.slot).get(self.n_bars_read) {
+            self.n_bars_read += 1;
+            return (bar.floor != Bar::FOLDING).then_some(bar.floor);
+        }
+        (self.is_in_group, self.n_bars_read) = (false, 0);
+        self.cursor.leave_group(self.slot).ok()?.then_some(0)
+    }
+
+    #[inline(always)]
+    fn first_root(&self) -> usize {
+        N_SLOTS + if self.is_about_class { CLASS_ROOTS } else { 0 }
     }
 }
 
@@ -131,7 +206,7 @@ impl<'a> Memo<'a> {
         loop {
             match self.find(key)? {
                 (_, 0) => return None,
-                (slot, content @ (READS_TOKEN | READS_FRAME)) => {
+                (slot, content @ (READS_TOKEN | READS_FRAME | READS_GROUP)) => {
                     key = around.child(slot, content)?
                 }
                 (_, start) => {
@@ -147,12 +222,7 @@ impl<'a> Memo<'a> {
 
     /// Moves the trie towards having `script`, which is last action first.
     #[inline(never)]
-    pub(crate) fn learn(
-        &self,
-        mut around: impl Surroundings,
-        mut left: Reads,
-        script: &[u32],
-    ) -> Option<()> {
+    pub(crate) fn learn(&self, mut around: Around, mut left: Reads, script: &[Cue]) -> Option<()> {
         let [n_nodes, n_words] = self.scripts.first_chunk()?;
         let halves = [(n_nodes, N_SLOTS / 8 * 3), (n_words, N_SCRIPT_WORDS / 2)];
         let half_of = |(used, half): (&AtomicU32, usize)| used.load(Relaxed) as usize / half;
@@ -168,7 +238,10 @@ impl<'a> Memo<'a> {
             if content == 0 {
                 // Whether more tokens matter seldom depends on the frames, so tokens come first.
                 content = match left {
-                    Reads { n_tokens: 0, n_frames: 0 } => self.store(script, n_words)?,
+                    _ if around.is_in_group && (left.n_tokens > 0 || left.ends_with_group) => {
+                        READS_GROUP
+                    }
+                    Reads { n_tokens: 0, n_frames: 0, .. } => self.store(script, n_words)?,
                     Reads { n_tokens: 0, .. } => READS_FRAME,
                     _ => READS_TOKEN,
                 };
@@ -188,21 +261,20 @@ impl<'a> Memo<'a> {
             match content {
                 READS_TOKEN => left.n_tokens = left.n_tokens.saturating_sub(1),
                 READS_FRAME => left.n_frames = left.n_frames.saturating_sub(1),
+                READS_GROUP => {}
                 _ => break,
             }
             key = around.child(slot, content)?;
+            left.ends_with_group &= left.n_tokens > 0 || around.is_in_group;
         }
         Some(())
     }
 
-    fn store(&self, script: &[u32], n_words: &AtomicU32) -> Option<u32> {
+    fn store(&self, script: &[Cue], n_words: &AtomicU32) -> Option<u32> {
         let start = FIRST_SCRIPT + n_words.fetch_add(script.len() as u32 + 1, Relaxed);
         let (len, actions) =
             self.scripts.get(start as usize..=start as usize + script.len())?.split_first()?;
-        actions
-            .iter()
-            .zip(script.iter().rev())
-            .for_each(|(word, &action)| word.store(action, Relaxed));
+        actions.iter().zip(script.iter().rev()).for_each(|(word, cue)| word.store(cue.0, Relaxed));
         len.store(script.len() as u32, Relaxed);
         Some(start)
     }

@@ -1,5 +1,7 @@
 //! Parsing: plain LR from guessed states, then the same parser again to stitch the results.
 
+mod bars;
+mod conflict;
 mod cursor;
 mod given;
 mod guess;
@@ -9,9 +11,12 @@ mod parser;
 mod probe;
 mod registers;
 mod run;
+mod script;
 mod staged;
 mod step;
+mod trial;
 
+pub(crate) use bars::{Bar, bars_of};
 pub(crate) use cursor::Cursor;
 pub use given::parse_given;
 pub(crate) use given::with_batch;
@@ -20,6 +25,7 @@ pub use memo::Memo;
 pub(crate) use memo::{Around, Reads};
 pub(crate) use probe::PROBED_TOKENS;
 pub(crate) use run::{Content, PieceParsing, Position, Progress, Rope, Run, Segment};
+pub(crate) use script::{Cue, Script};
 
 /// One symbol on the parser's stack.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, bytemuck::Pod, bytemuck::Zeroable)]

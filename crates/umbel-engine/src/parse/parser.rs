@@ -1,13 +1,14 @@
 //! The LR parser around the inner loop: conflicts, full buffers, and taking runs whole.
 
 use super::probe::Probe;
+use super::script::Order;
 use super::step::{self, BURST_STEPS};
-use super::{Around, Content, Cursor, Frame, Position, Progress, Rope, Run};
+use super::trial::Trials;
+use super::{Content, Cursor, Frame, Position, Progress, Rope, Run};
 use crate::arena::{Allocator, ArenaVec};
 use crate::glr::Glr;
 use crate::tables::{Action, LONG_TOKEN_END};
 use crate::{Batch, Ending, Entry, ON_GPU, Tally, Tie};
-use core::sync::atomic::Ordering::Relaxed;
 
 /// Leaves room for a burst to count its entries in 32 bits.
 const MAX_ENTRIES: u32 = u32::MAX - 4 * step::MAX_STEPS as u32;
@@ -31,16 +32,17 @@ pub(super) struct Parser<'a> {
     pub n_segments: u64,
     /// How far GLR last got, which is past the cursor if it found no end to its conflict.
     pub explored_to: Position,
-    rope: Rope<'a>,
-    tally: Tally,
+    pub rope: Rope<'a>,
+    pub tally: Tally,
     /// Whether earlier levels have left runs to take.
     is_stitcher: bool,
     /// The first run of piece `runs_piece` that does not start before the cursor.
     next_run: Option<&'a Run<'a>>,
     runs_piece: Option<u32>,
-    work_left: u64,
-    probe: Probe<'a>,
+    pub work_left: u64,
+    pub probe: Probe<'a>,
     pub glr: Glr<'a>,
+    pub trials: Trials<'a>,
 }
 
 impl<'a> Parser<'a> {
@@ -64,6 +66,7 @@ impl<'a> Parser<'a> {
             work_left: 0,
             probe: Probe::default(),
             glr: Glr::new(batch),
+            trials: Trials::default(),
         }
     }
 
@@ -75,16 +78,24 @@ impl<'a> Parser<'a> {
         position: Position,
         work_limit: u64,
     ) -> Result<(), Ending> {
-        self.cursor.move_to(position);
+        self.go_back_to(position);
         self.explored_to = position;
         self.entries.clear();
         (self.rope, self.tally) = Default::default();
-        (self.awaits_first_item, self.runs_piece, self.work_left) = (false, None, work_limit);
+        (self.awaits_first_item, self.work_left) = (false, work_limit);
         self.is_blocked = true;
-        self.probe.forget();
         self.glr.forget();
+        self.trials.forget();
         self.stack.clear();
         self.push_frames(frames, 0)
+    }
+
+    /// Moves the cursor, and forgets what only holds for a parser that goes forward.
+    #[inline(always)]
+    pub fn go_back_to(&mut self, position: Position) {
+        self.cursor.move_to(position);
+        self.runs_piece = None;
+        self.probe.forget();
     }
 
     /// Goes on from where a run has got to.
@@ -142,6 +153,29 @@ impl<'a> Parser<'a> {
     /// Does what the inner loop cannot, until a burst would get somewhere or the run ends.
     #[inline(always)]
     pub fn prepare(&mut self) -> Result<(), Ending> {
+        let ending = loop {
+            match self.try_prepare() {
+                Ok(()) => return Ok(()),
+                Err(Ending::Error) => match self.retry() {
+                    Ok(()) => self.is_blocked = true,
+                    Err(ending) => break ending,
+                },
+                Err(ending) => break ending,
+            }
+        };
+        self.explored_to = self.explored_to.max(self.cursor.position());
+        if ending != Ending::Full {
+            self.abandon_trials()?;
+        }
+        // Whoever takes a guessed run finds its error again; the part's own run must report it.
+        if ending == Ending::Error && self.stack[0].state == self.batch.tables.shape.start_state {
+            self.cursor.move_to(self.trials.furthest_failure);
+        }
+        Err(ending)
+    }
+
+    #[inline(always)]
+    fn try_prepare(&mut self) -> Result<(), Ending> {
         loop {
             if self.is_blocked {
                 self.step()?;
@@ -159,84 +193,65 @@ impl<'a> Parser<'a> {
         }
     }
 
-    /// Takes one step of any kind, and then the rest of a script that it starts.
+    /// Takes one step of any kind, and then as much as it can of a script that this starts or takes up again.
     #[inline(always)]
     fn step(&mut self) -> Result<(), Ending> {
         let tables = &self.batch.tables;
+        let mut is_scripted = false;
         loop {
-            let token = self.cursor.peek()?;
+            let terminal = self.cursor.peek()?.terminal();
             if self.is_stitcher && self.take_run()? {
                 continue;
             }
-            let is_scripted = self.glr.has_actions();
-            if is_scripted && !self.glr.has_tie() {
-                step::follow_script(self)?;
-                if self.glr.has_actions() {
-                    continue;
+            let mut action_id = tables.action_id(self.top().state, terminal);
+            if let Some(order) = self.glr.script.peek().filter(|_| terminal != LONG_TOKEN_END) {
+                self.glr.script.skip();
+                match order {
+                    Order::Act(id) => action_id = id,
+                    Order::Enter { floor, .. } => return self.enter_group(floor),
+                    Order::Fail => return Err(Ending::Error),
+                    Order::Unfold => return self.unfold(),
                 }
-                return Ok(());
             }
-            let mut action_id = tables.action_id(self.top().state, token.terminal());
-            if token.terminal() != LONG_TOKEN_END {
-                action_id = self.glr.next_action().unwrap_or(action_id);
+            let mut action = &tables.actions[action_id as usize];
+            if action.kind == Action::FORK {
+                action_id = tables.sole_opening(action).unwrap_or(action_id);
+                action = &tables.actions[action_id as usize];
             }
-            let action = &tables.actions[action_id as usize];
             let adds_to_list = action.pop() + 1 == self.stack.len();
             match action.kind {
                 Action::ERROR => return Err(Ending::Error),
+                Action::ACCEPT if self.trials.is_in_group() => self.leave_group(),
                 Action::ACCEPT => return Err(Ending::Accepted),
                 Action::LEAVE => return Err(Ending::Floor),
-                Action::FORK => match self.resolve(action)? {
-                    Some(survivor) => action_id = survivor,
-                    None => continue,
-                },
-                _ => {}
+                _ if action.kind == Action::FORK
+                    || (action.opens_group()
+                        && self.glr.script.is_empty()
+                        && self.needs_class(action)) =>
+                {
+                    self.resolve(action_id)?;
+                    // The probe's script is a step like any other.
+                    is_scripted |= self.glr.script.rest().len() > 1;
+                }
+                _ => {
+                    step::apply(self, action_id)?;
+                    if let Some(codes) = self.glr.take_tie() {
+                        let tie = Tie { entry: self.top().end - 1, codes };
+                        self.tally += Tally { tie, ..Tally::default() };
+                    }
+                    if self.awaits_first_item && adds_to_list && !is_scripted {
+                        return Err(Ending::FirstItem);
+                    }
+                }
             }
-            step::apply(self, action_id)?;
-            if let Some(codes) = self.glr.take_tie() {
-                self.tally +=
-                    Tally { tie: Tie { entry: self.top().end - 1, codes }, ..Tally::default() };
+            if !self.glr.has_tie() && self.glr.script.rest().len() > 1 {
+                step::follow_script(self)?;
             }
-            if self.awaits_first_item && adds_to_list && !is_scripted {
-                return Err(Ending::FirstItem);
-            }
-            if !self.glr.has_actions() {
+            if self.glr.script.is_empty() {
                 return Ok(());
             }
+            is_scripted |= action.kind != Action::FORK;
         }
-    }
-
-    /// The one branch of a fork that survives. Otherwise the memo or GLR scripts the steps up to the point
-    /// where the branches rejoin.
-    #[inline(always)]
-    fn resolve(&mut self, fork: &Action) -> Result<Option<u32>, Ending> {
-        let tables = &self.batch.tables;
-        let memo = &self.batch.memo;
-        for action in memo.recall(Around(self.cursor, &self.stack)).unwrap_or_default().iter().rev()
-        {
-            self.glr.script.push(action.load(Relaxed), &mut self.allocator)?;
-        }
-        if self.glr.has_actions() {
-            return Ok(None);
-        }
-        if let Some(action_id) =
-            self.probe.choose(tables, fork, &self.stack, self.cursor, &mut self.allocator)?
-        {
-            memo.learn(Around(self.cursor, &self.stack), self.probe.reads, &[action_id]);
-            return Ok(Some(action_id));
-        }
-        let mut ahead = self.cursor;
-        let result =
-            self.glr.explore(&self.stack, &mut ahead, &mut self.work_left, &mut self.allocator);
-        self.explored_to = ahead.position();
-        // Whoever takes a guessed run finds its error again; the part's own run must report it.
-        if matches!(result, Err(Ending::Error)) && self.stack[0].state == tables.shape.start_state {
-            self.cursor = ahead;
-        }
-        if let Some(reads) = result? {
-            memo.learn(Around(self.cursor, &self.stack), reads, &self.glr.script);
-        }
-        Ok(None)
     }
 
     #[inline(always)]
@@ -301,7 +316,7 @@ impl<'a> Parser<'a> {
             tables.guess_for(top.state).is_some_and(|it| tables.guesses[it].state == run.state)
         };
         let run = runs.take_while(|run| run.start == slot).find(fits);
-        let Some(run) = run.filter(|_| !self.glr.has_actions()) else { return Ok(false) };
+        let Some(run) = run.filter(|_| self.glr.script.is_empty()) else { return Ok(false) };
         let progress = run.progress.get();
         self.close_segment()?;
         self.stack.pop();

@@ -168,13 +168,18 @@ impl<'a> Probe<'a> {
         let mut terminal = cursor.peek()?.terminal();
         let mut first_landing = None;
         let is_alive = loop {
-            let action = &tables.actions[action_id as usize];
+            let mut action = &tables.actions[action_id as usize];
+            if action.kind == Action::FORK {
+                action =
+                    tables.sole_opening(action).map_or(action, |id| &tables.actions[id as usize]);
+            }
             let state = match action.kind {
                 Action::ERROR => break false,
                 Action::LEAVE => return Err(Ending::Floor),
                 Action::SHIFT if action.advance == 1 => {
                     n_shifted += 1;
-                    if n_shifted == horizon {
+                    // The memo could not tell a look into a group from a step over it.
+                    if n_shifted == horizon || tables.bracket(terminal).opens() {
                         break true;
                     }
                     cursor.skip_token();

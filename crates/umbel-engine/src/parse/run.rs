@@ -6,6 +6,7 @@
 
 use super::Frame;
 use crate::arena::Allocator;
+use crate::pair::Unpaired;
 use crate::{Ending, Entry, Tally};
 use core::cell::Cell;
 
@@ -22,6 +23,8 @@ pub(crate) struct Position {
 pub(crate) struct PieceParsing<'a> {
     /// The runs that start in the piece, in order of their first token.
     pub runs: Cell<Option<&'a Run<'a>>>,
+    /// For the largest group of pieces that starts here.
+    pub unpaired: Cell<Unpaired>,
 }
 
 /// A stretch of tokens, parsed from one state.
@@ -73,6 +76,20 @@ pub(crate) enum Content<'a> {
 impl<'a> Rope<'a> {
     pub fn len(self) -> u32 {
         self.0.map_or(0, |last| last.rank)
+    }
+
+    /// Drops the entries from index `len` on. No run that was taken whole may lie across that place.
+    pub fn truncate(&mut self, len: u32, allocator: &mut Allocator<'a>) -> Result<(), Ending> {
+        while let Some(last) = self.0.filter(|last| last.offset >= len) {
+            *self = last.previous;
+        }
+        if let Some(&Segment { previous, offset, content: Content::Entries(entries), .. }) = self.0
+            && let Some(kept) = entries.get(..(len - offset) as usize)
+        {
+            *self = previous;
+            self.push(offset, Content::Entries(kept), allocator)?;
+        }
+        Ok(())
     }
 
     pub fn push(

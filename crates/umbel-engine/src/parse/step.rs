@@ -1,11 +1,11 @@
 //! The inner loop of LR parsing, and the same steps for a script.
 
-use super::memo::Memo;
 use super::parser::Parser;
 use super::registers::{Cells, Registers};
+use super::script::Order;
 use crate::tables::{Action, LONG_TOKEN_END};
-use crate::{Ending, ON_GPU, Tables};
-use core::sync::atomic::Ordering::Relaxed;
+use crate::{Batch, Ending, ON_GPU};
+use core::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 /// The most steps in a burst. A short one lets the threads of a warp handle their conflicts
 /// together.
@@ -23,39 +23,59 @@ const _: () =
 #[inline(never)]
 unsafe fn pass_fork<const IS_COMPACT: bool>(
     lane: &mut Registers,
-    tables: &Tables,
-    memo: &Memo,
+    batch: &Batch,
+    fork: &Action,
     max_steps: usize,
 ) -> Option<usize> {
-    let script = memo.recall(*lane).filter(|script| script.len() <= max_steps)?;
+    let tables = &batch.tables;
+    let opening = tables.sole_opening(fork).map(|id| [AtomicU32::new(id)]);
+    let script = opening.as_ref().map(|it| &it[..]).or_else(|| batch.memo.recall(*lane));
+    let script = script.filter(|script| script.len() <= max_steps)?;
     let (cells, mut own) = (Cells::laid_out::<IS_COMPACT>(tables), *lane);
-    for action in script {
+    let mut n_taken = 0;
+    for cue in script {
+        // A burst's recall does not look past an opening bracket, so each cue is an action.
+        let action = &tables.actions[cue.load(Relaxed) as usize];
+        if action.opens_group() && may_be_large(batch, &own) {
+            break;
+        }
+        n_taken += 1;
         // SAFETY: the script takes only tokens that the memo has just read, and the caller vouches
         // for the room.
-        let is_taken = unsafe { own.apply(cells, &tables.actions[action.load(Relaxed) as usize]) };
+        let is_taken = unsafe { own.apply(cells, action) };
         debug_assert!(is_taken);
     }
     *lane = own;
-    Some(script.len())
+    (n_taken > 0).then_some(n_taken)
 }
 
-/// Takes the steps of GLR's script, as far as the piece and the room allow.
+/// Whether the next token, which is an opening bracket, may start a large group.
+#[inline(always)]
+fn may_be_large(batch: &Batch, lane: &Registers) -> bool {
+    let slot = batch.slot_of(lane.token);
+    batch.closer_of(slot).is_none_or(|closer| closer - slot >= batch.plan.large_group)
+}
+
+/// Takes the plain actions of a script, as far as the piece and the room allow. A last one that opens a group is left.
 #[inline(always)]
 pub(super) fn follow_script(parser: &mut Parser) -> Result<(), Ending> {
     let tables = &parser.batch.tables;
     parser.make_room()?;
     let (cells, stop) = (Cells::of(tables), parser.cursor.tokens.as_ptr_range().end);
     let (n_steps, mut lane) = (n_free_steps(parser), Registers::load(parser, 0));
+    let script = &mut parser.glr.script;
     // SAFETY: there is a token and room for each step.
     unsafe {
         for _ in 0..n_steps {
-            if lane.token == stop || !parser.glr.has_actions() {
+            let Some(Order::Act(id)) = script.peek().filter(|_| lane.token != stop) else { break };
+            let mut action = &tables.actions[id as usize];
+            if (*lane.token).terminal() == LONG_TOKEN_END {
+                action = lane.action(cells, tables.actions.as_ptr());
+            } else if action.opens_group() && script.rest().len() == 1 {
                 break;
+            } else {
+                script.skip();
             }
-            let action = match (*lane.token).terminal() {
-                LONG_TOKEN_END => lane.action(cells, tables.actions.as_ptr()),
-                _ => &tables.actions[parser.glr.next_action().unwrap_or(0) as usize],
-            };
             if !lane.apply(cells, action) {
                 return Err(Ending::Floor);
             }
@@ -107,7 +127,7 @@ fn burst_in<const N: usize, const IS_COMPACT: bool, const PASSES_FORKS: bool>(
 ) {
     let tables = &parsers[0].batch.tables;
     let (cells, actions) = (Cells::laid_out::<IS_COMPACT>(tables), tables.actions.as_ptr());
-    let memo = &parsers[0].batch.memo;
+    let batch = parsers[0].batch;
     let mut n_steps =
         parsers.iter().fold(BURST_STEPS, |n_steps, parser| n_steps.min(n_free_steps(parser)));
     let mut lanes = parsers.each_mut().map(|parser| {
@@ -127,12 +147,14 @@ fn burst_in<const N: usize, const IS_COMPACT: bool, const PASSES_FORKS: bool>(
                 }
                 if lane.step(cells, actions) {
                     continue;
-                } else if !PASSES_FORKS || lane.action(cells, actions).kind != Action::FORK {
+                }
+                let fork = lane.action(cells, actions);
+                if !PASSES_FORKS || fork.kind != Action::FORK {
                     break 'burst;
                 }
                 // The copy lets the lanes stay in registers.
                 let mut own = *lane;
-                let Some(n_taken) = pass_fork::<IS_COMPACT>(&mut own, tables, memo, n_steps + 1)
+                let Some(n_taken) = pass_fork::<IS_COMPACT>(&mut own, batch, fork, n_steps + 1)
                 else {
                     break 'burst;
                 };

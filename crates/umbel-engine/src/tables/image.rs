@@ -4,7 +4,7 @@
 //! [`ImageWord`]s. It is in the byte order of the machine that built it.
 
 use super::{
-    Action, CharRange, ChartPart, ChartSymbol, ChartTerm, CodeInfo, CutMasks, Delimiter,
+    Action, Bracket, CharRange, ChartPart, ChartSymbol, ChartTerm, CodeInfo, CutMasks, Delimiter,
     DescentNode, DirectiveWord, Guess, Indentation, KernelItem, LabelNode, LabelledRule, LexNode,
     Mode, Production, Restriction, Retyping, Shape, SymbolInfo, Test, TokenHooks,
 };
@@ -105,6 +105,10 @@ tables! {
     actions: Action,
     /// Lists of action ids.
     forks: u32,
+    /// One item a terminal, or none if the tables have no classes.
+    brackets: Bracket,
+    /// Lists of the floors of classes, each ending with zero. The first is empty.
+    class_lists: u32,
     /// In order of their states and items.
     restrictions: Restriction,
     /// Their sets of symbols, as bits.

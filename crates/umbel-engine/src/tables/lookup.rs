@@ -1,8 +1,8 @@
 //! Looks things up in the tables.
 
 use super::{
-    Action, COMPACT_ROW_WIDTH, KernelItem, LabelledRule, N_RESERVED_TERMINALS, Production, Shape,
-    Symbol, Tables,
+    Action, Bracket, COMPACT_ROW_WIDTH, KernelItem, LabelledRule, N_RESERVED_TERMINALS, Production,
+    Shape, Symbol, Tables,
 };
 
 impl<'a> Tables<'a> {
@@ -69,6 +69,34 @@ impl<'a> Tables<'a> {
     /// The ids of the actions that `fork` stands for.
     pub fn branches(&self, fork: &Action) -> impl Iterator<Item = u32> + use<'a> {
         self.forks.slice()[fork.branches as usize..].iter().copied().take_while(|&id| id != 0)
+    }
+
+    /// What a terminal is to the matching of brackets.
+    #[inline(always)]
+    pub fn bracket(&self, terminal: Symbol) -> Bracket {
+        self.brackets.get(usize::from(terminal)).copied().unwrap_or_default()
+    }
+
+    /// The floors of the classes that an action opens, if it is the shift of an opening bracket.
+    #[inline(always)]
+    pub fn classes(&self, action: &Action) -> impl Iterator<Item = u32> + use<'a> {
+        let start = if action.kind == Action::SHIFT { action.branches as usize } else { 0 };
+        self.class_lists.slice()[start..].iter().copied().take_while(|&floor| floor != 0)
+    }
+
+    /// The shift of an opening bracket in a state that has one, whether or not other actions stand beside it.
+    #[inline(always)]
+    pub fn opening(&self, state: u32, terminal: Symbol) -> &'a Action {
+        let (id, actions) = (self.action_id(state, terminal), self.actions.slice());
+        let shift = self.choices(id).find(|&id| actions[id as usize].kind == Action::SHIFT);
+        &actions[shift.unwrap_or(id) as usize]
+    }
+
+    /// The one branch of a fork that is only there because that shift opens several classes.
+    #[inline(always)]
+    pub fn sole_opening(&self, fork: &Action) -> Option<u32> {
+        let &[id, 0] = self.forks[fork.branches as usize..].first_chunk()? else { return None };
+        self.actions[id as usize].opens_group().then_some(id)
     }
 
     /// The automaton of the rule that `symbol` is shown as, if that has labels.

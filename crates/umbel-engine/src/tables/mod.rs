@@ -3,6 +3,7 @@
 //! A state, of the lexer or of the parser, is the offset of its row in that automaton's cells.
 //! Symbols number the terminals first and the nonterminals after them.
 
+mod brackets;
 mod chart;
 mod descent;
 mod hooks;
@@ -14,6 +15,7 @@ mod predicates;
 mod tree;
 mod validate;
 
+pub use brackets::Bracket;
 pub use chart::{ChartPart, ChartSymbol, ChartTerm};
 pub use descent::DescentNode;
 pub use hooks::{AsciiSet, Delimiter, DirectiveWord, HookText, Retyping, TokenHooks};

@@ -34,7 +34,8 @@ pub struct Action {
     /// One of the kinds below.
     pub kind: u8,
     /// For a fork, the start of its zero-ended list in `forks`. For a shift with a reduction, the id
-    /// of the shift alone. For a reduction, zero or the item of a list that it passes up.
+    /// of the shift alone. For another shift, the start of the classes that it opens in `class_lists`.
+    /// For a reduction, zero or the item of a list that it passes up.
     pub branches: u32,
 }
 
@@ -65,6 +66,12 @@ impl Action {
     #[inline(always)]
     pub fn pop(&self) -> usize {
         self.rise.unsigned_abs().into()
+    }
+
+    /// Whether it shifts the opening bracket of one class or more.
+    #[inline(always)]
+    pub fn opens_group(&self) -> bool {
+        self.kind == Self::SHIFT && self.branches != 0
     }
 
     /// The nonterminal that a reduction makes.

@@ -97,5 +97,7 @@ fn parser_is_sound(tables: &Tables) -> bool {
         && tables.actions.iter().all(action_is_sound)
         && !tables.cells.is_empty()
         && is_state(shape.start_state)
+        && tables.class_lists.iter().all(|&floor| is_state(floor))
+        && (tables.brackets.is_empty() || tables.brackets.len() == n_terminals)
         && tables.guesses.iter().all(|guess| is_state(guess.state) && is_state(guess.floor_state))
 }

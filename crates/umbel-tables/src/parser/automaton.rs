@@ -50,8 +50,8 @@ impl State {
 }
 
 pub(super) struct Automaton {
-    /// The sorted items of each state that have a part before the dot. The start state has none,
-    /// and nor has the state after the root, which accepts.
+    /// The sorted items of each state that have a part before the dot. The start state and the
+    /// floors have none, and nor have the states that accept after them.
     pub kernels: Vec<Vec<Item>>,
     pub states: Vec<State>,
 }
@@ -59,17 +59,39 @@ pub(super) struct Automaton {
 impl Automaton {
     pub const START: u32 = 0;
     pub const ACCEPTING: u32 = 1;
+    /// The state after a class on its floor. It accepts whatever comes next.
+    pub const AFTER_CLASS: u32 = 2;
+
+    /// The floor of each of the grammar's classes.
+    pub fn floors(cfg: &Cfg) -> impl Iterator<Item = (u32, NonterminalId)> {
+        (Self::AFTER_CLASS + 1..).zip(cfg.classes.iter().copied())
+    }
 
     pub fn new(cfg: &Cfg) -> Result<Self, Problem> {
         let mut kernels: IndexSet<Vec<Item>> = IndexSet::default();
         let mut symbols = vec![0, cfg.symbol(Cfg::ROOT)];
+        if !cfg.classes.is_empty() {
+            symbols.push(cfg.symbol(Cfg::ROOT));
+            symbols.extend(cfg.classes.iter().map(|&class| cfg.symbol(class)));
+        }
+        let n_bare = symbols.len();
+        // What a state with no kernel expects, and the state after that.
+        let goal_of = |index: usize| match index as u32 {
+            Self::START => Some((Cfg::ROOT, Self::ACCEPTING)),
+            Self::ACCEPTING | Self::AFTER_CLASS => None,
+            floor => cfg
+                .classes
+                .get((floor - Self::AFTER_CLASS - 1) as usize)
+                .map(|&class| (class, Self::AFTER_CLASS)),
+        };
         let mut states = Vec::new();
         let mut buckets = vec![Vec::new(); cfg.n_symbols()];
         let mut predicted_in = vec![usize::MAX; cfg.nonterminals.len()];
         while let Some(&symbol) = symbols.get(states.len()) {
             cfg.require_room(symbols.len())?;
             let index = states.len();
-            let mut items = index.checked_sub(2).map_or(Vec::new(), |index| kernels[index].clone());
+            let mut items =
+                index.checked_sub(n_bare).map_or(Vec::new(), |index| kernels[index].clone());
             let (mut predicted, mut used) = (Vec::new(), Vec::new());
             let mut predict = |nonterminal: NonterminalId, items: &mut Vec<Item>| {
                 if std::mem::replace(&mut predicted_in[nonterminal.0], index) != index {
@@ -77,8 +99,8 @@ impl Automaton {
                     items.extend(first_items(cfg, nonterminal));
                 }
             };
-            if index == Self::START as usize {
-                predict(Cfg::ROOT, &mut items);
+            if let Some((goal, _)) = goal_of(index) {
+                predict(goal, &mut items);
             }
             while let Some(item) = items.pop() {
                 let Some(&part) = item.rest(cfg).first() else { continue };
@@ -100,17 +122,18 @@ impl Automaton {
                     symbols.push(symbol);
                     kernels.insert_full(kernel.clone()).0
                 });
-                transitions.push((symbol, target as u32 + 2));
+                transitions.push((symbol, (target + n_bare) as u32));
                 kernel.clear();
             }
-            transitions.extend(
-                (index == Self::START as usize).then_some((cfg.symbol(Cfg::ROOT), Self::ACCEPTING)),
-            );
+            transitions.extend(goal_of(index).map(|(goal, after)| (cfg.symbol(goal), after)));
             transitions.sort_unstable();
             predicted.sort_unstable();
             states.push(State { symbol, predicted, transitions, errors: Vec::new() });
         }
-        Ok(Self { kernels: [Vec::new(), Vec::new()].into_iter().chain(kernels).collect(), states })
+        Ok(Self {
+            kernels: std::iter::repeat_n(Vec::new(), n_bare).chain(kernels).collect(),
+            states,
+        })
     }
 }
 

@@ -8,7 +8,7 @@ use crate::analysis::Analysis;
 use crate::cfg::{Cfg, Part};
 use crate::closure::close;
 use fixedbitset::FixedBitSet;
-use umbel_engine::tables::EOF;
+use umbel_engine::tables::{EOF, LONG_TOKEN_END};
 
 pub(super) struct Reduction {
     pub production: usize,
@@ -40,6 +40,13 @@ impl Lookaheads {
         let mut sources = vec![Vec::new(); successors.len()];
         // The start state's first prediction is the root.
         sets[0].insert(EOF.into());
+        for (floor, class) in Automaton::floors(cfg) {
+            let predicted = &automaton.states[floor as usize].predicted;
+            let node =
+                first_nodes[floor as usize] as usize + predicted.partition_point(|&it| it < class);
+            sets[node].insert_range(..);
+            sets[node].remove(LONG_TOKEN_END.into());
+        }
 
         let mut this = Self {
             first_nodes,

@@ -2,6 +2,7 @@
 
 mod absorb;
 mod automaton;
+mod classes;
 mod fuse;
 mod guesses;
 mod kernels;
@@ -30,6 +31,7 @@ pub(crate) struct ParserTables {
     pub layout: layout::Layout,
     pub actions: Vec<Action>,
     pub forks: Vec<u32>,
+    pub class_lists: Vec<u32>,
     pub restrictions: Vec<Restriction>,
     pub barred: Vec<u32>,
     pub kernels: Kernels,
@@ -114,6 +116,7 @@ pub(crate) fn build(
         .flat_map(|it| [&mut it.state, &mut it.floor_state])
         .chain(rows.restrictions.iter_mut().map(|it| &mut it.state));
     states
+        .chain(&mut rows.class_lists)
         .chain(rows.actions.iter_mut().map(|it| &mut it.target))
         .for_each(|it| *it *= layout.row_width);
     let can_tape = !rows.forks.is_empty()
@@ -129,6 +132,7 @@ pub(crate) fn build(
         layout,
         actions: rows.actions,
         forks: rows.forks,
+        class_lists: rows.class_lists,
         restrictions: rows.restrictions,
         barred: rows.barred,
         kernels,
@@ -136,6 +140,18 @@ pub(crate) fn build(
         guesses,
         conflicts,
     })
+}
+
+/// Whether the fastest tables of an ANTLR grammar with no cycle have any conflict.
+pub(crate) fn has_conflicts(cfg: &Cfg, analysis: &Analysis) -> Result<bool, Problem> {
+    let automaton = Automaton::new(cfg)?;
+    let lookaheads = Lookaheads::new(cfg, analysis, &automaton);
+    let mut reductions = lookaheads.reductions(cfg, &automaton);
+    absorb::prune(cfg, analysis, &automaton, &lookaheads, &mut reductions, false);
+    Ok(automaton.states.iter().zip(&mut reductions).any(|(state, reductions)| {
+        absorb::prune_twins(cfg, reductions);
+        !occupancy(cfg, state, reductions).1.is_clear()
+    }))
 }
 
 /// The terminals before which a state has an action, and those where it has several.

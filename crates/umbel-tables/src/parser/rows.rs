@@ -5,6 +5,7 @@
 //! state together with those gotos, so for each terminal it can hold the action at the chain's end.
 
 use super::automaton::Automaton;
+use super::classes::ClassLists;
 use super::layout::{Patterns, Row};
 use super::lookahead::Reduction;
 use super::restrict::Restrictions;
@@ -30,6 +31,7 @@ pub(super) struct Rows {
     pub patterns: Patterns,
     pub actions: Vec<Action>,
     pub forks: Vec<u32>,
+    pub class_lists: Vec<u32>,
     /// For each row, its LR(0) state.
     pub cores: Vec<u32>,
     /// For each row, the reduction that is all it can do, if it may be taken before any terminal.
@@ -97,6 +99,7 @@ struct Builder<'a> {
     /// Each with whether it may be fused.
     actions: IndexSet<(Action, bool)>,
     fork_lists: IndexSet<Vec<u32>>,
+    class_lists: ClassLists,
 }
 
 pub(super) fn build(
@@ -118,7 +121,10 @@ pub(super) fn build(
         restrictions,
         collapsible: if collapses { collapsible(cfg, analysis, units) } else { FixedBitSet::new() },
         is_eof_last: is_eof_last(cfg),
-        keys: IndexSet::from_iter([Key { core: Automaton::START, gotos: Vec::new() }]),
+        keys: std::iter::once(Automaton::START)
+            .chain(Automaton::floors(cfg).map(|(floor, _)| floor))
+            .map(|core| Key { core, gotos: Vec::new() })
+            .collect(),
         n_collapsed: 0,
         targets: vec![None; automaton.states.len()],
         occupancies: automaton
@@ -129,6 +135,7 @@ pub(super) fn build(
             .collect(),
         actions: IndexSet::default(),
         fork_lists: IndexSet::default(),
+        class_lists: ClassLists::new(cfg),
     };
     builder.add_action(Action::ERROR, Action::default());
     let (mut rows, mut patterns, mut cells) = (Vec::new(), Patterns::new(), Cells::new(cfg));
@@ -167,7 +174,19 @@ pub(super) fn build(
     for fork in actions.iter_mut().filter(|action| action.kind == Action::FORK) {
         fork.branches = starts[fork.branches as usize];
     }
-    Rows { rows, patterns, actions, forks, cores, only_reductions, may_fuse, restrictions, barred }
+    let class_lists = builder.class_lists.words;
+    Rows {
+        rows,
+        patterns,
+        actions,
+        forks,
+        class_lists,
+        cores,
+        only_reductions,
+        may_fuse,
+        restrictions,
+        barred,
+    }
 }
 
 /// The first item of a hidden list is still reduced by a step of its own, so that the state after
@@ -334,6 +353,8 @@ impl Builder<'_> {
 
         if key.core == Automaton::ACCEPTING {
             row.actions[usize::from(EOF)] = self.add_action(Action::ACCEPT, Action::default());
+        } else if key.core == Automaton::AFTER_CLASS && !cfg.classes.is_empty() {
+            row.actions.fill(self.add_action(Action::ACCEPT, Action::default()));
         } else if key.core != Automaton::START && usize::from(symbol) < cfg.n_terminals {
             // The end of a long token joins the frame that its token has just made.
             let action =
@@ -351,8 +372,8 @@ impl Builder<'_> {
         let cfg = self.cfg;
         // An action that might repeat forever goes through GLR, which always ends.
         let mut forks: Vec<(usize, u32)> = Vec::new();
-        let mut put = |row: &mut [u32], terminal: usize, id: u32, may_loop: bool| {
-            if may_loop || conflicts[terminal] {
+        let mut put = |row: &mut [u32], terminal: usize, id: u32, is_fork: bool| {
+            if is_fork || conflicts[terminal] {
                 forks.push((terminal, id))
             } else {
                 row[terminal] = id
@@ -366,9 +387,11 @@ impl Builder<'_> {
                 let advance = u8::from(symbol != EOF);
                 let counts =
                     u64::from(advance) << Action::TOKEN_BIT | counts(true, end.n_nodes + 1);
+                let kernel = &self.automaton.kernels[self.keys[target as usize - 1].core as usize];
+                let (branches, n_classes) = self.class_lists.opened_by(cfg, symbol, kernel);
                 // The end of a long token has to be shifted before anything is reduced.
                 let shift = (
-                    Action { target, counts, advance, ..Action::default() },
+                    Action { target, counts, advance, branches, ..Action::default() },
                     symbol != EOF && !self.codes.can_be_long[column],
                 );
                 let known = previous.filter(|&(known, _)| known == shift);
@@ -377,7 +400,8 @@ impl Builder<'_> {
                         (shift, self.add_fusing(Action::SHIFT, shift.0, shift.1))
                     }))
                     .1;
-                put(row, column, id, symbol == EOF && !self.is_eof_last);
+                // Several classes make a fork of one branch, so that the parser sees how large the group is.
+                put(row, column, id, (symbol == EOF && !self.is_eof_last) || n_classes > 1);
             }
         }
         for reduction in &self.reductions[end.state as usize] {

@@ -30,7 +30,11 @@ impl Buffers {
     fn grow(&mut self, buffer: Buffer, len: usize) -> Result<(), Failure> {
         let (block, place) = (&mut self.blocks[buffer as usize], &mut self.places[buffer as usize]);
         (*block, *place) = Default::default();
-        let pages = if buffer == Buffer::Slots { Pages::Small } else { Pages::Huge };
+        let pages = if matches!(buffer, Buffer::Slots | Buffer::Links) {
+            Pages::Small
+        } else {
+            Pages::Huge
+        };
         *block = Block::new(len + len / 4, pages).map_err(|_| Failure::HostMemory)?;
         *place = (block.bytes_mut().as_mut_ptr().expose_provenance(), block.len());
         Ok(())

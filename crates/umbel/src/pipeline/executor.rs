@@ -15,6 +15,7 @@ pub(crate) enum Buffer {
     Carried,
     Pieces,
     Slots,
+    Links,
     Arena,
     Counters,
     Outcomes,

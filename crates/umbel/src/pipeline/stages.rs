@@ -10,7 +10,9 @@ use crate::query::Program;
 use std::cell::Cell;
 use std::sync::atomic::Ordering::Relaxed;
 use umbel_engine::query::{Hit, Subject};
-use umbel_engine::{ArenaWord, Batch, Counters, Ending, Frame, Outcome, Part, Plan, Stage, View};
+use umbel_engine::{
+    ArenaWord, Batch, Counters, Ending, Frame, Outcome, PAIR_FAN_IN, Part, Plan, Stage, View,
+};
 
 /// What a lane needs whatever its text.
 const ARENA_BYTES_PER_PIECE: usize = 2048;
@@ -70,6 +72,7 @@ impl<'s, X: Executor> Stages<'s, X> {
             repair_limit: sizes.repair_limit,
             guess_reach: sizes.guess_reach,
             piece_bytes: self.lexer_piece_bytes(piece_bytes),
+            large_group: job.runtime.options.tuning.large_group.unwrap_or(Plan::LARGE_GROUP),
             fan_in: sizes.fan_in,
             lane_spacing: if job.grammar.has_forks() { sizes.lane_spacing } else { 1 },
             guess_seed: job.runtime.options.tuning.guess_seed,
@@ -83,7 +86,7 @@ impl<'s, X: Executor> Stages<'s, X> {
         self.executor.set_tables(job.grammar, &mut self.batch)?;
         let most_pieces = job.runtime.timed("load", || self.lay_out(window))?;
         if !job.goal.only_lexes() {
-            self.n_levels += (most_pieces - 1).checked_ilog(plan.fan_in).map_or(0, |log| log + 1);
+            self.n_levels = n_levels(most_pieces, plan.fan_in);
         }
 
         let n_pieces = self.batch.pieces.count();
@@ -96,6 +99,11 @@ impl<'s, X: Executor> Stages<'s, X> {
         let mut arena_bytes = job.runtime.options.tuning.arena_bytes.unwrap_or(usual.max(grown));
         self.reset_arena(arena_bytes)?;
         self.lex(most_pieces)?;
+        if self.has_brackets() {
+            for level in 0..n_levels(most_pieces, PAIR_FAN_IN) {
+                self.run(Stage::Pair, level, n_pieces)?;
+            }
+        }
         self.start_parsing()?;
         self.executor.prefetch(window.next)?;
         self.read_outcomes()?;
@@ -109,6 +117,10 @@ impl<'s, X: Executor> Stages<'s, X> {
             self.read_outcomes()?;
         }
         Ok(())
+    }
+
+    fn has_brackets(&self) -> bool {
+        !self.job.grammar.tables().brackets.is_empty() && !self.job.goal.only_lexes()
     }
 
     /// Returns the most pieces that one part has.
@@ -141,6 +153,9 @@ impl<'s, X: Executor> Stages<'s, X> {
         self.batch.carried = self.executor.upload(Buffer::Carried, window.carried)?;
         self.batch.pieces = self.executor.scratch(Buffer::Pieces, n_pieces as usize)?;
         self.batch.slots = self.executor.scratch(Buffer::Slots, n_slots as usize)?;
+        if self.has_brackets() {
+            self.batch.links = self.executor.scratch(Buffer::Links, n_slots as usize)?;
+        }
         self.batch.outcomes = self.executor.scratch(Buffer::Outcomes, parts.len())?;
         self.parts = parts;
         Ok(self.parts.iter().map(|part| part.n_pieces).max().unwrap_or(1))
@@ -300,6 +315,11 @@ impl<'s, X: Executor> Stages<'s, X> {
             self.executor.lend(Buffer::Batch, std::slice::from_ref(&self.batch))?.address();
         Ok(())
     }
+}
+
+/// The number of levels of groups, of which the last has one group for all of so many pieces.
+fn n_levels(n_pieces: u32, fan_in: u32) -> u32 {
+    1 + (n_pieces - 1).checked_ilog(fan_in).map_or(0, |log| log + 1)
 }
 
 /// The guesses for the outermost list that is open on `stack`, and for the innermost of each tier.

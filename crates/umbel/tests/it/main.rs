@@ -5,6 +5,7 @@
 mod ambiguity;
 mod api;
 mod bison;
+mod brackets;
 mod cases;
 mod code;
 mod cuda;

@@ -1,0 +1,70 @@
+//! Settles a conflict in the cheapest way that can: by the memo, by the probe, or by GLR.
+
+use super::parser::Parser;
+use super::{Around, Bar, Cue, bars_of};
+use crate::Ending;
+use crate::glr::Conflict;
+use crate::tables::Action;
+use core::sync::atomic::Ordering::Relaxed;
+
+impl Parser<'_> {
+    /// Whether `shift` starts a large group that could be of several classes. Their readings of it could stay in
+    /// conflict up to its end, so a class is chosen first.
+    #[inline(always)]
+    pub(super) fn needs_class(&self, shift: &Action) -> bool {
+        let is_unfolded = || {
+            let bars = bars_of(&self.trials.bars, self.cursor.position().slot);
+            bars.first().is_some_and(|bar| bar.floor == Bar::FOLDING)
+        };
+        self.batch.tables.classes(shift).nth(1).is_some()
+            && self.cursor.is_at_large_group()
+            && !is_unfolded()
+    }
+
+    /// Scripts the way past the action with this id: a fork, or a shift that needs a class.
+    #[inline(always)]
+    pub(super) fn resolve(&mut self, action_id: u32) -> Result<(), Ending> {
+        let (tables, memo) = (&self.batch.tables, &self.batch.memo);
+        let action = &tables.actions[action_id as usize];
+        let conflict = Conflict {
+            opening: (action.kind == Action::SHIFT).then_some(action_id),
+            bars: &self.trials.bars,
+            presumes: self.trials.may_presume(self.cursor.position().slot),
+            checked_to: self.trials.furthest_failure,
+        };
+        let around = Around::of(self.cursor, &self.stack, &conflict);
+        for cue in memo.recall(around).unwrap_or_default().iter().rev() {
+            self.glr.script.prepend(Cue(cue.load(Relaxed)), &mut self.allocator)?;
+        }
+        if !self.glr.script.is_empty() {
+            return self.begin_trial();
+        }
+        if conflict.opening.is_none()
+            && let Some(survivor) =
+                self.probe.choose(tables, action, &self.stack, self.cursor, &mut self.allocator)?
+        {
+            memo.learn(around, self.probe.reads, &[Cue(survivor)]);
+            return self.glr.script.prepend(Cue(survivor), &mut self.allocator);
+        }
+        let mut ahead = self.cursor;
+        let result = self.glr.explore(
+            &self.stack,
+            &mut ahead,
+            &conflict,
+            &mut self.work_left,
+            &mut self.allocator,
+        );
+        self.explored_to = self.explored_to.max(ahead.position());
+        match result {
+            Ok(Some(reads)) => _ = memo.learn(around, reads, self.glr.script.rest()),
+            Ok(None) => {}
+            Err(ending) => {
+                if ending == Ending::Error {
+                    self.trials.furthest_failure = conflict.checked_to.max(ahead.position());
+                }
+                return Err(ending);
+            }
+        }
+        self.begin_trial()
+    }
+}
