@@ -2,9 +2,12 @@
 
 use crate::Args;
 use anyhow::{Context, Result, ensure};
+use std::collections::HashSet;
+use std::hash::{BuildHasher, RandomState};
 use std::ops::Range;
 use std::path::Path;
-use umbel::{Language, Parser};
+use umbel::unstable::with_empty_memo;
+use umbel::{Device, Language, Options, Parser};
 use umbel_testkit::{Rng, json_document, pick, sysy_program};
 
 /// How much distinct text is generated, and how much one core is timed on.
@@ -63,7 +66,7 @@ impl Corpus {
             _ => (None, None),
         };
         let texts = match &args.corpus {
-            Some(folder) if folder.is_dir() => valid_files(folder, &args.language)?,
+            Some(folder) if folder.is_dir() => valid_files(folder, args)?,
             Some(file) => split(&std::fs::read(file)?),
             None => generated(generate.context("this grammar needs --corpus")?),
         };
@@ -125,24 +128,30 @@ fn external_functions(rng: &mut Rng) -> String {
     (0..20).map(declare).collect()
 }
 
-/// Those that the peers can be given too: UTF-8, with no zero byte.
-fn valid_files(folder: &Path, language: &str) -> Result<Vec<Vec<u8>>> {
-    let language = Language::named(language).context("there is no such language")?;
-    let (parser, mut texts) = (Parser::new(&language.grammar()), Vec::new());
+/// Each once, and only those that the peers can be given too: UTF-8, with no zero byte.
+fn valid_files(folder: &Path, args: &Args) -> Result<Vec<Vec<u8>>> {
+    let language = Language::named(&args.language).filter(|_| args.grammar.is_empty());
+    let options = Options::default().device(Device::Cpu);
+    let (parser, mut texts) =
+        (Parser::with_options(&with_empty_memo(&args.load_grammar()?), options)?, Vec::new());
     for entry in
         ignore::WalkBuilder::new(folder).standard_filters(false).sort_by_file_name(Ord::cmp).build()
     {
         let path = entry?.into_path();
-        if language.takes(&path) && path.is_file() {
+        if language.is_none_or(|it| it.takes(&path)) && path.is_file() {
             texts.push(std::fs::read(path)?);
         }
     }
+    let mut seen = HashSet::new();
+    let hasher = RandomState::new();
     texts.retain(|text| {
         str::from_utf8(text).is_ok()
             && !text.contains(&0)
             && !text.is_empty()
-            && parser.check(text).is_ok()
+            && seen.insert(hasher.hash_one(text))
     });
+    let mut verdicts = parser.check_batch(&texts).into_iter();
+    texts.retain(|_| verdicts.next().is_some_and(|it| it.is_ok()));
     if texts.iter().map(Vec::len).sum::<usize>() < DISTINCT_BYTES {
         texts.retain(|text| text.len() < MAX_FILE_BYTES);
     }

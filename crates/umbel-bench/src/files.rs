@@ -39,30 +39,3 @@ pub fn run(args: &Args) -> Result<()> {
     }
     Ok(())
 }
-
-/// Prints how fast all cores and the GPU take a large shuffle of the texts from host memory to verdicts.
-pub fn verdicts(args: &Args) -> Result<()> {
-    let large = Corpus::new(args)?.shuffled(args.large_mib << 20);
-    let (grammar, texts) = (args.load_grammar()?, large.files());
-    println!(
-        "\n| {} MiB to verdicts, GB/s | First pass | Best | CPU fallback |\n|---|---|---|---|",
-        args.large_mib
-    );
-    for (name, device) in
-        [("All cores", Device::Cpu), ("GPU", Device::Gpu)].into_iter().skip(args.gpu_only.into())
-    {
-        let parser = Parser::with_options(&grammar, args.options().device(device))?;
-        let [first, best] =
-            [1, 3].map(|n_passes| best_of(n_passes, || pass(&parser, &texts, Work::Check)));
-        let [first, best] = [first?, best?].map(|timing| timing.speed(&texts) / 1e3);
-        let stats = parser.stats();
-        let fallback = 100.0 * stats.fallback_bytes as f64 / stats.gpu_bytes.max(1) as f64;
-        println!("| {name} | {first:.2} | {best:.2} | {fallback:.2}% |");
-        if args.stages {
-            let parser =
-                Parser::with_options(&grammar, args.options().device(device).time_stages(true))?;
-            print_stages(&parser, name, || pass(&parser, &texts, Work::Check))?;
-        }
-    }
-    Ok(())
-}

@@ -11,6 +11,7 @@ mod lexers;
 mod measure;
 mod peers;
 mod python;
+mod unseen;
 
 use anyhow::Result;
 use clap::{Parser, ValueEnum};
@@ -31,8 +32,8 @@ enum Section {
     Count,
     /// The grammar of -g on one core, over the texts of --corpus
     Files,
-    /// The same grammar and texts on all cores and on the GPU
-    Verdicts,
+    /// The same grammar and texts on all cores and on the GPU, with a memo that has not seen them
+    Unseen,
     /// One feature of the Rust API, which --case names, on the same grammar and texts
     Cell,
     /// The installed Python package, beside the Rust API and ANTLR's Python runtime
@@ -52,7 +53,7 @@ struct Args {
     /// end with two zero bytes. Of a folder with less than 10 MB, only files under 30 KB are taken
     #[arg(long)]
     corpus: Option<PathBuf>,
-    /// A grammar file for `files`, `verdicts` and `cell`; repeatable
+    /// A grammar file for `files`, `unseen` and `cell`; repeatable
     #[arg(short, long)]
     grammar: Vec<PathBuf>,
     /// Its start rule
@@ -64,7 +65,7 @@ struct Args {
     /// Run only the peers whose names hold this text
     #[arg(long, default_value = "")]
     peers: String,
-    /// Run only the cases of `core`, `count` or `gpu` whose names hold one of these texts, with commas between
+    /// Run only the cases of `core`, `count`, `gpu` or `unseen` whose names hold one of these texts, with commas between
     #[arg(long, default_value = "")]
     case: String,
     /// Run only the inputs of `gpu` whose names hold this text
@@ -91,6 +92,18 @@ struct Args {
     /// Override the size of a batch
     #[arg(long)]
     batch_bytes: Option<usize>,
+    /// Override the slots of a cell of a list; zero parses from guesses in place of items
+    #[arg(long)]
+    cell_len: Option<u32>,
+    /// Override the slots from which a group of brackets is large
+    #[arg(long)]
+    large_group: Option<u32>,
+    /// Override the most steps for one item
+    #[arg(long)]
+    item_work_limit: Option<u64>,
+    /// Override how many threads work on items, for each piece
+    #[arg(long)]
+    threads_per_piece: Option<usize>,
     /// Override how many groups each level of stitching joins
     #[arg(long)]
     fan_in: Option<u32>,
@@ -103,9 +116,6 @@ struct Args {
     /// Override the most steps for one run from a guess
     #[arg(long)]
     guess_work_limit: Option<u64>,
-    /// Leave the CPU out of `verdicts`
-    #[arg(long)]
-    gpu_only: bool,
 }
 
 impl Args {
@@ -129,6 +139,10 @@ impl Args {
         umbel::Options::default().tuning(Tuning {
             piece_bytes: self.piece_bytes,
             batch_bytes: self.batch_bytes,
+            cell_len: self.cell_len,
+            large_group: self.large_group,
+            item_work_limit: self.item_work_limit,
+            threads_per_piece: self.threads_per_piece,
             fan_in: self.fan_in,
             lane_spacing: self.lane_spacing,
             work_limit: self.work_limit,
@@ -143,7 +157,7 @@ fn main() -> Result<()> {
     match args.sections[..] {
         [Section::Files] => return files::run(&args),
         [Section::Cell] => return cell::run(&args),
-        [Section::Verdicts] => return files::verdicts(&args),
+        [Section::Unseen] => return unseen::run(&args),
         _ => {}
     }
     let corpus = corpus::Corpus::new(&args)?;
@@ -153,8 +167,8 @@ fn main() -> Result<()> {
             Section::Core => cores::core(&args, &corpus)?,
             Section::Threads => cores::threads(&args, &large)?,
             Section::Gpu => gpu::run(&args, &large)?,
-            Section::Files | Section::Verdicts | Section::Cell => {
-                anyhow::bail!("`files`, `verdicts` and `cell` run by themselves")
+            Section::Files | Section::Unseen | Section::Cell => {
+                anyhow::bail!("`files`, `unseen` and `cell` run by themselves")
             }
             Section::Count => counting::run(&args)?,
             Section::Python => python::run(&args)?,

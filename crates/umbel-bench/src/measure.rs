@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use std::time::Instant;
-use umbel::{Error, Input, Parser, Query, Tree};
+use umbel::{Error, Input, Parser, Query, Stats, Tree};
 
 /// What is timed.
 #[derive(Clone, Copy, PartialEq)]
@@ -113,10 +113,13 @@ pub fn print_stages(
     best_of(2, &mut pass)?;
     let before = parser.stats();
     pass()?;
-    let after = parser.stats();
+    print_stages_between(label, &before, &parser.stats());
+    Ok(())
+}
+
+pub fn print_stages_between(label: &str, before: &Stats, after: &Stats) {
     let stages = after.stages.iter().zip(&before.stages).map(|((name, after), (_, before))| {
         format!("{name} {:.2}", (*after - *before).as_secs_f64() * 1e3)
     });
     println!("| {label}, ms | {} |", stages.collect::<Vec<_>>().join(", "));
-    Ok(())
 }

@@ -1,6 +1,7 @@
 //! Turns each part's rope of runs into its outcome and its tree columns.
 
 use crate::arena::Allocator;
+use crate::parse::items::{Sizing, place_items};
 use crate::parse::{Content, Cursor, Position, Progress, Rope, Run, Segment};
 use crate::{Batch, Ending, Entry, ON_GPU, Outcome, Part, Share, Tally};
 use core::cell::Cell;
@@ -13,11 +14,13 @@ const TEAM: u32 = if ON_GPU { crate::WARP_THREADS as u32 } else { 1 };
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct Task<'a> {
-    segment: &'a Segment<'a>,
+    pub(crate) segment: &'a Segment<'a>,
     /// Where index zero of the segment's run falls in the columns; it may wrap around.
-    origin: u32,
+    pub(crate) origin: u32,
     /// How many more entries the run's list has than the one that stands for it.
-    list_extra: u32,
+    pub(crate) list_extra: u32,
+    /// There for the segment of an item.
+    pub(crate) sizing: Option<Sizing<'a>>,
 }
 
 /// Gives each part a run whose entries are just its tokens.
@@ -68,7 +71,7 @@ fn progress_of<'a>(batch: &'a Batch<'a>, part: &Part) -> Option<Progress<'a>> {
 }
 
 /// The number of entries that earlier windows of the file have made.
-fn n_carried_entries(batch: &Batch) -> u32 {
+pub(crate) fn n_carried_entries(batch: &Batch) -> u32 {
     batch.carried.last().map_or(0, |frame| frame.end)
 }
 
@@ -114,6 +117,9 @@ pub(crate) fn report<'a>(batch: &'a Batch<'a>, index: u32) {
 /// Round zero places the segments of each part's own run; each later round, those of the runs that
 /// the round before placed.
 pub(crate) fn place<'a>(batch: &'a Batch<'a>, round: u32, share: Share) {
+    if batch.plan.cell_len > 0 {
+        return place_items(batch, share);
+    }
     let n_tasks = &batch.counters().n_tasks;
     let tasks_before =
         |round: u32| n_tasks[..round as usize].iter().map(|n| n.load(Relaxed)).sum::<u32>();
@@ -125,6 +131,7 @@ pub(crate) fn place<'a>(batch: &'a Batch<'a>, round: u32, share: Share) {
                 segment,
                 origin,
                 list_extra,
+                sizing: None,
             });
             rope = segment.previous;
         }
@@ -146,7 +153,8 @@ pub(crate) fn place<'a>(batch: &'a Batch<'a>, round: u32, share: Share) {
     }
     let first_old = tasks_before(round - 1);
     for index in share.items((first_new - first_old) as usize) {
-        let Task { segment, origin, list_extra } = batch.tasks[(first_old + index) as usize].get();
+        let Task { segment, origin, list_extra, .. } =
+            batch.tasks[(first_old + index) as usize].get();
         if let Content::Run { rope, list_start } = segment.content {
             let extra = list_start.map_or(0, |start| {
                 segment.offset - start + if start == 0 { list_extra } else { 0 }
@@ -164,22 +172,25 @@ pub(crate) fn copy<'a>(batch: &'a Batch<'a>, share: Share) {
         share.index - share.index / TEAM * TEAM,
     );
     for index in team.items(n_tasks as usize) {
-        let Task { segment, origin, list_extra } = batch.tasks[index as usize].get();
+        let Task { segment, origin, list_extra, sizing } = batch.tasks[index as usize].get();
         let Content::Entries(entries) = segment.content else { continue };
         let (offset, len) = (segment.offset, entries.len());
         let start = origin.wrapping_add(offset) as usize;
         let (codes, values) = (&batch.codes[start..][..len], &batch.values[start..][..len]);
         // A node whose subtree starts at index zero holds the run's list.
         let value_of = move |index: usize, entry: Entry| {
-            let holds_list = (entry.code() >= first_production_code)
-                & (entry.value() == offset + index as u32 + 1);
+            let (is_node, end) = (entry.code() >= first_production_code, offset + index as u32 + 1);
+            if let Some(sizing) = sizing.filter(|_| is_node && entry.value() > index as u32 + 1) {
+                return sizing.size_of(index as u32, end - entry.value());
+            }
+            let holds_list = is_node & (entry.value() == end);
             entry.value() + if holds_list { list_extra } else { 0 }
         };
         if !ON_GPU {
             // SAFETY: no other segment has these cells.
             let (codes, values) = unsafe { (as_mut(codes), as_mut(values)) };
             match list_extra {
-                0 => split(entries, codes, values, |_, entry| entry.value()),
+                0 if sizing.is_none() => split(entries, codes, values, |_, entry| entry.value()),
                 _ => split(entries, codes, values, value_of),
             }
             continue;

@@ -4,7 +4,9 @@
 //! that another share writes.
 
 use crate::query::Matching;
-use crate::{ArenaWord, Chart, Entry, Frame, Memo, Piece, Share, Tables, Task, View};
+use crate::{
+    Agenda, ArenaWord, Chart, Entry, Errand, Frame, Memo, Piece, Share, Tables, Task, View,
+};
 use bytemuck::{Pod, Zeroable};
 use core::cell::Cell;
 use core::sync::atomic::{AtomicU32, AtomicU64};
@@ -32,7 +34,11 @@ pub struct Batch<'a> {
     pub slots: View<'a, Cell<Entry>>,
     /// Scratch for matching brackets: one item a slot, if the tables have brackets.
     pub links: View<'a, Cell<u32>>,
-    /// Scratch of any size.
+    /// Scratch for items: as many again. Once the tokens are packed there, it is `slots` too.
+    pub packed: View<'a, Cell<Entry>>,
+    /// The items that a core is to take up.
+    pub errands: View<'a, Cell<Errand<'a>>>,
+    /// Scratch of any size. With items, the counters must start past its [`QUEUE_SHARE`](crate::QUEUE_SHARE).
     pub arena: View<'a, ArenaWord>,
     /// One item, zeroed before parsing starts.
     pub counters: View<'a, Counters>,
@@ -60,6 +66,10 @@ pub struct Plan {
     pub work_limit: u64,
     /// The steps that a lane may take from a guess.
     pub guess_work_limit: u64,
+    /// The steps that a lane may take for one item, before it leaves the rest to a core.
+    pub item_work_limit: u64,
+    /// The slots of a cell of a list. Zero if the batch is not parsed in items.
+    pub cell_len: u32,
     /// The bytes that one lane may lex again after wrong guesses, before it gives up.
     pub repair_limit: u32,
     /// How far past its piece a lexer's guess may read.
@@ -150,6 +160,8 @@ pub struct Counters {
     pub paused_stack: AtomicU64,
     /// The number of frames on that stack.
     pub paused_depth: AtomicU64,
+    /// The state of the items.
+    pub agenda: Agenda,
     /// The number of tasks that each round of placing made.
     pub(crate) n_tasks: [AtomicU32; MAX_LEVELS],
 }
@@ -174,6 +186,10 @@ pub enum Ending {
     Floor,
     /// A guess's list has got its first item.
     FirstItem,
+    /// Another item goes on from here.
+    Joined,
+    /// The memo does not know the next conflict, and the lane runs no GLR.
+    Conflict,
 }
 
 /// What a run or a tree holds.
@@ -217,7 +233,7 @@ impl core::ops::AddAssign for Tally {
 pub struct Outcome {
     /// What the part added to its tree.
     pub tally: Tally,
-    /// Never `Floor` or `FirstItem`.
+    /// None of those from `Floor` on.
     pub ending: Ending,
     /// The file offset of the token in error, or of the first token after a pause.
     pub offset: u32,

@@ -46,6 +46,7 @@ pub use glr::{Boundary, Level, Observer, Step, Stretch, explore_all};
 pub use hooks::classify;
 pub use lex::{BOM, Scanner, Spread, Thread};
 pub use pair::PAIR_FAN_IN;
+pub use parse::items::{Agenda, Errand, QUEUE_SHARE, Reply};
 pub use parse::{Frame, Memo, parse_given};
 pub use piece::Piece;
 pub use share::{Grain, Share};

@@ -32,6 +32,13 @@ pub(crate) struct Unpaired {
     has_mismatch: u32,
 }
 
+impl Unpaired {
+    #[inline(always)]
+    pub fn is_empty(&self) -> bool {
+        self.closers.len + self.openers.len + self.has_mismatch == 0
+    }
+}
+
 struct Pairing<'a> {
     batch: &'a Batch<'a>,
     links: &'a [Cell<u32>],

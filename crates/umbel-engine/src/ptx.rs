@@ -1,6 +1,7 @@
 //! The few instructions that a GPU needs and Rust does not emit. On a core, a warp is one thread.
 
 use crate::tables::Action;
+use core::sync::atomic::AtomicU32;
 
 cfg_select! {
     target_arch = "nvptx64" => {
@@ -84,6 +85,41 @@ cfg_select! {
             }
         }
 
+        /// Adds to a counter, once all threads can see what this one has written. A full fence would also empty the
+        /// nearest cache, which holds the tables.
+        #[inline(always)]
+        pub(crate) fn add_after_writes(counter: &AtomicU32, more: u32) {
+            // SAFETY: it is an atomic addition to a valid word.
+            unsafe {
+                asm!("red.release.gpu.add.u32 [{0}], {1};", in(reg64) counter, in(reg32) more, options(nostack));
+            }
+        }
+
+        /// The counterpart for a reader, which on a GPU uses `read_fresh` instead.
+        #[inline(always)]
+        pub(crate) fn see_writes() {}
+
+        /// Copies what another thread has written during this stage, past the nearest cache.
+        #[inline(always)]
+        pub(crate) fn read_fresh<T: Copy>(value: &T) -> T {
+            const { assert!(align_of::<T>() == 8) };
+            let (from, mut copy) = (core::ptr::from_ref(value).cast::<u64>(), core::mem::MaybeUninit::<T>::uninit());
+            // SAFETY: both are whole aligned words, and the callers' types have no padding.
+            unsafe {
+                for word in 0..size_of::<T>() / 8 {
+                    copy.as_mut_ptr().cast::<u64>().add(word).write(from.add(word).read_volatile());
+                }
+                copy.assume_init()
+            }
+        }
+
+        /// Leaves the multiprocessor to other warps for about two microseconds.
+        #[inline(always)]
+        pub(crate) fn pause() {
+            // SAFETY: it only waits.
+            unsafe { asm!("nanosleep.u32 2000;", options(nostack)) };
+        }
+
         /// Keeps the loop around it from being unrolled.
         #[inline(always)]
         pub(crate) fn keep_rolled() {
@@ -109,6 +145,8 @@ cfg_select! {
         }
     }
     _ => {
+        use core::sync::atomic::{Ordering, fence};
+
         pub(crate) fn shared_memory() -> Option<(*mut u64, usize)> {
             None
         }
@@ -128,6 +166,23 @@ cfg_select! {
         pub(crate) unsafe fn store_once(address: *mut u64, value: u64) {
             // SAFETY: the caller vouches for the address.
             unsafe { address.write(value) }
+        }
+
+        pub(crate) fn add_after_writes(counter: &AtomicU32, more: u32) {
+            fence(Ordering::Release);
+            counter.fetch_add(more, Ordering::Relaxed);
+        }
+
+        pub(crate) fn see_writes() {
+            fence(Ordering::Acquire);
+        }
+
+        pub(crate) fn read_fresh<T: Copy>(value: &T) -> T {
+            *value
+        }
+
+        pub(crate) fn pause() {
+            core::hint::spin_loop();
         }
 
         pub(crate) fn keep_rolled() {}

@@ -1,5 +1,6 @@
 //! The one list of the stages, and what is made from it.
 
+use crate::parse::items;
 use crate::{Batch, Grain, Share, assemble, chart, hooks, lex, pair, parse, query};
 
 /// Gives the macro `$receiver` every stage, in the order of a batch: its name, the heading that its time is
@@ -38,16 +39,30 @@ macro_rules! list_stages {
             /// For each part, make its tokens the result, in place of parsing.
             ListTokens("assemble", Grain::Tiny) =
                 |batch, _, share| assemble::list_tokens(batch, share.items(batch.parts.len()));
+            /// Before items: for each group of pieces, count its tokens and brackets.
+            Count("brackets", Grain::LIGHT) = items::count;
+            /// Before items: for each piece, move its tokens next to those of the piece before.
+            Pack("brackets", Grain::LIGHT) = items::pack;
             /// For each group of pieces, match the brackets that its smaller groups have left over.
             Pair("brackets", Grain::Items { least: 4, shares_per_core: 2 }) = pair::pair;
             /// For each group of pieces, parse: from guesses in round zero, and after that by stitching
             /// runs. The last round is the first whose groups hold whole parts.
             Parse("parse", Grain::Lanes) = parse::parse_share;
+            /// In its place, for items: empty the queues, and then queue the first item of each part.
+            Seed("parse", Grain::Tiny) = items::seed;
+            /// Parse items until the queues are empty.
+            Work("parse", Grain::Items { least: 1, shares_per_core: 1 }) = items::work;
+            /// For each item that was left to a core, from the one whose rank is the round: describe it.
+            ListErrands("errands", Grain::Tiny) = items::list_errands;
+            /// For each of those, take the core's reply.
+            Adopt("errands", Grain::Tiny) = items::adopt;
+            /// For each item of one level, add up its holes or its chain.
+            Sum("sum items", Grain::Tiny) = items::sum;
             /// For each part, write its outcome.
             Report("assemble", Grain::Tiny) =
                 |batch, _, share| batch.each_part(share, |part| assemble::report(batch, part));
             /// For each run of one depth in the trees, find where its entries belong. It takes as many
-            /// rounds as parsing did.
+            /// rounds as parsing did, or one for all items.
             Place("assemble", Grain::Tiny) = assemble::place;
             /// For each segment, copy its entries into the trees.
             Copy("assemble", Grain::Warps) = |batch, _, share| assemble::copy(batch, share);

@@ -39,7 +39,9 @@ fn add_brackets(rng: &mut Rng, elements: &mut Vec<Element>, has_strays: bool) {
 
 fn add_within(rng: &mut Rng, element: &mut Element, has_strays: bool) {
     match element {
-        Element::Letter(_) | Element::Not(_) => *element = Element::Letter(pick(rng, &LETTERS[..3])),
+        Element::Letter(_) | Element::Not(_) => {
+            *element = Element::Letter(pick(rng, &LETTERS[..3]))
+        }
         Element::Block(alternatives) => {
             alternatives.iter_mut().for_each(|it| add_brackets(rng, it, has_strays))
         }

@@ -98,7 +98,8 @@ impl RandomGrammar {
                     ));
                 }
                 _ => letters.extend(
-                    std::iter::repeat_with(|| pick(rng, self.letters)).find(|&it| element.takes(it)),
+                    std::iter::repeat_with(|| pick(rng, self.letters))
+                        .find(|&it| element.takes(it)),
                 ),
             }
         }

@@ -93,6 +93,12 @@ pub struct Tuning {
     pub batch_bytes: Option<usize>,
     /// The slots from which a group of brackets is large.
     pub large_group: Option<u32>,
+    /// The slots of a cell of a list, where a grammar with brackets is parsed in items. Zero is for guesses instead.
+    pub cell_len: Option<u32>,
+    /// The most steps for one item, before a core takes it up.
+    pub item_work_limit: Option<u64>,
+    /// The threads that work on items, for each piece.
+    pub threads_per_piece: Option<usize>,
     /// How many groups each level of stitching joins.
     pub fan_in: Option<u32>,
     /// How many GPU threads there are for each lane of the parser: a power of two, up to 32.

@@ -1,6 +1,7 @@
 //! What this project's own tests and benchmarks need. It may change in any release.
 
 use crate::Grammar;
+use crate::grammar::{Image, Recipe};
 use umbel_engine::Tables;
 use umbel_engine::tables::ImageWord;
 
@@ -8,6 +9,11 @@ pub use crate::options::Tuning;
 
 pub fn image_of(grammar: &Grammar) -> &[u8] {
     bytemuck::cast_slice(grammar.image())
+}
+
+/// The same tables with a memo of their own. They only parse: they have no semantics, and cannot count.
+pub fn with_empty_memo(grammar: &Grammar) -> Grammar {
+    Grammar::new(Image::of_built(grammar.image().to_vec()), Recipe::Variant)
 }
 
 pub fn has_brackets(grammar: &Grammar) -> bool {

@@ -1,7 +1,7 @@
 //! Settles a conflict in the cheapest way that can: by the memo, by the probe, or by GLR.
 
 use super::parser::Parser;
-use super::{Around, Bar, Cue, bars_of};
+use super::{Around, Bar, Cue, bars_of, step};
 use crate::Ending;
 use crate::glr::Conflict;
 use crate::tables::Action;
@@ -9,16 +9,29 @@ use core::sync::atomic::Ordering::Relaxed;
 
 impl Parser<'_> {
     /// Whether `shift` starts a large group that could be of several classes. Their readings of it could stay in
-    /// conflict up to its end, so a class is chosen first.
+    /// conflict up to its end, so a class is chosen first. A group that is to be handed on needs one in any case.
     #[inline(always)]
     pub(super) fn needs_class(&self, shift: &Action) -> bool {
         let is_unfolded = || {
             let bars = bars_of(&self.trials.bars, self.cursor.position().slot);
             bars.first().is_some_and(|bar| bar.floor == Bar::FOLDING)
         };
-        self.batch.tables.classes(shift).nth(1).is_some()
+        (self.hands_groups_on || self.batch.tables.classes(shift).nth(1).is_some())
             && self.cursor.is_at_large_group()
             && !is_unfolded()
+    }
+
+    /// Scripts the way past a large group that can be of one class only.
+    #[inline(always)]
+    fn script_sole_class(&mut self, shift_id: u32, floor: u32) -> Result<(), Ending> {
+        let opener = self.cursor.position().slot;
+        if !bars_of(&self.trials.bars, opener).is_empty() {
+            return Err(Ending::Error);
+        } else if self.batch.closer_of(opener).is_none() {
+            return step::apply(self, shift_id);
+        }
+        self.glr.script.prepend(Cue::enter(floor, true), &mut self.allocator)?;
+        self.begin_trial()
     }
 
     /// Scripts the way past the action with this id: a fork, or a shift that needs a class.
@@ -26,6 +39,10 @@ impl Parser<'_> {
     pub(super) fn resolve(&mut self, action_id: u32) -> Result<(), Ending> {
         let (tables, memo) = (&self.batch.tables, &self.batch.memo);
         let action = &tables.actions[action_id as usize];
+        let mut floors = tables.classes(action);
+        if let (Some(floor), None) = (floors.next(), floors.next()) {
+            return self.script_sole_class(action_id, floor);
+        }
         let conflict = Conflict {
             opening: (action.kind == Action::SHIFT).then_some(action_id),
             bars: &self.trials.bars,
@@ -38,6 +55,9 @@ impl Parser<'_> {
         }
         if !self.glr.script.is_empty() {
             return self.begin_trial();
+        }
+        if !self.runs_glr {
+            return Err(Ending::Conflict);
         }
         if conflict.opening.is_none()
             && let Some(survivor) =

@@ -42,8 +42,8 @@ pub(crate) fn with_batch<R>(
 }
 
 /// Parses `tokens` on top of `stack`, or from the start if that is empty. Returns how that ended,
-/// how many tokens came before the one where it did, and what was built. If the tokens are
-/// accepted, `keep` gets the tree's entries a stretch at a time, last first. `keep_stack` gets the
+/// how many tokens came before the one where it did, and what was built. Unless that was
+/// a failure, `keep` gets the new entries a stretch at a time, last first. `keep_stack` gets the
 /// stack as it was before that token. `limits` are the arena and the most steps.
 ///
 /// # Safety
@@ -66,8 +66,8 @@ pub unsafe fn parse_given(
         };
         let progress = run.progress.get();
         keep_stack(progress.frames);
-        let last = progress.rope.0.filter(|_| progress.ending == Ending::Accepted);
-        for segment in core::iter::successors(last, |segment| segment.previous.0) {
+        let has_entries = matches!(progress.ending, Ending::Accepted | Ending::Paused);
+        for segment in progress.rope.segments().filter(|_| has_entries) {
             if let Content::Entries(entries) = segment.content {
                 keep(entries);
             }

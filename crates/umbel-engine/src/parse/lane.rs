@@ -161,7 +161,9 @@ impl<'a> Lane<'a> {
                 },
             };
             self.attempt = Some(attempt);
-            let Err(ending) = begun.and_then(|()| self.parser.prepare()) else { return true };
+            let Err(ending) = begun.and_then(|()| self.parser.prepare(|_| Ok(()))) else {
+                return true;
+            };
             self.attempt = None;
             if self.record(attempt, ending).is_err() {
                 // The arena is full. A run left as it was is still right.

@@ -1,10 +1,11 @@
-//! Parsing: plain LR from guessed states, then the same parser again to stitch the results.
+//! Parsing. One parser does it all: in `lane`s from guessed states, which it then stitches, or in `items` from known ones.
 
 mod bars;
 mod conflict;
 mod cursor;
 mod given;
 mod guess;
+pub(crate) mod items;
 mod lane;
 mod memo;
 mod parser;

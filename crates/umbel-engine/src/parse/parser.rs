@@ -34,6 +34,12 @@ pub(super) struct Parser<'a> {
     pub explored_to: Position,
     pub rope: Rope<'a>,
     pub tally: Tally,
+    /// From this slot on, the parser lets its lane look at it before each step.
+    pub stop: u32,
+    /// Whether it settles conflicts that the memo does not know.
+    pub runs_glr: bool,
+    /// Whether its lane hands large groups on, so that each must have a class and a floor.
+    pub hands_groups_on: bool,
     /// Whether earlier levels have left runs to take.
     is_stitcher: bool,
     /// The first run of piece `runs_piece` that does not start before the cursor.
@@ -60,6 +66,9 @@ impl<'a> Parser<'a> {
             explored_to: Position::default(),
             rope: Rope::default(),
             tally: Tally::default(),
+            stop: u32::MAX,
+            runs_glr: true,
+            hands_groups_on: false,
             is_stitcher,
             next_run: None,
             runs_piece: None,
@@ -128,12 +137,24 @@ impl<'a> Parser<'a> {
         self.stack[self.stack.len() - 1]
     }
 
-    /// The tokens that a burst may take: those of this piece before the next run.
+    /// The tokens of this piece that come before `slot`.
+    #[inline(always)]
+    pub fn tokens_before(&self, slot: u32) -> &'a [Entry] {
+        let len = slot.saturating_sub(self.cursor.position().slot) as usize;
+        &self.cursor.tokens[..len.min(self.cursor.tokens.len())]
+    }
+
+    /// The tokens that a burst may take: those of this piece before the next run or stop.
     #[inline(always)]
     pub fn free_tokens(&self) -> &'a [Entry] {
-        match self.next_run {
-            Some(run) => &self.cursor.tokens[..(run.start - self.cursor.position().slot) as usize],
-            None => self.cursor.tokens,
+        self.tokens_before(self.next_run.map_or(self.stop, |run| run.start))
+    }
+
+    /// Makes the parser stop before its next step, if its lane has stops at all.
+    #[inline(always)]
+    pub fn stop_here(&mut self) {
+        if self.batch.plan.cell_len > 0 {
+            self.stop = 0;
         }
     }
 
@@ -150,11 +171,14 @@ impl<'a> Parser<'a> {
         self.work_left = self.work_left.saturating_sub(tokens.into());
     }
 
-    /// Does what the inner loop cannot, until a burst would get somewhere or the run ends.
+    /// Does what the inner loop cannot, until a burst would get somewhere or the run ends. `visit` is called at stops.
     #[inline(always)]
-    pub fn prepare(&mut self) -> Result<(), Ending> {
+    pub fn prepare(
+        &mut self,
+        mut visit: impl FnMut(&mut Self) -> Result<(), Ending>,
+    ) -> Result<(), Ending> {
         let ending = loop {
-            match self.try_prepare() {
+            match self.try_prepare(&mut visit) {
                 Ok(()) => return Ok(()),
                 Err(Ending::Error) => match self.retry() {
                     Ok(()) => self.is_blocked = true,
@@ -175,10 +199,13 @@ impl<'a> Parser<'a> {
     }
 
     #[inline(always)]
-    fn try_prepare(&mut self) -> Result<(), Ending> {
+    fn try_prepare(
+        &mut self,
+        visit: &mut impl FnMut(&mut Self) -> Result<(), Ending>,
+    ) -> Result<(), Ending> {
         loop {
             if self.is_blocked {
-                self.step()?;
+                self.step(visit)?;
             }
             if self.top().end > MAX_ENTRIES {
                 return Err(Ending::TooLarge);
@@ -195,10 +222,16 @@ impl<'a> Parser<'a> {
 
     /// Takes one step of any kind, and then as much as it can of a script that this starts or takes up again.
     #[inline(always)]
-    fn step(&mut self) -> Result<(), Ending> {
+    fn step(
+        &mut self,
+        visit: &mut impl FnMut(&mut Self) -> Result<(), Ending>,
+    ) -> Result<(), Ending> {
         let tables = &self.batch.tables;
         let mut is_scripted = false;
         loop {
+            if self.cursor.position().slot >= self.stop {
+                visit(self)?;
+            }
             let terminal = self.cursor.peek()?.terminal();
             if self.is_stitcher && self.take_run()? {
                 continue;
@@ -208,7 +241,10 @@ impl<'a> Parser<'a> {
                 self.glr.script.skip();
                 match order {
                     Order::Act(id) => action_id = id,
-                    Order::Enter { floor, .. } => return self.enter_group(floor),
+                    Order::Enter { floor, is_sure } => {
+                        self.enter_group(floor, is_sure)?;
+                        if self.stop == 0 { continue } else { return Ok(()) }
+                    }
                     Order::Fail => return Err(Ending::Error),
                     Order::Unfold => return self.unfold(),
                 }
@@ -259,7 +295,11 @@ impl<'a> Parser<'a> {
         self.stack.reserve(STACK_ROOM, &mut self.allocator)?;
         if self.entries.room() < ENTRY_ROOM {
             self.close_segment()?;
-            let n_tokens = if self.is_stitcher { 16 } else { self.cursor.tokens.len() };
+            let n_tokens = match self.batch.plan.cell_len {
+                _ if self.is_stitcher => 16,
+                0 => self.cursor.tokens.len(),
+                cell_len => cell_len as usize,
+            };
             // Most grammars store about 1.4 entries a token. A parser that outgrows that is given
             // more each time, so that the number of its segments stays small.
             let capacity =
@@ -271,7 +311,7 @@ impl<'a> Parser<'a> {
     }
 
     #[inline(always)]
-    fn close_segment(&mut self) -> Result<(), Ending> {
+    pub fn close_segment(&mut self) -> Result<(), Ending> {
         if self.entries.is_empty() {
             return Ok(());
         }

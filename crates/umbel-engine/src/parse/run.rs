@@ -5,6 +5,7 @@
 //! the indices are the tree's own.
 
 use super::Frame;
+use super::items::{ItemCell, Span};
 use crate::arena::Allocator;
 use crate::pair::Unpaired;
 use crate::{Ending, Entry, Tally};
@@ -25,6 +26,9 @@ pub(crate) struct PieceParsing<'a> {
     pub runs: Cell<Option<&'a Run<'a>>>,
     /// For the largest group of pieces that starts here.
     pub unpaired: Cell<Unpaired>,
+    pub total: Cell<Span>,
+    /// The tokens before the piece, in the smallest group that it does not start.
+    pub before: Cell<Span>,
 }
 
 /// A stretch of tokens, parsed from one state.
@@ -65,6 +69,8 @@ pub(crate) struct Segment<'a> {
 
 pub(crate) enum Content<'a> {
     Entries(&'a [Entry]),
+    /// A group that an item of its own goes on with. It counts as one entry.
+    Hole(&'a ItemCell<'a>),
     /// A run that was taken whole.
     Run {
         rope: Rope<'a>,
@@ -76,6 +82,11 @@ pub(crate) enum Content<'a> {
 impl<'a> Rope<'a> {
     pub fn len(self) -> u32 {
         self.0.map_or(0, |last| last.rank)
+    }
+
+    #[inline(always)]
+    pub fn segments(self) -> impl Iterator<Item = &'a Segment<'a>> {
+        core::iter::successors(self.0, |segment| segment.previous.0)
     }
 
     /// Drops the entries from index `len` on. No run that was taken whole may lie across that place.

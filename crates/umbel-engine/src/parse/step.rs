@@ -36,7 +36,7 @@ unsafe fn pass_fork<const IS_COMPACT: bool>(
     for cue in script {
         // A burst's recall does not look past an opening bracket, so each cue is an action.
         let action = &tables.actions[cue.load(Relaxed) as usize];
-        if action.opens_group() && may_be_large(batch, &own) {
+        if starts_large(batch, &own, action) {
             break;
         }
         n_taken += 1;
@@ -49,19 +49,20 @@ unsafe fn pass_fork<const IS_COMPACT: bool>(
     (n_taken > 0).then_some(n_taken)
 }
 
-/// Whether the next token, which is an opening bracket, may start a large group.
+/// Whether `action` shifts the opening bracket of what may be a large group.
 #[inline(always)]
-fn may_be_large(batch: &Batch, lane: &Registers) -> bool {
+fn starts_large(batch: &Batch, lane: &Registers, action: &Action) -> bool {
     let slot = batch.slot_of(lane.token);
-    batch.closer_of(slot).is_none_or(|closer| closer - slot >= batch.plan.large_group)
+    action.opens_group()
+        && batch.closer_of(slot).is_none_or(|closer| closer - slot >= batch.plan.large_group)
 }
 
-/// Takes the plain actions of a script, as far as the piece and the room allow. A last one that opens a group is left.
+/// Takes the plain actions of a script, as far as the piece, the stop and the room allow. A last one that opens a group is left.
 #[inline(always)]
 pub(super) fn follow_script(parser: &mut Parser) -> Result<(), Ending> {
     let tables = &parser.batch.tables;
     parser.make_room()?;
-    let (cells, stop) = (Cells::of(tables), parser.cursor.tokens.as_ptr_range().end);
+    let (cells, stop) = (Cells::of(tables), parser.tokens_before(parser.stop).as_ptr_range().end);
     let (n_steps, mut lane) = (n_free_steps(parser), Registers::load(parser, 0));
     let script = &mut parser.glr.script;
     // SAFETY: there is a token and room for each step.
@@ -114,15 +115,30 @@ pub(super) fn burst<const N: usize>(parsers: [&mut Parser; N]) {
     // Each kind of table gets a loop of its own. A warp leaves its forks until it can take them together.
     let tables = &parsers[0].batch.tables;
     match (Cells::of(tables).is_compact, !ON_GPU && !tables.forks.is_empty()) {
-        (true, _) if ON_GPU => burst_in::<N, true, false>(parsers),
-        (true, _) => burst_in::<N, true, true>(parsers),
-        (false, true) => burst_in::<N, false, true>(parsers),
-        (false, false) => burst_in::<N, false, false>(parsers),
+        (true, _) if ON_GPU => burst_in::<N, true, false, false>(parsers),
+        (true, _) => burst_in::<N, true, true, false>(parsers),
+        (false, true) => burst_in::<N, false, true, false>(parsers),
+        (false, false) => burst_in::<N, false, false, false>(parsers),
+    }
+}
+
+/// The same for the lane of an item, which also stops at each large group.
+#[inline(always)]
+pub(super) fn burst_in_item(parser: &mut Parser) {
+    if Cells::of(&parser.batch.tables).is_compact {
+        burst_in::<1, true, true, true>([parser]);
+    } else {
+        burst_in::<1, false, true, true>([parser]);
     }
 }
 
 #[inline(never)]
-fn burst_in<const N: usize, const IS_COMPACT: bool, const PASSES_FORKS: bool>(
+fn burst_in<
+    const N: usize,
+    const IS_COMPACT: bool,
+    const PASSES_FORKS: bool,
+    const IS_ITEM: bool,
+>(
     mut parsers: [&mut Parser; N],
 ) {
     let tables = &parsers[0].batch.tables;
@@ -145,7 +161,9 @@ fn burst_in<const N: usize, const IS_COMPACT: bool, const PASSES_FORKS: bool>(
                 if lane.token == lane.stop {
                     break 'burst;
                 }
-                if lane.step(cells, actions) {
+                if lane.step_unless(cells, actions, |lane, action| {
+                    IS_ITEM && starts_large(batch, lane, action)
+                }) {
                     continue;
                 }
                 let fork = lane.action(cells, actions);
@@ -163,8 +181,10 @@ fn burst_in<const N: usize, const IS_COMPACT: bool, const PASSES_FORKS: bool>(
         }
         for (lane, parser) in lanes.iter().zip(parsers) {
             lane.store(parser);
-            parser.is_blocked =
-                lane.token == lane.stop || lane.next(cells, lane.action(cells, actions)).2 == 0;
+            parser.is_blocked = lane.token == lane.stop || {
+                let action = lane.action(cells, actions);
+                lane.next(cells, action).2 == 0 || (IS_ITEM && starts_large(batch, lane, action))
+            };
         }
     }
 }

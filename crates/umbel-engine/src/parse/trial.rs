@@ -31,9 +31,22 @@ pub(super) struct Trial {
     /// The number of the script's steps that are no actions, and are not yet over.
     n_left: u32,
     /// The group that is being parsed; or else the latest.
-    group: Bar,
-    is_in_group: bool,
+    group: Group,
     failures: Failures,
+}
+
+/// A group that a script has stepped over.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Group {
+    /// The slot of its opening bracket.
+    pub opener: u32,
+    floor: u32,
+    /// Where its floor is on the stack.
+    pub floor_depth: usize,
+    /// Whether the parser is within it.
+    pub is_entered: bool,
+    /// Whether no other class could come there.
+    pub is_sure: bool,
 }
 
 /// The groups that have failed for the conflict at one slot.
@@ -65,7 +78,13 @@ impl Trials<'_> {
 
     #[inline(always)]
     pub fn is_in_group(&self) -> bool {
-        self.open.last().is_some_and(|trial| trial.is_in_group) || self.open.len() > 1
+        self.open.last().is_some_and(|trial| trial.group.is_entered) || self.open.len() > 1
+    }
+
+    /// The current or latest group of the innermost script that is on trial.
+    #[inline(always)]
+    pub fn innermost(&self) -> Option<Group> {
+        self.open.last().map(|trial| trial.group)
     }
 
     /// Whether the conflict at `slot` may step over groups that could be of several classes.
@@ -103,8 +122,7 @@ impl Parser<'_> {
             first_saved,
             script_base: self.glr.script.base as u32,
             n_left,
-            group: Bar { opener: 0, floor: 0 },
-            is_in_group: false,
+            group: Group::default(),
             failures: if is_repeated { trials.failures } else { Failures::default() },
         };
         trials.open.push(trial, &mut self.allocator)
@@ -112,15 +130,18 @@ impl Parser<'_> {
 
     /// Sets the script aside, and puts the floor of the next group's class on the stack.
     #[inline(always)]
-    pub(super) fn enter_group(&mut self, floor: u32) -> Result<(), Ending> {
+    pub(super) fn enter_group(&mut self, floor: u32, is_sure: bool) -> Result<(), Ending> {
         let (tables, top) = (&self.batch.tables, self.top());
         // The shift that the floor stands in for also counts the nodes of the chain that is collapsed into it.
         let shift = tables.opening(top.state, self.cursor.peek()?.terminal());
         self.add_to_tally(shift.counts - (1 << Action::TOKEN_BIT) - (1 << Action::NODE_BIT));
         self.glr.script.set_aside();
+        let (opener, floor_depth) = (self.cursor.position().slot, self.stack.len());
         if let Some(trial) = self.trials.open.last_mut() {
-            (trial.group, trial.is_in_group) =
-                (Bar { opener: self.cursor.position().slot, floor }, true);
+            trial.group = Group { opener, floor, floor_depth, is_entered: true, is_sure };
+        }
+        if self.hands_groups_on && self.cursor.is_at_large_group() {
+            self.stop_here();
         }
         self.stack.push(Frame { state: floor, end: top.end }, &mut self.allocator)
     }
@@ -134,7 +155,7 @@ impl Parser<'_> {
         self.stack[depth] = Frame { state, end: self.stack[depth + 1].end };
         self.stack.pop();
         let Some(trial) = trials.open.last_mut() else { return };
-        (trial.is_in_group, trial.n_left) = (false, trial.n_left - 1);
+        (trial.group.is_entered, trial.n_left) = (false, trial.n_left - 1);
         self.glr.script.base = trial.script_base as usize;
         if trial.n_left == 0 {
             trials.saved.truncate(trial.first_saved as usize);
@@ -147,12 +168,13 @@ impl Parser<'_> {
     pub(super) fn retry(&mut self) -> Result<(), Ending> {
         let trials = &mut self.trials;
         trials.furthest_failure = trials.furthest_failure.max(self.cursor.position());
-        let index = trials.open.iter().rposition(|trial| trial.is_in_group);
+        let index = trials.open.iter().rposition(|trial| trial.group.is_entered);
         let Some(index) = index else {
             trials.open.clear();
             return Err(Ending::Error);
         };
-        add_bar(&mut trials.bars, trials.open[index].group, &mut self.allocator)?;
+        let Group { opener, floor, .. } = trials.open[index].group;
+        add_bar(&mut trials.bars, Bar { opener, floor }, &mut self.allocator)?;
         self.take_back(index)
     }
 
@@ -160,7 +182,7 @@ impl Parser<'_> {
     #[inline(never)]
     pub(super) fn unfold(&mut self) -> Result<(), Ending> {
         let index = self.trials.open.len() - 1;
-        let bar = Bar { floor: Bar::FOLDING, ..self.trials.open[index].group };
+        let bar = Bar { opener: self.trials.open[index].group.opener, floor: Bar::FOLDING };
         add_bar(&mut self.trials.bars, bar, &mut self.allocator)?;
         self.take_back(index)
     }
@@ -197,6 +219,7 @@ impl Parser<'_> {
         self.tally = trial.tally;
         self.glr.script.drop_from(trial.script_base as usize);
         self.go_back_to(trial.start);
+        self.stop_here();
         Ok(())
     }
 }

@@ -165,6 +165,12 @@ impl Executor for GpuExecutor<'_> {
         unsafe { self.workspace().kernels.read(address, target, len, threads) }
     }
 
+    unsafe fn gather(&mut self, ranges: &[(usize, usize)]) -> Result<Vec<u64>, Failure> {
+        let threads = self.threads;
+        // SAFETY: the caller vouches for the ranges.
+        unsafe { self.workspace().kernels.gather(ranges, threads) }
+    }
+
     unsafe fn run(
         &mut self,
         stage: Stage,

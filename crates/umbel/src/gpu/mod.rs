@@ -32,7 +32,7 @@ const MAX_BATCH_BYTES: usize = 32 << 20;
 const MIN_BATCH_BYTES: usize = 512 << 10;
 /// The device memory set aside for each byte of a batch: text, tokens, arena and trees, with room
 /// for the arena to grow once.
-const DEVICE_BYTES_PER_BYTE: usize = 48;
+const DEVICE_BYTES_PER_BYTE: usize = 64;
 
 /// Host addresses that stand for device memory. The host's bytes there mean nothing.
 pub(crate) struct Mirror {
@@ -89,6 +89,9 @@ impl Gpu {
             piece_bytes: 4096,
             max_pieces: (context.n_multiprocessors * THREADS_PER_MULTIPROCESSOR) as u32,
             fan_in: 4,
+            cell_len: 128,
+            item_work_limit: 3000,
+            item_threads: (3, [4096, context.n_multiprocessors * THREADS_PER_MULTIPROCESSOR]),
             lane_spacing: 8,
             repairs_in_order: false,
             guess_reach: 16 << 10,

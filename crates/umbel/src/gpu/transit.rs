@@ -86,4 +86,37 @@ impl Transit {
             }
         })
     }
+
+    /// The words of several ranges, one after another, with one wait for all that fit in a stretch.
+    ///
+    /// # Safety
+    /// The ranges, each an address and a number of words, must be valid.
+    pub unsafe fn gather(
+        &mut self,
+        ranges: &[(usize, usize)],
+        threads: &Threads,
+    ) -> Result<Vec<u64>, Failure> {
+        let mut words = vec![0u64; ranges.iter().map(|range| range.1).sum()];
+        let bytes: &mut [u8] = bytemuck::cast_slice_mut(&mut words);
+        let (mut ranges, mut rest) = (ranges.iter(), 0..0);
+        self.in_stretches(bytes.len(), threads, |stream, offset, len, pinned| {
+            let mut n_asked = 0;
+            while n_asked < len {
+                if rest.is_empty()
+                    && let Some(&(address, n_words)) = ranges.next()
+                {
+                    rest = address..address + n_words * size_of::<u64>();
+                }
+                let n_bytes = rest.len().min(len - n_asked);
+                // SAFETY: the caller vouches for the source, and the pinned block has `len` bytes.
+                unsafe { stream.read(rest.start, pinned.add(n_asked), n_bytes)? };
+                (rest.start, n_asked) = (rest.start + n_bytes, n_asked + n_bytes);
+            }
+            // SAFETY: the wait comes before the pinned bytes are read.
+            stream
+                .wait()
+                .map(|()| unsafe { pinned.copy_to(bytes[offset..][..len].as_mut_ptr(), len) })
+        })?;
+        Ok(words)
+    }
 }

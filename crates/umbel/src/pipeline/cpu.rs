@@ -30,7 +30,7 @@ impl Buffers {
     fn grow(&mut self, buffer: Buffer, len: usize) -> Result<(), Failure> {
         let (block, place) = (&mut self.blocks[buffer as usize], &mut self.places[buffer as usize]);
         (*block, *place) = Default::default();
-        let pages = if matches!(buffer, Buffer::Slots | Buffer::Links) {
+        let pages = if matches!(buffer, Buffer::Slots | Buffer::Links | Buffer::Packed) {
             Pages::Small
         } else {
             Pages::Huge
@@ -78,6 +78,10 @@ impl<'r> Cpu<'r> {
             piece_bytes,
             max_pieces: u32::MAX,
             fan_in: 16,
+            // A core's pieces are long enough for guesses to cost little.
+            cell_len: 0,
+            item_work_limit: u32::MAX.into(),
+            item_threads: (1, [1, n_threads]),
             lane_spacing: 1,
             repairs_in_order: n_threads == 1,
             guess_reach: 4 * piece_bytes,

@@ -16,6 +16,8 @@ pub(crate) enum Buffer {
     Pieces,
     Slots,
     Links,
+    Packed,
+    Errands,
     Arena,
     Counters,
     Outcomes,
@@ -64,6 +66,11 @@ pub(crate) struct Sizes {
     /// A long window has larger pieces, rather than more than this many.
     pub max_pieces: u32,
     pub fan_in: u32,
+    /// Zero if no grammar is parsed in items.
+    pub cell_len: u32,
+    pub item_work_limit: u64,
+    /// The threads that work on items: so many for each piece, but at least and at most so many.
+    pub item_threads: (usize, [usize; 2]),
     /// For a grammar that has conflicts.
     pub lane_spacing: u32,
     pub repairs_in_order: bool,
@@ -80,6 +87,11 @@ pub(crate) struct Sizes {
 }
 
 impl Sizes {
+    pub fn threads_for_items(&self, n_pieces: usize) -> usize {
+        let (for_each_piece, [least, most]) = self.item_threads;
+        (n_pieces * for_each_piece).min(most).max(least)
+    }
+
     pub fn tuned(self, tuning: &Tuning) -> Self {
         Self {
             batch_bytes: tuning.batch_bytes.unwrap_or(self.batch_bytes).max(1),
@@ -87,6 +99,12 @@ impl Sizes {
             piece_bytes: tuning.piece_bytes.unwrap_or(self.piece_bytes).max(1),
             max_pieces: tuning.piece_bytes.map_or(self.max_pieces, |_| u32::MAX),
             fan_in: tuning.fan_in.unwrap_or(self.fan_in).max(2),
+            cell_len: tuning.cell_len.unwrap_or(self.cell_len),
+            item_work_limit: tuning.item_work_limit.unwrap_or(self.item_work_limit),
+            item_threads: (
+                tuning.threads_per_piece.unwrap_or(self.item_threads.0),
+                self.item_threads.1,
+            ),
             lane_spacing: tuning
                 .lane_spacing
                 .unwrap_or(self.lane_spacing)
@@ -146,6 +164,16 @@ pub(crate) trait Executor {
     /// # Safety
     /// Both ranges must be valid.
     unsafe fn read(&mut self, address: usize, target: *mut u8, len: usize) -> Result<(), Failure>;
+
+    /// The words of several ranges, one after another. Each range is an address and a number of words.
+    ///
+    /// # Safety
+    /// The ranges must be valid.
+    unsafe fn gather(&mut self, ranges: &[(usize, usize)]) -> Result<Vec<u64>, Failure> {
+        // SAFETY: the caller vouches for each range.
+        let all = ranges.iter().map(|&(address, len)| unsafe { self.download(address, len) });
+        Ok(all.collect::<Result<Vec<Vec<u64>>, _>>()?.concat())
+    }
 
     /// Runs one round of a stage on the batch at `address`, which has about `n_items` to work on.
     ///

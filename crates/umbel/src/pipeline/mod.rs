@@ -6,6 +6,7 @@ mod choice;
 mod cpu;
 mod executor;
 mod explain;
+mod items;
 mod lexing;
 mod matching;
 mod resident;

@@ -1,6 +1,6 @@
 //! Lays one batch out in an executor's memory and runs the engine's stages on it.
 //!
-//! With `lexing`, this is the one place that meets [`Stage::run`]'s contract: the sizes of the buffers,
+//! With `lexing` and `items`, this is the one place that meets [`Stage::run`]'s contract: the sizes of the buffers,
 //! and the order of the stages.
 
 use super::matching::Trees;
@@ -11,7 +11,8 @@ use std::cell::Cell;
 use std::sync::atomic::Ordering::Relaxed;
 use umbel_engine::query::{Hit, Subject};
 use umbel_engine::{
-    ArenaWord, Batch, Counters, Ending, Frame, Outcome, PAIR_FAN_IN, Part, Plan, Stage, View,
+    ArenaWord, Batch, Counters, Ending, Frame, Outcome, PAIR_FAN_IN, Part, Plan, QUEUE_SHARE,
+    Stage, View,
 };
 
 /// What a lane needs whatever its text.
@@ -42,7 +43,7 @@ pub(super) struct Stages<'s, X> {
     address: usize,
     parts: Vec<Part<'s>>,
     n_levels: u32,
-    counters: Counters,
+    pub counters: Counters,
     pub outcomes: Vec<Outcome>,
 }
 
@@ -73,6 +74,8 @@ impl<'s, X: Executor> Stages<'s, X> {
             guess_reach: sizes.guess_reach,
             piece_bytes: self.lexer_piece_bytes(piece_bytes),
             large_group: job.runtime.options.tuning.large_group.unwrap_or(Plan::LARGE_GROUP),
+            cell_len: if self.has_brackets() { sizes.cell_len } else { 0 },
+            item_work_limit: sizes.item_work_limit,
             fan_in: sizes.fan_in,
             lane_spacing: if job.grammar.has_forks() { sizes.lane_spacing } else { 1 },
             guess_seed: job.runtime.options.tuning.guess_seed,
@@ -85,7 +88,7 @@ impl<'s, X: Executor> Stages<'s, X> {
         self.batch.plan = plan;
         self.executor.set_tables(job.grammar, &mut self.batch)?;
         let most_pieces = job.runtime.timed("load", || self.lay_out(window))?;
-        if !job.goal.only_lexes() {
+        if !job.goal.only_lexes() && !self.has_items() {
             self.n_levels = n_levels(most_pieces, plan.fan_in);
         }
 
@@ -99,6 +102,9 @@ impl<'s, X: Executor> Stages<'s, X> {
         let mut arena_bytes = job.runtime.options.tuning.arena_bytes.unwrap_or(usual.max(grown));
         self.reset_arena(arena_bytes)?;
         self.lex(most_pieces)?;
+        if self.has_items() {
+            self.pack(most_pieces)?;
+        }
         if self.has_brackets() {
             for level in 0..n_levels(most_pieces, PAIR_FAN_IN) {
                 self.run(Stage::Pair, level, n_pieces)?;
@@ -121,6 +127,10 @@ impl<'s, X: Executor> Stages<'s, X> {
 
     fn has_brackets(&self) -> bool {
         !self.job.grammar.tables().brackets.is_empty() && !self.job.goal.only_lexes()
+    }
+
+    fn has_items(&self) -> bool {
+        self.batch.plan.cell_len > 0
     }
 
     /// Returns the most pieces that one part has.
@@ -156,6 +166,9 @@ impl<'s, X: Executor> Stages<'s, X> {
         if self.has_brackets() {
             self.batch.links = self.executor.scratch(Buffer::Links, n_slots as usize)?;
         }
+        if self.has_items() {
+            self.batch.packed = self.executor.scratch(Buffer::Packed, n_slots as usize)?;
+        }
         self.batch.outcomes = self.executor.scratch(Buffer::Outcomes, parts.len())?;
         self.parts = parts;
         Ok(self.parts.iter().map(|part| part.n_pieces).max().unwrap_or(1))
@@ -164,7 +177,11 @@ impl<'s, X: Executor> Stages<'s, X> {
     fn reset_arena(&mut self, n_bytes: usize) -> Result<(), Failure> {
         self.batch.arena =
             self.executor.scratch(Buffer::Arena, n_bytes / size_of::<ArenaWord>())?;
-        self.batch.counters = self.executor.upload(Buffer::Counters, &[Counters::default()])?;
+        let counters = Counters::default();
+        if self.has_items() {
+            counters.arena_words.store((self.batch.arena.count() / QUEUE_SHARE) as u64, Relaxed);
+        }
+        self.batch.counters = self.executor.upload(Buffer::Counters, &[counters])?;
         self.publish()
     }
 
@@ -172,6 +189,8 @@ impl<'s, X: Executor> Stages<'s, X> {
         let (n_parts, n_pieces) = (self.batch.parts.count(), self.batch.pieces.count());
         if self.job.goal.only_lexes() {
             self.run(Stage::ListTokens, 0, n_parts)?;
+        } else if self.has_items() {
+            self.parse_items()?;
         } else {
             for level in 0..self.n_levels {
                 self.run(Stage::Parse, level, n_pieces * self.batch.plan.lane_spacing as usize)?;
@@ -180,17 +199,17 @@ impl<'s, X: Executor> Stages<'s, X> {
         self.run(Stage::Report, 0, n_parts)
     }
 
+    pub fn read_counters(&mut self) -> Result<(), Failure> {
+        let (address, target) = (self.batch.counters.address(), &raw mut self.counters);
+        // SAFETY: the counters were written by the host.
+        unsafe { self.executor.read(address, target.cast(), size_of::<Counters>()) }
+    }
+
     fn read_outcomes(&mut self) -> Result<(), Failure> {
-        // SAFETY: the counters were written by the host, and the outcomes by the report stage.
-        unsafe {
-            self.executor.read(
-                self.batch.counters.address(),
-                (&raw mut self.counters).cast(),
-                size_of::<Counters>(),
-            )?;
-            self.outcomes =
-                self.executor.download(self.batch.outcomes.address(), self.batch.parts.count())?;
-        }
+        self.read_counters()?;
+        let (address, n_parts) = (self.batch.outcomes.address(), self.batch.parts.count());
+        // SAFETY: the report stage has written the outcomes.
+        self.outcomes = unsafe { self.executor.download(address, n_parts)? };
         Ok(())
     }
 
@@ -310,7 +329,7 @@ impl<'s, X: Executor> Stages<'s, X> {
     }
 
     /// Gives the executor the current `batch`, which must then stay as and where it is while stages run.
-    fn publish(&mut self) -> Result<(), Failure> {
+    pub fn publish(&mut self) -> Result<(), Failure> {
         self.address =
             self.executor.lend(Buffer::Batch, std::slice::from_ref(&self.batch))?.address();
         Ok(())
@@ -318,7 +337,7 @@ impl<'s, X: Executor> Stages<'s, X> {
 }
 
 /// The number of levels of groups, of which the last has one group for all of so many pieces.
-fn n_levels(n_pieces: u32, fan_in: u32) -> u32 {
+pub(super) fn n_levels(n_pieces: u32, fan_in: u32) -> u32 {
     1 + (n_pieces - 1).checked_ilog(fan_in).map_or(0, |log| log + 1)
 }
 

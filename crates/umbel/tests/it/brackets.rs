@@ -12,10 +12,17 @@ pub fn strained(rng: &mut Rng, grammar: &Grammar, device: Device) -> Parser {
         large_group: pick(rng, &[None, Some(1), Some(3), Some(8)]),
         piece_bytes: pick(rng, &[None, None, Some(3), Some(16)]),
         batch_bytes: pick(rng, &[None, None, Some(400)]),
+        cell_len: pick(rng, &[None, Some(1), Some(4), Some(16)]),
+        item_work_limit: pick(rng, &[None, None, Some(0), Some(40)]),
+        arena_bytes: pick(rng, &[None, None, Some(1024)]),
         is_hasty: rng.bool(),
         ..Tuning::default()
     };
-    Parser::with_options(grammar, Options::default().device(device).threads(1).tuning(tuning)).unwrap()
+    Parser::with_options(
+        grammar,
+        Options::default().device(device).threads(rng.usize(1..3)).tuning(tuning),
+    )
+    .unwrap()
 }
 
 #[test]
@@ -72,7 +79,8 @@ pub fn check_long_texts(device: Device) {
         let parser = strained(&mut rng, &grammar, device);
         for (text, result) in texts.iter().zip(parser.parse_batch(&texts)) {
             let context = format!("{} with\n{source}", String::from_utf8_lossy(text));
-            let preferred = plain(&grammar).forest(text).map(|it| it.trees().next().unwrap().to_string());
+            let preferred =
+                plain(&grammar).forest(text).map(|it| it.trees().next().unwrap().to_string());
             let shown = result.as_ref().map(ToString::to_string).map_err(ToString::to_string);
             assert_eq!(shown, preferred.map_err(|it| it.to_string()), "{context}");
             assert!(dump(result) == dump(plain(&grammar).parse(text)), "{context}");

@@ -1,0 +1,392 @@
+//! Takes items from the queues and parses them, until none is left.
+//!
+//! Most warps run only LR steps and the memo, with an item for each thread. Some are kept for the conflicts that the
+//! memo does not know, and take only a few at a time, since the threads of a warp run GLR one after another.
+
+use super::cuts::{Outlook, depth_before, fitting_guesses, look_ahead, terminal_before};
+use super::queue::{Queue, Ticket};
+use super::{Fan, Item, ItemCell, List, MAX_LEVEL};
+use crate::parse::parser::Parser;
+use crate::parse::{Content, Frame, Position, step};
+use crate::{Batch, Ending, ON_GPU, Share, WARP_THREADS, ptx};
+use core::sync::atomic::Ordering::Relaxed;
+
+const WIDTH: u32 = if ON_GPU { WARP_THREADS as u32 } else { 1 };
+/// One warp in this many takes conflicts first.
+const CONFLICT_SPACING: u32 = 4;
+/// A warp leaves the device to other batches once it has found no work so many times. One in `STAYING_SPACING` stays
+/// until all is done, for the work that comes late.
+const MAX_IDLE_POLLS: u32 = 400;
+const STAYING_SPACING: u32 = 7;
+/// Each cell gets a copy of the stack, so a list on a deeper one is not divided.
+const MAX_COPIED_FRAMES: usize = 256;
+/// A list that may end anywhere gets so many cells, and so many times more whenever it outlasts them.
+const CELL_GROWTH: u32 = 8;
+
+#[inline(always)]
+pub(crate) fn work<'a>(batch: &'a Batch<'a>, _: u32, share: Share) {
+    let (warp, rank, n_warps) = (share.index / WIDTH, share.index % WIDTH, share.of / WIDTH);
+    let is_for_conflicts = warp % CONFLICT_SPACING == CONFLICT_SPACING - 1;
+    let most_conflicts = (WIDTH / batch.plan.lane_spacing).max(1);
+    let (mut parser, mut task, mut n_polls) = (Parser::idle(batch, false), None, 0);
+    loop {
+        let idle = ptx::ballot(task.is_none());
+        let (n_idle, n_busy) = (idle.count_ones(), WIDTH - idle.count_ones());
+        let mut claim = 0;
+        if rank == 0 && n_idle > 0 {
+            let n_conflicts =
+                if is_for_conflicts || n_busy == 0 { Queue::Conflicts.n_free(batch) } else { 0 };
+            let n_plain =
+                if is_for_conflicts && n_busy > 0 { 0 } else { Queue::Plain.n_free(batch) };
+            let takes_conflicts = n_conflicts > 0 && (is_for_conflicts || n_plain == 0);
+            let (queue, n_free) = if takes_conflicts {
+                (Queue::Conflicts, n_conflicts)
+            } else {
+                (Queue::Plain, n_plain)
+            };
+            let room = if takes_conflicts || is_for_conflicts {
+                most_conflicts.saturating_sub(n_busy)
+            } else {
+                n_idle
+            };
+            // A thread is fastest in a warp of its own, so items are spread as thinly as they can be.
+            let n_wanted = room.min((2 * n_free).div_ceil(n_warps));
+            if n_wanted > 0 {
+                let (first, n_taken) = queue.claim(batch, n_wanted);
+                claim =
+                    u64::from(first) << 32 | u64::from(n_taken) << 1 | u64::from(takes_conflicts);
+            }
+        }
+        let claim = ptx::value_of(0, claim);
+        let turn = (idle & ((1 << rank) - 1)).count_ones();
+        if task.is_none() && turn < claim as u32 >> 1 {
+            let queue = if claim & 1 == 1 { Queue::Conflicts } else { Queue::Plain };
+            let ticket = loop {
+                // The lane that queued an earlier item may not have written it yet.
+                if let Some(ticket) = queue.get(batch, (claim >> 32) as u32 + turn) {
+                    break ticket;
+                }
+            };
+            task = Task::begin(&mut parser, ticket, queue == Queue::Conflicts);
+        }
+        if let Some(own) = &mut task
+            && let Err(ending) = parser.prepare(|parser| own.visit(parser))
+        {
+            own.finish(&mut parser, ending);
+            task = None;
+        }
+        if ptx::ballot(task.is_some()) != 0 || claim as u32 >> 1 > 0 || n_busy > 0 {
+            n_polls = 0;
+            if task.is_some() {
+                step::burst_in_item(&mut parser);
+            }
+            continue;
+        }
+        // Whoever queues an item comes here later, so a warp that finds the queues empty can always leave.
+        let is_patient = ON_GPU && (n_polls < MAX_IDLE_POLLS || warp % STAYING_SPACING == 0);
+        let stays = rank == 0
+            && (Queue::Plain.n_free(batch) + Queue::Conflicts.n_free(batch) > 0
+                || (batch.counters().agenda.n_unfinished.load(Relaxed) > 0
+                    && (is_patient || warp == 0)));
+        if ptx::ballot(stays) == 0 {
+            break;
+        }
+        n_polls += 1;
+        ptx::pause();
+    }
+    if parser.n_segments > 0 {
+        batch.counters().n_segments.fetch_add(parser.n_segments, Relaxed);
+    }
+}
+
+/// The cells that a lane looks out for, with a copy of their fan.
+#[derive(Clone, Copy)]
+struct Cells<'a> {
+    address: &'a Fan<'a>,
+    fan: Fan<'a>,
+    /// The top two frames of their stack.
+    list: Frame,
+    beneath: Frame,
+    /// The latest cell that has been searched, and its cut.
+    searched: (u32, Option<u32>),
+}
+
+impl<'a> Cells<'a> {
+    #[inline(always)]
+    fn of(address: &'a Fan<'a>) -> Self {
+        let fan = ptx::read_fresh(address);
+        let frame = |from_top: usize| ptx::read_fresh(&fan.frames[fan.frames.len() - from_top]);
+        Self { address, fan, list: frame(1), beneath: frame(2), searched: (u32::MAX, None) }
+    }
+
+    /// Whether the list is still on the stack. A frame that took the place of the one beneath it would end later.
+    #[inline(always)]
+    fn is_open(&self, stack: &[Frame]) -> bool {
+        stack.get(self.fan.frames.len() - 2) == Some(&self.beneath)
+    }
+}
+
+/// The item that a lane is working on.
+struct Task<'a> {
+    ticket: Ticket<'a>,
+    fan: Fan<'a>,
+    start: u32,
+    first_entry: u32,
+    cells: Option<Cells<'a>>,
+    /// When the lane has parsed this many tokens, it looks for a list to divide.
+    next_look: u32,
+    /// The slot where it expects one.
+    list_slot: Option<u32>,
+    /// The most cells for that list.
+    max_cells: u32,
+    next: Option<&'a ItemCell<'a>>,
+}
+
+impl<'a> Task<'a> {
+    /// `None` if the item is over already.
+    #[inline(always)]
+    fn begin(parser: &mut Parser<'a>, ticket: Ticket<'a>, runs_glr: bool) -> Option<Self> {
+        let (batch, fan) = (parser.batch, ptx::read_fresh(ticket.fan));
+        let start =
+            if fan.cell_len == 0 { Some(fan.start) } else { fan.cut_in(batch, ticket.index) };
+        let work_limit = batch.plan.item_work_limit + 8 * u64::from(fan.cell_len);
+        parser.cursor.last_piece = fan.piece;
+        let begun = start.ok_or(Ending::Error).and_then(|slot| {
+            parser.begin(&[], Position { piece: fan.piece, slot }, work_limit)?;
+            parser.stack.reserve(fan.frames.len(), &mut parser.allocator)?;
+            fan.frames.iter().for_each(|frame| parser.stack.push_in_room(ptx::read_fresh(frame)));
+            Ok(slot)
+        });
+        let start = match begun {
+            Ok(start) => start,
+            Err(ending) => {
+                ticket.leave_empty(fan.items, ending);
+                batch.counters().agenda.n_unfinished.fetch_sub(1, Relaxed);
+                return None;
+            }
+        };
+        (parser.runs_glr, parser.hands_groups_on, parser.stop) =
+            (runs_glr, fan.level < MAX_LEVEL, start);
+        let cells = match fan.cell_len {
+            0 => fan.outer.map(Cells::of),
+            _ => Some(Cells { searched: (ticket.index, None), ..Cells::of(ticket.fan) }),
+        };
+        Some(Self {
+            ticket,
+            fan,
+            start,
+            first_entry: parser.top().end,
+            cells,
+            next_look: if cells.is_some() { 3 * fan.cell_len.max(batch.plan.cell_len) } else { 0 },
+            list_slot: None,
+            max_cells: fan.max_cells,
+            next: None,
+        })
+    }
+
+    fn item(&self) -> &'a ItemCell<'a> {
+        &self.fan.items[self.ticket.index as usize]
+    }
+
+    /// A fan of one item that goes on from where the parser is, with its frames from this depth up.
+    #[inline(always)]
+    fn fan_from(&self, parser: &mut Parser<'a>, depth: usize) -> Result<Fan<'a>, Ending> {
+        Ok(Fan {
+            frames: parser.allocator.copy(&parser.stack[depth..])?,
+            origin: Some(self.item()),
+            outer: self.cells.map(|cells| cells.address),
+            start: parser.cursor.position().slot,
+            is_head: 0,
+            max_cells: self.max_cells,
+            cell_len: 0,
+            ..self.fan
+        })
+    }
+
+    /// Does what is due before the parser's next step, and sets the next stop.
+    #[inline(never)]
+    fn visit(&mut self, parser: &mut Parser<'a>) -> Result<(), Ending> {
+        while let Some(group) = parser.trials.innermost() {
+            let (plan, slot) = (&parser.batch.plan, parser.cursor.position().slot);
+            let closer = parser.batch.closer_of(group.opener).unwrap_or(u32::MAX - 1);
+            // A class that is wrong mostly fails early, while it is still cheap to take back.
+            let due = group.opener + if group.is_sure { 0 } else { plan.large_group / 2 };
+            // The item of a group needs the token after it, which a window may lack.
+            let n_missing = if plan.is_final { 0 } else { 2 };
+            let is_worth_it = parser.hands_groups_on
+                && closer
+                    < parser.batch.piece(self.fan.piece).end_slot.get().saturating_sub(n_missing)
+                && closer.saturating_sub(slot.max(due)) >= plan.large_group.div_ceil(2);
+            if !group.is_entered || (is_worth_it && slot >= due && !parser.glr.script.is_empty()) {
+                parser.stop = slot;
+            } else if is_worth_it && slot >= due {
+                self.hand_on_group(parser, group.floor_depth, closer)?;
+                continue;
+            } else {
+                parser.stop = if is_worth_it { due } else { closer + 1 };
+            }
+            return Ok(());
+        }
+        self.divide_lists(parser)
+    }
+
+    /// Leaves a hole for the rest of the innermost group.
+    #[inline(always)]
+    fn hand_on_group(
+        &mut self,
+        parser: &mut Parser<'a>,
+        floor_depth: usize,
+        closer: u32,
+    ) -> Result<(), Ending> {
+        let fan = Fan {
+            outer: None,
+            end: closer + 1,
+            level: self.fan.level + 1,
+            is_head: 1,
+            max_cells: u32::MAX,
+            ..self.fan_from(parser, floor_depth)?
+        };
+        let item = &Queue::Plain.push(parser.batch, fan, 1, &mut parser.allocator)?.items[0];
+        let end = parser.top().end;
+        parser.close_segment()?;
+        parser.rope.push(end, Content::Hole(item), &mut parser.allocator)?;
+        parser.stack.truncate(floor_depth + 1);
+        parser.stack.push(Frame { state: 0, end: end + 1 }, &mut parser.allocator)?;
+        parser.leave_group();
+        parser.cursor.move_to(Position { slot: closer, piece: self.fan.piece });
+        parser.cursor.skip_token();
+        Ok(())
+    }
+
+    /// Joins the item of a cut that the parser has come to, or makes cells for a long list.
+    #[inline(always)]
+    fn divide_lists(&mut self, parser: &mut Parser<'a>) -> Result<(), Ending> {
+        let (batch, slot, n_parsed) =
+            (parser.batch, parser.cursor.position().slot, parser.tally.tokens);
+        if self.list_slot == Some(slot) && self.make_cells(parser)? {
+            self.list_slot = None;
+        } else if self.list_slot.is_some_and(|it| it < slot) {
+            (self.list_slot, self.next_look) = (None, n_parsed + batch.plan.cell_len / 16);
+        }
+        let next_cut = self.next_cut(parser)?;
+        if self.list_slot.is_none() && n_parsed >= self.next_look {
+            let n_tokens = batch.plan.cell_len.max(batch.plan.large_group) * 3 / 2;
+            self.next_look = n_parsed + n_tokens;
+            match look_ahead(batch, slot, self.fan.end, n_tokens) {
+                Outlook::Cut(slot) => self.list_slot = Some(slot),
+                Outlook::End => self.next_look = u32::MAX,
+                Outlook::NoCut => {}
+            }
+        }
+        let look = slot.saturating_add(self.next_look.saturating_sub(n_parsed).max(1));
+        parser.stop = next_cut.min(self.list_slot.unwrap_or(look));
+        Ok(())
+    }
+
+    /// The slot at which the lane must next look at its cells. Fails with `Joined` if its item ends here.
+    #[inline(always)]
+    fn next_cut(&mut self, parser: &Parser<'a>) -> Result<u32, Ending> {
+        let slot = parser.cursor.position().slot;
+        while let Some(cells) = &mut self.cells {
+            let fan = &cells.fan;
+            let is_open = cells.is_open(&parser.stack);
+            if !is_open || slot >= fan.start + fan.list.n_slots {
+                let n_cells = if is_open { fan.items.len() as u32 } else { 1 };
+                self.max_cells = n_cells.saturating_mul(CELL_GROWTH);
+                if is_open || fan.outer.is_none() {
+                    self.next_look = 0;
+                }
+                self.cells = fan.outer.map(Cells::of);
+                continue;
+            }
+            let first = slot.max(self.start + 1).saturating_sub(fan.start) / fan.cell_len;
+            // Looking at the next cell too saves a stop between the two.
+            for index in first..(first + 2).min(fan.items.len() as u32) {
+                if cells.searched.0 == u32::MAX || cells.searched.0 < index {
+                    cells.searched = (index, fan.cut_in(parser.batch, index));
+                }
+                // A chain must get somewhere with each item that it joins.
+                let is_ahead = |&cut: &u32| cut >= slot && cut > self.start;
+                let cut = cells.searched.1.filter(|_| cells.searched.0 == index).filter(is_ahead);
+                let Some(cut) = cut else { continue };
+                if cut == slot
+                    && parser.stack.len() == fan.frames.len()
+                    && parser.top().state == cells.list.state
+                {
+                    self.next = Some(&fan.items[index as usize]);
+                    return Err(Ending::Joined);
+                }
+                return Ok(cut);
+            }
+            return Ok(fan.cell_start(first + 2));
+        }
+        Ok(u32::MAX)
+    }
+
+    /// Returns false if the parser is not between two elements of a list.
+    #[inline(always)]
+    fn make_cells(&mut self, parser: &mut Parser<'a>) -> Result<bool, Ending> {
+        let (batch, slot, end) = (parser.batch, parser.cursor.position().slot, self.fan.end);
+        let previous = terminal_before(batch, slot);
+        let (fitting, _) = fitting_guesses(batch, previous, parser.cursor.peek()?.terminal());
+        let guess =
+            batch.tables.guess_for(parser.top().state).filter(|guess| fitting >> guess & 1 != 0);
+        let (Some(guess), Some(depth)) = (guess, depth_before(batch, slot, end)) else {
+            return Ok(false);
+        };
+        // Summing a chain takes a step for each of its items, so a very long list gets longer cells.
+        let cell_len = batch.plan.cell_len.max(((end - slot) / 16).isqrt());
+        let start = slot + cell_len.div_ceil(2);
+        let n_slots = end.saturating_sub(start).min(self.max_cells.saturating_mul(cell_len));
+        self.next_look = parser.tally.tokens + 3 * cell_len;
+        if n_slots > 0 && (2..=MAX_COPIED_FRAMES).contains(&parser.stack.len()) {
+            // The bracket that closes a list often ends its elements too, as in a class of methods.
+            let enders = [previous, terminal_before(batch, end)];
+            let list = List { guess: guess as u32, depth, enders, n_slots };
+            let fan =
+                Fan { start, cell_len, list, max_cells: CELL_GROWTH, ..self.fan_from(parser, 0)? };
+            let fan =
+                Queue::Plain.push(batch, fan, n_slots.div_ceil(cell_len), &mut parser.allocator)?;
+            (self.cells, self.max_cells) = (Some(Cells::of(fan)), CELL_GROWTH);
+        }
+        Ok(true)
+    }
+
+    #[inline(never)]
+    fn finish(&mut self, parser: &mut Parser<'a>, ending: Ending) {
+        match self.try_finish(parser, ending) {
+            Ok(item) => self.item().set(item),
+            Err(ending) => self.ticket.leave_empty(self.fan.items, ending),
+        }
+        parser.batch.counters().agenda.n_unfinished.fetch_sub(1, Relaxed);
+    }
+
+    #[inline(always)]
+    fn try_finish(
+        &mut self,
+        parser: &mut Parser<'a>,
+        mut ending: Ending,
+    ) -> Result<Item<'a>, Ending> {
+        if matches!(ending, Ending::Conflict | Ending::Spent) {
+            let queue = if ending == Ending::Conflict { Queue::Conflicts } else { Queue::Core };
+            let mut fan = self.fan_from(parser, 0)?;
+            fan.list.n_slots = parser.explored_to.slot - fan.start;
+            self.next = Some(&queue.push(parser.batch, fan, 1, &mut parser.allocator)?.items[0]);
+            ending = Ending::Joined;
+        } else if ending == Ending::Full {
+            return Err(ending);
+        }
+        parser.close_segment()?;
+        let ends_part = ending != Ending::Joined && self.fan.level == 0;
+        Ok(Item {
+            rope: parser.rope,
+            first_entry: self.first_entry,
+            end_entry: parser.top().end,
+            tally: parser.tally,
+            end: parser.cursor.position().slot,
+            next: self.next,
+            frames: if ends_part { parser.allocator.copy(&parser.stack)? } else { &[] },
+            ..Item::empty(self.ticket.fan, ending)
+        })
+    }
+}
