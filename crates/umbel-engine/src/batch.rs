@@ -84,19 +84,9 @@ pub struct Plan {
 }
 
 impl Plan {
-    /// Room in each piece for two tokens at the end of the input, a long token's end, a skipped token,
-    /// and the parts of a last token that is split.
-    pub(crate) const SPARE_SLOTS: u32 = 7;
-
     /// The number of pieces of a part of `len` bytes.
     pub fn n_pieces(&self, len: u32) -> u32 {
         len.div_ceil(self.piece_bytes).max(1)
-    }
-
-    /// The number of token slots for a part of `len` bytes.
-    pub fn n_slots(&self, tables: &Tables, len: u32) -> u64 {
-        u64::from(len) * tables.shape.slots_per_byte
-            + u64::from(self.n_pieces(len)) * u64::from(Self::SPARE_SLOTS)
     }
 
     /// A number that looks random, and is the same for the same seed and place.

@@ -26,15 +26,36 @@ macro_rules! list_stages {
             /// For each verified piece, lex again what wrong guesses covered after it.
             Repair("stitch tokens", Grain::LIGHT) =
                 |batch, _, share| batch.each_piece(share, |piece| lex::repair(batch, piece));
+            /// For each piece, note what it does to the counter and to the levels of indentation.
+            OutlineLines("indent", Grain::LIGHT) =
+                |batch, _, share| batch.each_piece(share, |piece| lex::outline_lines(batch, piece));
+            /// For each part, find those at the start of each piece, from the outlines.
+            FollowLines("indent", Grain::Tiny) =
+                |batch, _, share| batch.each_part(share, |part| lex::follow_lines(batch, part, true));
+            /// For each piece, make the tokens of indentation.
+            Indent("indent", Grain::LIGHT) =
+                |batch, _, share| batch.each_piece(share, |piece| lex::indent(batch, piece));
+            /// In place of those three, where one thread takes a part anyway: for each part, make those tokens.
+            IndentInOrder("indent", Grain::Tiny) =
+                |batch, _, share| batch.each_part(share, |part| lex::follow_lines(batch, part, false));
+            /// For each piece, sum up the tokens between the directives of conditionals. It may be left out.
+            SumUpStretches("hooks", Grain::LIGHT) =
+                |batch, _, share| batch.each_piece(share, |piece| hooks::sum_up_stretches(batch, piece));
             /// For each part, mark the branches of conditionals that are not parsed.
             ChooseBranches("hooks", Grain::Tiny) =
                 |batch, _, share| batch.each_part(share, |part| hooks::choose_branches(batch, part));
             /// For each piece, apply the other hooks.
             Filter("hooks", Grain::LIGHT) =
                 |batch, _, share| batch.each_piece(share, |piece| hooks::filter(batch, piece));
-            /// For each part, answer the parser's predicates.
-            Classify("hooks", Grain::Tiny) =
-                |batch, _, share| batch.each_part(share, |part| hooks::classify_part(batch, part));
+            /// For each piece, find the keywords of imports.
+            FindImports("hooks", Grain::LIGHT) =
+                |batch, _, share| batch.each_piece(share, |piece| hooks::find_imports(batch, piece));
+            /// For each part, list the names after those keywords.
+            ListImports("hooks", Grain::Tiny) =
+                |batch, _, share| batch.each_part(share, |part| hooks::list_imports(batch, part));
+            /// For each piece, answer the parser's predicates.
+            Classify("hooks", Grain::LIGHT) =
+                |batch, _, share| batch.each_piece(share, |piece| hooks::classify_piece(batch, piece));
             /// For each part, make its tokens the result, in place of parsing.
             ListTokens("assemble", Grain::Tiny) =
                 |batch, _, share| assemble::list_tokens(batch, share.items(batch.parts.len()));

@@ -5,7 +5,7 @@ use crate::terminal_of;
 use umbel_engine::tables::{
     AsciiSet, Delimiter, DirectiveWord, HookText, Indentation, Retyping, Test, TokenHooks, deed,
 };
-use umbel_grammar::{Code, Deed, Hooks, Question, TokenRole, Way, WordRole};
+use umbel_grammar::{Code, Deed, Hooks, Question, TokenId, TokenRole, Way, WordRole};
 
 /// All empty for a grammar with no hooks.
 #[derive(Default)]
@@ -78,6 +78,7 @@ impl HookTables {
     pub fn new(
         hooks: &Hooks,
         code: &Code,
+        later_deeds: &[(TokenId, Deed)],
         codes: &Codes,
         n_terminals: usize,
         first_message: usize,
@@ -126,6 +127,13 @@ impl HookTables {
                 TokenRole::ImportAlias => TokenHooks::IMPORT_ALIAS,
                 TokenRole::ImportList => TokenHooks::IMPORT_LIST,
                 TokenRole::ImportEnd => TokenHooks::IMPORT_END,
+            };
+        }
+        for &(token, deed) in later_deeds {
+            tokens[terminal_of(token)].flags |= match deed {
+                Deed::Open => TokenHooks::COUNTS_UP,
+                Deed::Close => TokenHooks::COUNTS_DOWN,
+                _ => TokenHooks::BREAKS_LINE,
             };
         }
         for &(token, way) in &code.classified {

@@ -75,7 +75,7 @@ pub fn build(
     let lexer_rules = lexer::Lexer::new(grammar);
     let dfa = lexer::Dfa::new(&lexer_rules)?;
     let codes = Codes::new(&lexer_rules, grammar, &cfg, purpose)?;
-    let lexer = lexer::Rows::new(&lexer_rules, &dfa, &codes)?;
+    let lexer = lexer::Rows::new(&lexer_rules, &dfa, &grammar.code, &codes)?;
     // Bison resolves conflicts by lookahead, so its grammars must keep the ones that they have.
     let is_antlr_tree = purpose == Purpose::OneTree && !cfg.is_bison;
     let stored = grammar.hooks.as_ref().map_or(&[][..], |hooks| &hooks.stored);
@@ -86,10 +86,11 @@ pub fn build(
     let parser = parser::build(grammar, purpose, &cfg, &analysis, &units, &codes)?;
     let (productions, templates) = productions(&cfg, &units);
     let mut symbols = symbols(&cfg, &units, &chains, &codes);
-    for &(token, shown) in
-        grammar.hooks.iter().flat_map(|hooks| &hooks.renamings).chain(&grammar.code.variants)
-    {
+    for &(token, shown) in grammar.hooks.iter().flat_map(|hooks| &hooks.renamings) {
         symbols[terminal_of(token)].name = terminal_of(shown) as u16;
+    }
+    for &(variant, token) in &grammar.code.variants {
+        symbols[terminal_of(variant)].name = symbols[terminal_of(token)].name;
     }
     let labels = Labels::new(grammar, cfg.n_terminals);
     let names = names(grammar, &labels);
@@ -97,7 +98,7 @@ pub fn build(
     let hooks = grammar
         .hooks
         .as_ref()
-        .map(|it| HookTables::new(it, &grammar.code, &codes, cfg.n_terminals, first_message))
+        .map(|it| HookTables::new(it, &grammar.code, &lexer_rules.later_deeds, &codes, cfg.n_terminals, first_message))
         .unwrap_or_default();
     // ANTLR's choice of a tree cannot be read off a chart.
     let has_chart = grammar.code.guards.is_empty()
@@ -123,7 +124,9 @@ pub fn build(
             slots_per_byte: 1
                 + u64::from(lexer.has_empty_tokens)
                 + u64::from(grammar.code.indentation.is_some()),
-            lexes_in_order: grammar.code.lexes_in_order.into(),
+            lexes_in_order: lexer_rules.has_state.into(),
+            indents_later: (!lexer_rules.has_state && grammar.code.indentation.is_some()).into(),
+            has_imports: grammar.code.asks_about_imports().into(),
             classifies: (!grammar.code.classified.is_empty()).into(),
             max_token_len: codes.max_token_len,
             unmatched_tag: codes.tag(umbel_engine::tables::UNMATCHED),

@@ -1,47 +1,20 @@
-//! Chooses the branches of conditionals that are parsed, in one pass over a file's tokens.
+//! Chooses the branches of conditionals that are parsed, in one pass over a file's stretches.
 //!
 //! All branches are parsed where they can stand one after another: each has balanced brackets, and is
 //! whole items of a list. Otherwise one is. A branch whose condition is never true is left out anyway.
 
-use super::{INACTIVE, span_of};
+use super::INACTIVE;
+use super::stretches::{Directive, Stretches, Summary};
 use crate::parse::Position;
 use crate::tables::{DirectiveWord, LONG_TOKEN_END, TokenHooks};
-use crate::{Batch, Entry, Tables};
+use crate::{Batch, Entry};
 
 /// Conditionals within more than this many others have all their branches parsed.
 const MAX_DEPTH: usize = 32;
-/// Stands for a token with no flags, so that zero can stand for none.
-const ANY_TOKEN: u32 = 1 << 31;
-
-/// What matters about some active tokens.
-#[derive(Clone, Copy, Default)]
-struct Summary {
-    open_brackets: i32,
-    /// The flags of the first token and of the last.
-    first: u32,
-    last: u32,
-}
-
-impl Summary {
-    #[inline(always)]
-    fn append(&mut self, other: Self) {
-        self.open_brackets = self.open_brackets.wrapping_add(other.open_brackets);
-        self.first = if self.first == 0 { other.first } else { self.first };
-        self.last = if other.last == 0 { self.last } else { other.last };
-    }
-}
-
-#[derive(Clone, Copy, Default)]
-struct Condition {
-    /// A hash of its words; zero if it has none.
-    key: u32,
-    is_negated: bool,
-    is_never: bool,
-}
 
 #[derive(Clone, Copy, Default)]
 struct Branch {
-    condition: Condition,
+    condition: Directive,
     start: Position,
     end: Position,
     summary: Summary,
@@ -70,40 +43,37 @@ struct Chooser<'a> {
     open: [Conditional; MAX_DEPTH],
     depth: usize,
     /// The condition of the latest unbalanced branch that was chosen. Its partner is likely to follow.
-    latest_choice: Condition,
+    latest_choice: Directive,
 }
 
 #[inline(always)]
 pub(crate) fn choose_branches<'a>(batch: &'a Batch<'a>, part: u32) {
-    let (part, hooks) = (&batch.parts[part as usize], batch.tables.token_hooks.slice());
-    let mut chooser =
-        Chooser { batch, open: Default::default(), depth: 0, latest_choice: Condition::default() };
-    let mut summary = Summary::default();
+    let part = &batch.parts[part as usize];
+    let (mut chooser, mut summary) = (None, Summary::default());
     for piece in part.first_piece..=part.last_piece() {
-        let (slots, first_slot) = (batch.slots_of(piece), batch.piece(piece).first_slot.get());
-        for (index, slot) in slots.iter().enumerate() {
-            let terminal = slot.get().terminal();
-            let flags = hooks[usize::from(terminal)].flags | ANY_TOKEN;
-            if flags & TokenHooks::DIRECTIVE != 0 {
-                let text = &part.text[span_of(&batch.tables, &slots[index..])];
-                let place = Position { piece, slot: first_slot + index as u32 };
-                summary = chooser.directive(text, place, summary);
-            } else if flags & TokenHooks::EXTRA == 0 && terminal != LONG_TOKEN_END {
-                let open_brackets = i32::from(flags & TokenHooks::OPENING != 0)
-                    - i32::from(flags & TokenHooks::CLOSING != 0);
-                summary.append(Summary { open_brackets, first: flags, last: flags });
+        for stretch in Stretches::of(batch, piece) {
+            summary.append(stretch.summary);
+            if stretch.directive.flags != 0 {
+                // A chooser is large, and a file with no conditionals needs none.
+                let chooser = chooser.get_or_insert_with(|| Chooser {
+                    batch,
+                    open: Default::default(),
+                    depth: 0,
+                    latest_choice: Directive::default(),
+                });
+                let place = Position { piece, slot: stretch.end_slot };
+                summary = chooser.directive(stretch.directive, place, summary);
             }
         }
     }
 }
 
 impl Chooser<'_> {
-    /// Takes the summary of the current branch so far, and returns that of the one after `text`.
+    /// Takes the summary of the current branch so far, and returns that of the one after `directive`.
     #[inline(never)]
-    fn directive(&mut self, text: &[u8], place: Position, summary: Summary) -> Summary {
-        let (flags, rest) = first_word(&self.batch.tables, text);
+    fn directive(&mut self, directive: Directive, place: Position, summary: Summary) -> Summary {
         let innermost = self.depth.checked_sub(1);
-        if flags & DirectiveWord::OPEN != 0 {
+        if directive.has(DirectiveWord::OPEN) {
             self.depth += 1;
             let outer_previous = innermost
                 .and_then(|it| self.open.get(it))
@@ -111,10 +81,9 @@ impl Chooser<'_> {
             let Some(new) = self.open.get_mut(self.depth - 1) else { return summary };
             let previous = if summary.last == 0 { outer_previous } else { summary.last };
             *new = Conditional { start: place, outer: summary, previous, ..Conditional::default() };
-        } else if let Some(index) =
-            innermost.filter(|_| flags & (DirectiveWord::NEXT | DirectiveWord::CLOSE) != 0)
+        } else if let Some(index) = innermost
         {
-            self.depth -= usize::from(flags & DirectiveWord::CLOSE != 0);
+            self.depth -= usize::from(directive.has(DirectiveWord::CLOSE));
             if index >= MAX_DEPTH {
                 return summary;
             }
@@ -125,20 +94,19 @@ impl Chooser<'_> {
         } else {
             return summary;
         }
-        let condition = condition_of(&self.batch.tables, flags, rest);
-        self.open[self.depth - 1].current = Branch { condition, start: place, ..Branch::default() };
+        self.open[self.depth - 1].current = Branch { condition: directive, start: place, ..Branch::default() };
         Summary::default()
     }
 
     fn end_branch(&mut self, index: usize, end: Position, summary: Summary) {
         let (open, latest) = (&mut self.open[index], self.latest_choice);
         let branch @ Branch { condition, .. } = Branch { end, summary, ..open.current };
-        if condition.is_never {
+        if condition.has(DirectiveWord::NEVER) {
             return deactivate(self.batch, branch.start, end);
         }
         let disagrees = condition.key != 0
             && condition.key == latest.key
-            && condition.is_negated != latest.is_negated;
+            && condition.has(DirectiveWord::NEGATING) != latest.has(DirectiveWord::NEGATING);
         open.first = open.first.or(Some(branch));
         open.agreeing = open.agreeing.or((!disagrees).then_some(branch));
         open.all.append(summary);
@@ -196,53 +164,15 @@ fn flags_after<'a>(batch: &'a Batch<'a>, place: Position) -> u32 {
     0
 }
 
+/// Takes the tokens from `start` up to `end` out, without reading them. Where they are the head or the tail of a piece,
+/// the piece shrinks; in its middle they get a mark for the filter. Earlier calls lie within this one or apart from it.
 fn deactivate(batch: &Batch, start: Position, end: Position) {
-    for index in start.piece..=end.piece {
-        let piece = batch.piece(index);
-        let slots = piece.first_slot.get().max(start.slot) as usize
-            ..piece.end_slot.get().min(end.slot) as usize;
-        for slot in batch.slots.get(slots).unwrap_or_default() {
-            let token = slot.get();
-            slot.set(Entry::new(
-                token.value(),
-                u32::from(token.terminal() | INACTIVE) << 16 | u32::from(token.code()),
-            ));
+    if start.piece < end.piece {
+        for piece in (start.piece..end.piece).map(|index| batch.piece(index)) {
+            piece.end_slot.set(piece.first_slot.get().max(start.slot));
         }
-    }
-}
-
-fn is_in_word(byte: &u8) -> bool {
-    byte.is_ascii_alphanumeric() || *byte == b'_'
-}
-
-fn flags_of(tables: &Tables, word: &[u8]) -> u32 {
-    let known = tables
-        .directive_words
-        .iter()
-        .filter(|it| word.len() == it.text.len.into() && it.text.starts(word));
-    known.fold(0, |flags, it| flags | it.flags)
-}
-
-/// The flags of the word after the directive's first byte and any blanks, and the text after that.
-fn first_word<'t>(tables: &Tables, directive: &'t [u8]) -> (u32, &'t [u8]) {
-    let rest = directive.get(1..).unwrap_or_default().trim_ascii_start();
-    let (word, rest) = rest.split_at(rest.iter().take_while(|it| is_in_word(it)).count());
-    (flags_of(tables, word), rest)
-}
-
-/// A slash starts a comment far more often than it divides, so the condition ends there.
-fn condition_of(tables: &Tables, flags: u32, text: &[u8]) -> Condition {
-    let text = text.split(|&byte| byte == b'/').next().unwrap_or_default();
-    let words = text
-        .split(|byte| !is_in_word(byte))
-        .filter(|word| flags_of(tables, word) & DirectiveWord::FILLER == 0);
-    let n_negations = text.iter().filter(|&&byte| byte == b'!').count()
-        + usize::from(flags & DirectiveWord::NEGATING != 0);
-    Condition {
-        key: words
-            .flatten()
-            .fold(0, |key: u32, &byte| key.wrapping_mul(0x0100_0193) ^ u32::from(byte)),
-        is_negated: n_negations % 2 == 1,
-        is_never: flags_of(tables, text.trim_ascii()) & DirectiveWord::NEVER != 0,
+        batch.piece(end.piece).first_slot.set(end.slot);
+    } else if start.slot < end.slot {
+        batch.slots[start.slot as usize].set(Entry::new(end.slot, u32::from(INACTIVE) << 16));
     }
 }

@@ -1,5 +1,6 @@
 //! Leaves out, retypes and splits the tokens of a piece, in place.
 
+use super::tokens::store;
 use super::{INACTIVE, span_of};
 use crate::tables::{LONG_TOKEN_END, Symbol, TokenHooks};
 use crate::{Batch, Entry, Tables};
@@ -10,15 +11,18 @@ use core::ops::Range;
 pub(crate) fn filter<'a>(batch: &'a Batch<'a>, index: u32) {
     let (tables, text, slots) =
         (&batch.tables, batch.part_of(index).text.slice(), batch.slots_of(index));
-    let hooks = tables.token_hooks.slice();
+    let (hooks, piece) = (tables.token_hooks.slice(), batch.piece(index));
     let (mut n_kept, mut n_more, mut next) = (0, 0, 0);
     while let Some(mut token) = slots.get(next).map(|slot| slot.get()) {
         let (own, terminal) = (&slots[next..], token.terminal());
         next += 1;
         let flags = hooks.get(usize::from(terminal)).map_or(TokenHooks::EXTRA, |it| it.flags);
         if flags & (TokenHooks::EXTRA | TokenHooks::RETYPED | TokenHooks::SPLIT) != 0 {
-            let long_end =
-                own.get(1).filter(|it| it.get().terminal() & !INACTIVE == LONG_TOKEN_END);
+            if terminal == INACTIVE {
+                next = (token.value() - piece.first_slot.get()) as usize;
+                continue;
+            }
+            let long_end = own.get(1).filter(|it| it.get().terminal() == LONG_TOKEN_END);
             if flags & TokenHooks::RETYPED != 0 {
                 token = retype(tables, own, retyped(tables, text, terminal, &span_of(tables, own)));
             }
@@ -32,7 +36,6 @@ pub(crate) fn filter<'a>(batch: &'a Batch<'a>, index: u32) {
         slots[n_kept].set(token);
         n_kept += 1;
     }
-    let piece = batch.piece(index);
     piece.end_slot.set(piece.first_slot.get() + (n_kept + n_more) as u32);
 
     // Each part has a byte of its own, so there are slots for them. Going backwards keeps them apart.
@@ -62,7 +65,7 @@ pub(super) fn retype(tables: &Tables, slots: &[Cell<Entry>], to: Symbol) -> Entr
     let span = span_of(tables, slots);
     let token = token_at(tables, to, span.clone());
     if span.len() > tables.shape.max_token_len as usize {
-        slots[1].set(Entry::new(
+        store(&slots[1], Entry::new(
             span.end as u32,
             u32::from(LONG_TOKEN_END) << 16 | u32::from(token.code() + 1),
         ));

@@ -52,7 +52,7 @@ impl Context {
 
     /// A piece has slots for at most one empty token at each offset.
     pub fn admits_empty_token(&mut self, tables: &Tables, offset: usize) -> bool {
-        tables.shape.slots_per_byte > 1 && self.shown_empty_token.replace(offset) != Some(offset)
+        tables.shape.slots_per_byte > 1 + u64::from(tables.shape.indents_later != 0) && self.shown_empty_token.replace(offset) != Some(offset)
     }
 
     /// Whether this is the context that a file starts in, which is the one that lanes guess.

@@ -1,7 +1,7 @@
 //! Lays the pieces out, each from an offset where a token probably starts.
 
 use super::Scanner;
-use crate::{Batch, ON_GPU, Plan};
+use crate::{Batch, ON_GPU};
 
 /// A guess is trusted once this many bytes, and this many tokens, lex from it with no error.
 const TRUSTED_BYTES: usize = 16;
@@ -28,8 +28,7 @@ pub(crate) fn cut<'a>(batch: &'a Batch<'a>, index: u32) {
     let piece = batch.piece(index);
     piece.part.set(part_index as u32);
     piece.start.set(start as u32);
-    let n_slots = start as u32 * batch.tables.shape.slots_per_byte as u32;
-    piece.first_slot.set(part.first_slot + n_slots + rank * Plan::SPARE_SLOTS);
+    piece.notes.clear();
 }
 
 fn guess_boundary<'a>(batch: &'a Batch<'a>, text: &'a [u8]) -> usize {

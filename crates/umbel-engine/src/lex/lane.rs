@@ -5,7 +5,6 @@ use super::automaton::Automaton;
 use super::writer::Writer;
 use super::{BOM, LexEnd, Scanner, burst, staged};
 use crate::interleave::{Interleaved, interleave};
-use crate::tables::{HIDDEN_TAG, NO_TAG};
 use crate::warp::Warp;
 use crate::{Batch, Entry, Piece};
 
@@ -23,7 +22,7 @@ pub(crate) fn lex_pieces<'a>(batch: &'a Batch<'a>, mut pieces: impl Iterator<Ite
             while !lane.prepare(None) {
                 let Some(index) = pieces.next() else { return false };
                 let start = batch.piece(index).start.get();
-                lane.read_up_to(index, stop_of(batch, index) + batch.plan.guess_reach as usize);
+                lane.read_up_to(index, batch.stop_of(index) + batch.plan.guess_reach as usize);
                 lane.scanner.context.reset();
                 lane.begin(index, start as usize);
                 lane.is_guess = start > 0;
@@ -35,22 +34,12 @@ pub(crate) fn lex_pieces<'a>(batch: &'a Batch<'a>, mut pieces: impl Iterator<Ite
 
 /// Lexes a piece that is its whole file, for a lexer with a state.
 pub(crate) fn lex_in_order<'a>(batch: &'a Batch<'a>, index: u32) {
-    let (mut lane, mut actor) =
-        (Lane::idle(batch), Actor::new(batch.piece(index).first_slot.get()));
+    let mut lane = Lane::idle(batch);
     lane.read_up_to(index, usize::MAX);
     lane.begin(index, 0);
+    let mut actor = Actor::new(batch.piece(index).first_slot.get());
     while lane.prepare(Some(&mut actor)) {
         Lane::burst(&mut [&mut lane]);
-    }
-}
-
-/// Tokens that start from here on belong to later pieces.
-fn stop_of(batch: &Batch, index: u32) -> usize {
-    let part = batch.part_of(index);
-    if index == part.last_piece() {
-        part.text.len()
-    } else {
-        batch.piece(index + 1).start.get() as usize
     }
 }
 
@@ -72,12 +61,7 @@ pub(super) struct Lane<'a> {
 impl<'a> Lane<'a> {
     #[inline(always)]
     pub fn idle(batch: &'a Batch<'a>) -> Self {
-        let writer = Writer {
-            next_slot: core::ptr::null_mut(),
-            start: 0,
-            first_dropped_tag: if batch.plan.keeps_hidden { NO_TAG } else { HIDDEN_TAG },
-            max_len: batch.tables.shape.max_token_len,
-        };
+        let writer = Writer::new(batch);
         let scanner = Scanner::new(&batch.tables, &[], false);
         Self {
             batch,
@@ -105,11 +89,13 @@ impl<'a> Lane<'a> {
         assert!(entry >= piece.start.get() as usize);
         self.piece = Some((piece, index));
         self.origin = batch.part_of(index).origin;
+        piece.first_slot.set(batch.first_lexed_slot(index));
         self.writer.next_slot = self.slots().wrapping_add(piece.first_slot.get() as usize);
         self.writer.start = self.origin + entry as u32;
         (self.offset, self.state) = (entry, self.scanner.start_state(entry));
-        self.stop = stop_of(batch, index);
-        self.careful_until = 0;
+        self.stop = batch.stop_of(index);
+        // The inner loop takes it for granted that a token does not start the file.
+        self.careful_until = if batch.tables.tests.is_empty() { 0 } else { BOM.len() + 1 };
     }
 
     fn slots(&self) -> *mut Entry {

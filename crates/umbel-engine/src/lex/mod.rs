@@ -6,7 +6,9 @@ mod burst;
 mod context;
 mod cut;
 mod delimited;
+mod indenter;
 mod lane;
+mod lines;
 mod nested;
 mod scanner;
 mod staged;
@@ -17,6 +19,7 @@ mod writer;
 
 pub(crate) use cut::cut;
 pub(crate) use lane::{lex_in_order, lex_pieces};
+pub(crate) use lines::{PieceLines, SPARE_LINE_SLOTS, follow_lines, indent, outline_lines};
 pub use scanner::Scanner;
 pub(crate) use stitch::{rejoin, repair, verify};
 pub use threads::{Spread, Thread};

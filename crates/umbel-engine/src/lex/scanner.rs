@@ -1,5 +1,6 @@
 //! Finds one token at a time, with backtracking and Unicode.
 
+use super::BOM;
 use super::context::{Context, More};
 use super::delimited;
 use super::nested::{self, Unfinished};
@@ -182,8 +183,10 @@ impl<'a> Scanner<'a> {
         let has_dead_ends = start < self.dead_until;
         let mut dead_ends = if has_dead_ends { Some(self.dead_ends_at(start)) } else { None };
         let mut n_tests = 0;
+        // The moves of a start that has predicates hold only after the start of the file.
+        let mut must_test = start <= BOM.len() && self.has_test(state);
         loop {
-            loop {
+            while !must_test {
                 let Some((column, width)) = self.column_in(text, columns, offset) else {
                     if !self.is_whole {
                         return None;
@@ -211,13 +214,11 @@ impl<'a> Scanner<'a> {
                     break;
                 }
             }
-            let threads = cells[state as usize + LEX_THREADS] as usize;
-            if threads == 0
-                || self.tables.lex_threads[threads - 1].node != 0
-                || n_tests > MAX_TESTS_PER_BYTE * (offset + 1 - start)
-            {
+            if !self.has_test(state) || n_tests > MAX_TESTS_PER_BYTE * (offset + 1 - start) {
                 break;
             }
+            must_test = false;
+            let threads = cells[state as usize + LEX_THREADS] as usize;
             let test = &self.tables.lex_threads[threads..][..3];
             let holds = self.state.passes(self.tables, test[0].node, text, start..offset);
             (state, n_tests) = (test[if holds { 1 } else { 2 }].node, n_tests + 1);
@@ -233,6 +234,13 @@ impl<'a> Scanner<'a> {
             self.remember(DeadEnd { state: last_state, offset: end, end: offset });
         }
         Some(found)
+    }
+
+    /// Whether a predicate decides the way on from `state`.
+    #[inline(always)]
+    fn has_test(&self, state: u32) -> bool {
+        let threads = self.tables.lex_cells[state as usize + LEX_THREADS] as usize;
+        threads != 0 && self.tables.lex_threads[threads - 1].node == 0
     }
 
     /// Goes on from a state of the DFA with these threads, which had got as far as `found`.

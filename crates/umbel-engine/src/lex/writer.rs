@@ -1,8 +1,10 @@
 //! Writes tokens into their slots.
 
 use super::automaton::Automaton;
-use crate::Entry;
-use crate::tables::LONG_TOKEN_END;
+use crate::tables::{HIDDEN_TAG, LONG_TOKEN_END, NO_TAG};
+use crate::{Batch, Entry};
+use core::cell::Cell;
+use core::ops::Range;
 
 /// Turns token boundaries into tokens.
 #[derive(Clone, Copy)]
@@ -16,6 +18,30 @@ pub(super) struct Writer {
 }
 
 impl Writer {
+    /// A writer that has no slots yet.
+    #[inline(always)]
+    pub fn new(batch: &Batch) -> Self {
+        Self {
+            next_slot: core::ptr::null_mut(),
+            start: 0,
+            first_dropped_tag: if batch.plan.keeps_hidden { NO_TAG } else { HIDDEN_TAG },
+            max_len: batch.tables.shape.max_token_len,
+        }
+    }
+
+    /// Writes a token of any span at the start of `free`, and returns the number of slots that it takes.
+    #[inline(always)]
+    pub fn write_into(&mut self, free: &[Cell<Entry>], tag: u32, span: Range<usize>) -> usize {
+        assert!(free.len() >= 2);
+        let first = free.as_ptr().cast::<Entry>().cast_mut();
+        (self.next_slot, self.start) = (first, span.start as u32);
+        // SAFETY: a token takes at most two slots, and cells may be written through a shared reference.
+        unsafe {
+            self.write(tag, span.end as u32);
+            self.next_slot.offset_from_unsigned(first)
+        }
+    }
+
     /// # Safety
     /// The token must start in the lane's piece, which has a slot for each of its bytes and some
     /// to spare.

@@ -53,6 +53,12 @@ impl TokenHooks {
     pub const IMPORT_LIST: u32 = 1 << 14;
     /// It closes that.
     pub const IMPORT_END: u32 = 1 << 15;
+    /// Where indentation is made after lexing, it adds one to the counter.
+    pub const COUNTS_UP: u32 = 1 << 16;
+    /// It takes one from that counter.
+    pub const COUNTS_DOWN: u32 = 1 << 17;
+    /// It is a line break with the next line's indentation.
+    pub const BREAKS_LINE: u32 = 1 << 18;
 }
 
 /// A set of ASCII characters.

@@ -105,4 +105,8 @@ pub struct Shape {
     pub lexes_in_order: u32,
     /// One if tokens have variants for the parser's predicates.
     pub classifies: u32,
+    /// One if a predicate can ask about the names that a file imports.
+    pub has_imports: u32,
+    /// One if the tokens of indentation are made after lexing, from the kinds of the others.
+    pub indents_later: u32,
 }

@@ -36,7 +36,8 @@ fn lexer_is_sound(tables: &Tables) -> bool {
     };
     width > LEX_HIGH_BYTE
         && shape.max_token_len > 0
-&& (1..=2).contains(&shape.slots_per_byte)
+        // Indentation that is made later takes one slot of each byte from the lexer.
+        && (1 + u64::from(shape.indents_later != 0)..=2).contains(&shape.slots_per_byte)
         // The inner loop packs a state and an offset into 32 bits.
         && cells.len() <= 1 << 24
         && tables.byte_columns.len() == 256

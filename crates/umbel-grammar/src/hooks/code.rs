@@ -71,11 +71,18 @@ pub struct Code {
     pub callbacks: Vec<String>,
     /// The line break, the indent and the dedent; and the byte that starts a comment.
     pub indentation: Option<([TokenId; 3], u8)>,
-    /// Whether a lexer rule has a predicate or an action that needs a state.
-    pub lexes_in_order: bool,
+    /// Whether a lexer rule has a predicate or a deed.
+    pub is_in_lexer: bool,
+    /// Whether the lexer asks about more than the text up to the end of its match.
+    pub lexer_reads_state: bool,
 }
 
 impl Code {
+    /// Whether a predicate needs the names that a file imports.
+    pub fn asks_about_imports(&self) -> bool {
+        self.tests.iter().any(|it| matches!(it.0, Question::Imported(_)))
+    }
+
     /// These tokens with their variants.
     pub fn with_variants<'c>(&'c self, tokens: &'c [TokenId]) -> impl Iterator<Item = TokenId> {
         let variants = self.variants.iter().filter(|it| tokens.contains(&it.1));

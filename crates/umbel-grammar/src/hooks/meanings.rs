@@ -105,6 +105,15 @@ impl Formula {
         }
     }
 
+    /// Whether a lexer needs more than the text up to the end of its match to answer it.
+    fn reads_state(&self) -> bool {
+        match self {
+            Self::Ask(question) => !matches!(question, Question::AtStart | Question::Text(..) | Question::StartsLine(_)),
+            Self::Not(inner) => inner.reads_state(),
+            Self::Any(parts) | Self::All(parts) => parts.iter().any(Self::reads_state),
+        }
+    }
+
     /// Whether it depends on how far a match has come.
     pub fn is_placed(&self) -> bool {
         match self {
@@ -298,7 +307,8 @@ impl Meanings<'_> {
     }
 
     pub fn lexer_test(&mut self, formula: &Formula) -> Way {
-        self.code.lexes_in_order = true;
+        self.code.is_in_lexer = true;
+        self.code.lexer_reads_state |= formula.reads_state();
         formula.compile([true, false].map(Way::Holds), &mut self.code)
     }
 

@@ -1,6 +1,7 @@
 //! The lexer: rules to an ordered NFA, that to a DFA over classes of characters, and that to rows.
 
 mod classes;
+mod deeds;
 mod dfa;
 mod modes;
 mod nfa;

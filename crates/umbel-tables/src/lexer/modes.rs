@@ -3,16 +3,22 @@
 //! Each mode together with a stack becomes a mode of its own. Every change of mode then has a known
 //! target, so the lexer's inner loop can make it.
 
+use super::deeds;
 use crate::IndexSet;
-use umbel_grammar::{Effect, Grammar, LexerRule, TokenId};
+use umbel_grammar::{Deed, Effect, Grammar, LexerRule, TokenId};
 
 /// The most copies of modes that are added.
 const MAX_EXTRA_MODES: usize = 32;
 
 /// A lexer's rules, and for each of its modes the token that the end of the input makes.
+#[derive(Default)]
 pub(crate) struct Lexer {
     pub rules: Vec<LexerRule>,
     pub modes: Vec<Option<TokenId>>,
+    /// Whether matching needs the lexer's state, and so takes a file in order.
+    pub has_state: bool,
+    /// Otherwise the rules have no deeds, and these are done after lexing.
+    pub later_deeds: Vec<(TokenId, Deed)>,
 }
 
 impl Lexer {
@@ -20,8 +26,16 @@ impl Lexer {
         let mut effects =
             grammar.lexer_rules.iter().flat_map(|it| &it.alternatives).flat_map(|it| &it.effects);
         let has_stack = effects.any(|effect| matches!(effect, Effect::PushMode(_)));
-        let plain = || Self { rules: grammar.lexer_rules.clone(), modes: grammar.modes.clone() };
-        has_stack.then(|| Self::without_stack(grammar)).flatten().unwrap_or_else(plain)
+        let plain = || Self { rules: grammar.lexer_rules.clone(), modes: grammar.modes.clone(), ..Self::default() };
+        let mut this = has_stack.then(|| Self::without_stack(grammar)).flatten().unwrap_or_else(plain);
+        match deeds::deferrable(grammar) {
+            Some(later_deeds) => {
+                deeds::remove_deeds(&mut this.rules);
+                this.later_deeds = later_deeds;
+            }
+            None => this.has_state = true,
+        }
+        this
     }
 
     /// Whether a token can depend on more than the text from its start.
@@ -37,7 +51,7 @@ impl Lexer {
         let as_fragment = |rule: &LexerRule| LexerRule { is_fragment: true, ..rule.clone() };
         let mut this = Self {
             rules: grammar.lexer_rules.iter().map(as_fragment).collect(),
-            modes: Vec::new(),
+            ..Self::default()
         };
         // The current mode is last.
         let mut stacks = IndexSet::from_iter([vec![0]]);

@@ -5,6 +5,7 @@
 //!
 //! A token that does more than set the mode ends in the sink instead, so that the scanner takes it.
 
+use super::deeds::answer_after_start;
 use super::dfa::{Dfa, State};
 use super::nfa::Match;
 use crate::codes::Codes;
@@ -15,7 +16,7 @@ use umbel_engine::Thread;
 use umbel_engine::tables::{
     CharRange, HIDDEN_TAG, LEX_FIRST_CLASS, LEX_HIGH_BYTE, LexNode, Mode, NO_TAG, effect,
 };
-use umbel_grammar::{Effect, Problem};
+use umbel_grammar::{Code, Effect, Problem};
 
 const MAX_CELLS: usize = 1 << 24;
 
@@ -45,7 +46,7 @@ enum Move {
 }
 
 impl Rows {
-    pub fn new(lexer: &Lexer, dfa: &Dfa, codes: &Codes) -> Result<Self, Problem> {
+    pub fn new(lexer: &Lexer, dfa: &Dfa, code: &Code, codes: &Codes) -> Result<Self, Problem> {
         if lexer.modes.len() > 256 {
             return Err(too_large("more than 256 lexer modes"));
         }
@@ -55,7 +56,7 @@ impl Rows {
         let wide_classes: IndexSet<usize> = wide.iter().map(|&(_, class)| class).collect();
         let moves = |state: &State| moves(dfa, &wide_classes, state);
         let start_moves: Vec<_> = (dfa.starts.iter().flatten())
-            .map(|&start| agreed_moves(dfa, start, &moves, MAX_LEADING_TESTS))
+            .map(|&start| agreed_moves(dfa, code, start, &moves, MAX_LEADING_TESTS))
             .collect();
         let first_moves = past_empty_matches(dfa, &start_moves);
         let target_of = |first: &Move| if let Move::To(next) = first { Some(*next) } else { None };
@@ -217,9 +218,10 @@ fn moves(dfa: &Dfa, wide_classes: &IndexSet<usize>, state: &State) -> Vec<Move> 
         .collect()
 }
 
-/// The moves of a start that are the same however its predicates turn out.
+/// The moves of a start that are the same however its predicates turn out, after the start of the file.
 fn agreed_moves(
     dfa: &Dfa,
+    code: &Code,
     index: usize,
     moves: &impl Fn(&State) -> Vec<Move>,
     n_tests: usize,
@@ -227,8 +229,9 @@ fn agreed_moves(
     let state = &dfa.states[index];
     match state.test {
         None if state.calling.is_empty() => moves(state),
-        Some((_, after)) if n_tests > 0 => {
-            let [holding, failing] = after.map(|next| agreed_moves(dfa, next, moves, n_tests - 1));
+        Some((way, after)) if n_tests > 0 => {
+            let after = answer_after_start(code, way as usize).map_or(after, |holds| [after[usize::from(!holds)]; 2]);
+            let [holding, failing] = after.map(|next| agreed_moves(dfa, code, next, moves, n_tests - 1));
             let agree = |(first, second)| if first == second { first } else { Move::Undecided };
             holding.into_iter().zip(failing).map(agree).collect()
         }

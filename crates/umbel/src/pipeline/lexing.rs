@@ -26,17 +26,52 @@ impl<X: Executor> Stages<'_, X> {
             }
             self.run(Stage::Repair, 0, n_pieces)?;
         }
+        // Summaries of pieces are worth making only where other threads can make them.
+        let is_shared = most_pieces > 1 && !self.batch.plan.repairs_in_order;
+        if tables.shape.indents_later != 0 {
+            self.indent(is_shared)?;
+        }
         if !tables.token_hooks.is_empty() && !matches!(self.job.goal, Goal::Tokens { .. }) {
-            if !tables.directive_words.is_empty() {
-                self.run(Stage::ChooseBranches, 0, self.batch.parts.count())?;
-            }
-            if self.job.grammar.filters_tokens() {
-                self.run(Stage::Filter, 0, n_pieces)?;
-            }
-            if tables.shape.classifies != 0 {
-                self.run(Stage::Classify, 0, self.batch.parts.count())?;
-            }
+            self.apply_hooks(is_shared)?;
         }
         Ok(())
+    }
+
+    fn indent(&mut self, is_shared: bool) -> Result<(), Failure> {
+        if !is_shared {
+            return self.run_on_parts(Stage::IndentInOrder);
+        }
+        self.run_on_pieces(Stage::OutlineLines)?;
+        self.run_on_parts(Stage::FollowLines)?;
+        self.run_on_pieces(Stage::Indent)
+    }
+
+    fn apply_hooks(&mut self, is_shared: bool) -> Result<(), Failure> {
+        let tables = self.job.grammar.tables();
+        if !tables.directive_words.is_empty() {
+            if is_shared {
+                self.run_on_pieces(Stage::SumUpStretches)?;
+            }
+            self.run_on_parts(Stage::ChooseBranches)?;
+        }
+        if self.job.grammar.filters_tokens() {
+            self.run_on_pieces(Stage::Filter)?;
+        }
+        if tables.shape.has_imports != 0 {
+            self.run_on_pieces(Stage::FindImports)?;
+            self.run_on_parts(Stage::ListImports)?;
+        }
+        if tables.shape.classifies != 0 {
+            self.run_on_pieces(Stage::Classify)?;
+        }
+        Ok(())
+    }
+
+    fn run_on_pieces(&mut self, stage: Stage) -> Result<(), Failure> {
+        self.run(stage, 0, self.batch.pieces.count())
+    }
+
+    fn run_on_parts(&mut self, stage: Stage) -> Result<(), Failure> {
+        self.run(stage, 0, self.batch.parts.count())
     }
 }

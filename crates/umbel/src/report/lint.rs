@@ -103,7 +103,7 @@ fn token_problem(
         })
     };
     let is_special = grammar.bison.is_some() && name == "error"
-        || grammar.code.lexes_in_order
+        || grammar.code.is_in_lexer
         || grammar.hooks.as_ref().is_some_and(|hooks| hooks.made_tokens().any(|it| it == token));
     let is_matched = samples[umbel_tables::terminal_of(token)].is_some();
     match (makers().next(), user.map(|it| &grammar.rules[it])) {
