@@ -81,12 +81,20 @@ pub struct Plan {
     pub acts_as_warp: bool,
     /// Whether each part is repaired in one pass. On one thread, finding where guesses rejoin gains nothing.
     pub repairs_in_order: bool,
+    /// Whether long tokens and runs of wrong guesses are shared out by pieces. That takes more work in all, and pays
+    /// where threads are many and slow.
+    pub spreads_repairs: bool,
 }
 
 impl Plan {
     /// The number of pieces of a part of `len` bytes.
     pub fn n_pieces(&self, len: u32) -> u32 {
         len.div_ceil(self.piece_bytes).max(1)
+    }
+
+    /// How far past its piece a lane reads for the end of its last token, when it lexes from a guess.
+    pub(crate) fn lane_reach(&self) -> usize {
+        self.guess_reach.min(if self.spreads_repairs { self.piece_bytes / 2 } else { u32::MAX }) as usize
     }
 
     /// A number that looks random, and is the same for the same seed and place.

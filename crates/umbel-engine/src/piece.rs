@@ -1,7 +1,7 @@
 //! What the stages note about each piece, and which slots it has.
 
 use crate::hooks::{MAX_IMPORTS, PieceNotes};
-use crate::lex::{LexEnd, PieceLines, SPARE_LINE_SLOTS};
+use crate::lex::{LexEnd, N_PASSAGES, Passage, PieceLines, SPARE_LINE_SLOTS};
 use crate::parse::PieceParsing;
 use crate::{Batch, Entry, Part, Plan, Tables};
 use core::cell::Cell;
@@ -23,10 +23,13 @@ pub struct Piece<'a> {
     pub(crate) end_slot: Cell<u32>,
     /// The next piece whose guess is right if this one's is; itself if none was found.
     pub(crate) rejoin: Cell<u32>,
-    /// `rejoin` applied a power of two times, for even and odd rounds.
+    /// `rejoin` applied a power of [`VERIFY_RADIX`](crate::VERIFY_RADIX) times, for even and odd rounds.
     pub(crate) jumps: [Cell<u32>; 2],
-    /// Nonzero once the guess is known to be right.
-    pub(crate) is_verified: AtomicU32,
+    /// Where the true tokens enter the piece, if `standing` says that this is known.
+    pub(crate) entry: Cell<u32>,
+    pub(crate) standing: AtomicU32,
+    /// Set only where the plan spreads repairs.
+    pub(crate) passages: [Passage; N_PASSAGES],
     pub(crate) lines: PieceLines,
     pub(crate) notes: PieceNotes,
     pub(crate) parsing: PieceParsing<'a>,

@@ -17,13 +17,20 @@ macro_rules! list_stages {
             /// In its place, for a lexer with a state: for each piece, lex its whole file.
             LexInOrder("lex", Grain::Tiny) =
                 |batch, _, share| batch.each_piece(share, |piece| lex::lex_in_order(batch, piece));
+            /// For each passage of each piece, find what becomes of a long token there. It may be left out.
+            FindPassages("stitch tokens", Grain::LIGHT) = |batch, _, share| {
+                share.items(batch.pieces.len() * lex::N_PASSAGES).for_each(|item| lex::find_passage(batch, item));
+            };
             /// For each piece, find the next piece whose guess agrees.
             Rejoin("stitch tokens", Grain::LIGHT) =
                 |batch, _, share| batch.each_piece(share, |piece| lex::rejoin(batch, piece));
             /// For each piece, one round of following those agreements from the start of the part.
             Verify("stitch tokens", Grain::Tiny) =
                 |batch, round, share| batch.each_piece(share, |piece| lex::verify(batch, piece, round));
-            /// For each verified piece, lex again what wrong guesses covered after it.
+            /// For each verified piece, find the true start of each wrong piece after it. It may be left out.
+            Allot("stitch tokens", Grain::LIGHT) =
+                |batch, _, share| batch.each_piece(share, |piece| lex::allot(batch, piece));
+            /// For each piece whose true start is known, lex again what wrong guesses covered from there on.
             Repair("stitch tokens", Grain::LIGHT) =
                 |batch, _, share| batch.each_piece(share, |piece| lex::repair(batch, piece));
             /// For each piece, note what it does to the counter and to the levels of indentation.

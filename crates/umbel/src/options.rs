@@ -109,7 +109,7 @@ pub struct Tuning {
     pub is_hasty: bool,
     /// Whether a core runs the inner loops as a warp of one thread would.
     pub acts_as_warp: bool,
-    /// Whether even one thread looks for where the lexer's guesses rejoin, as several do.
+    /// Whether even one thread looks for where the lexer's guesses rejoin, and shares repairs out, as a GPU does.
     pub always_rejoins: bool,
     /// The steps that GLR takes before a chart finds the tree instead.
     pub steps_before_chart: Option<u64>,

@@ -42,6 +42,13 @@ impl Automaton {
         state == self.sink
     }
 
+    /// The state after `byte`, if that goes on with the token.
+    #[inline(always)]
+    pub fn within_token(self, mut state: u32, byte: u8) -> Option<u32> {
+        self.step(&mut state, self.column(byte));
+        (state > self.sink).then_some(state)
+    }
+
     #[inline(always)]
     pub fn tag(self, state: u32) -> u32 {
         // SAFETY: as above.

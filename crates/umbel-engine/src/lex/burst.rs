@@ -5,6 +5,7 @@
 
 use super::automaton::Automaton;
 use super::lane::Lane;
+use super::scanner::Spot;
 use core::mem::MaybeUninit;
 
 /// The bytes of one burst, whose offsets fit in eight bits.
@@ -125,5 +126,6 @@ unsafe fn follow(lane: &mut Lane, automaton: Automaton, trace: &mut Trace, len: 
         };
         lane.scanner.context.mode = automaton.mode_after(last_state);
     }
+    lane.checkpoint = Spot { state: lane.state, offset: lane.offset as u32 };
     (lane.state, lane.offset) = (states[len], lane.offset + len);
 }

@@ -1,6 +1,6 @@
 //! Lays the pieces out, each from an offset where a token probably starts.
 
-use super::Scanner;
+use super::{Passage, Scanner};
 use crate::{Batch, ON_GPU};
 
 /// A guess is trusted once this many bytes, and this many tokens, lex from it with no error.
@@ -29,6 +29,9 @@ pub(crate) fn cut<'a>(batch: &'a Batch<'a>, index: u32) {
     piece.part.set(part_index as u32);
     piece.start.set(start as u32);
     piece.notes.clear();
+    if plan.spreads_repairs {
+ piece.passages.iter().for_each(Passage::clear);
+}
 }
 
 fn guess_boundary<'a>(batch: &'a Batch<'a>, text: &'a [u8]) -> usize {

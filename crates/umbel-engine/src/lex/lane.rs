@@ -2,8 +2,9 @@
 
 use super::actor::Actor;
 use super::automaton::Automaton;
+use super::scanner::Spot;
 use super::writer::Writer;
-use super::{BOM, LexEnd, Scanner, burst, staged};
+use super::{BOM, LexEnd, Scanner, burst, passage, staged};
 use crate::interleave::{Interleaved, interleave};
 use crate::warp::Warp;
 use crate::{Batch, Entry, Piece};
@@ -22,10 +23,10 @@ pub(crate) fn lex_pieces<'a>(batch: &'a Batch<'a>, mut pieces: impl Iterator<Ite
             while !lane.prepare(None) {
                 let Some(index) = pieces.next() else { return false };
                 let start = batch.piece(index).start.get();
-                lane.read_up_to(index, batch.stop_of(index) + batch.plan.guess_reach as usize);
+                lane.read_up_to(index, batch.stop_of(index) + batch.plan.lane_reach());
                 lane.scanner.context.reset();
                 lane.begin(index, start as usize);
-                lane.is_guess = start > 0;
+                (lane.is_guess, lane.asks_for_passages) = (start > 0, batch.plan.spreads_repairs);
             }
             true
         },
@@ -53,9 +54,12 @@ pub(super) struct Lane<'a> {
     /// The next byte for the inner loop, which is in `state` there.
     pub offset: usize,
     pub state: u32,
+    /// Where the inner loop was a little before it gave up, if it has.
+    pub checkpoint: Spot,
     pub stop: usize,
     careful_until: usize,
     is_guess: bool,
+    asks_for_passages: bool,
 }
 
 impl<'a> Lane<'a> {
@@ -71,9 +75,11 @@ impl<'a> Lane<'a> {
             origin: 0,
             offset: 0,
             state: 0,
+            checkpoint: Spot::default(),
             stop: 0,
             careful_until: 0,
             is_guess: false,
+            asks_for_passages: false,
         }
     }
 
@@ -130,6 +136,10 @@ impl<'a> Lane<'a> {
             unsafe { self.writer.write(tag, self.origin + end as u32) };
             start = end;
         }
+        let here = Spot { state: self.state, offset: self.offset as u32 };
+        let latest = if self.state == shape.lex_sink { self.checkpoint } else { here };
+        let mut spot = Some(latest).filter(|spot| spot.offset as usize > start);
+        let open_token = spot.filter(|_| self.offset >= self.stop).map(|spot| (start, spot.state));
         let lex_end = loop {
             let is_careful = start < self.careful_until.max(self.scanner.dead_until);
             if self.offset < self.stop.min(self.scanner.text.len()) && !is_careful {
@@ -146,7 +156,7 @@ impl<'a> Lane<'a> {
             if let Some(actor) = &mut actor {
                 actor.note_previous(self);
             }
-            let Some((end, tag)) = self.scanner.scan(start) else {
+            let Some((end, tag)) = self.scanner.resume(start, spot.take()) else {
                 let has_seen_all = self.scanner.text.len() == self.batch.part_of(index).text.len();
                 break if has_seen_all { LexEnd::Starved } else { LexEnd::Unknown };
             };
@@ -173,6 +183,12 @@ impl<'a> Lane<'a> {
                 self.careful_until = self.careful_until.max(end + 1);
             }
         };
+        // A token counts as long from a sixteenth of a piece on.
+        if let Some((token_start, state)) = open_token.filter(|_| self.asks_for_passages)
+            && (lex_end == LexEnd::Unknown || start - token_start > self.batch.plan.piece_bytes as usize / 16)
+        {
+            passage::request(self.batch, index, state, lex_end != LexEnd::Unknown);
+        }
         let mut end_slot = self.next_slot();
         let is_last = index == self.batch.part_of(index).last_piece();
         if is_last && self.batch.plan.is_final && lex_end == LexEnd::Reached {

@@ -10,18 +10,23 @@ mod indenter;
 mod lane;
 mod lines;
 mod nested;
+mod passage;
 mod scanner;
 mod staged;
 mod state;
 mod stitch;
 mod threads;
+mod walk;
 mod writer;
 
 pub(crate) use cut::cut;
 pub(crate) use lane::{lex_in_order, lex_pieces};
 pub(crate) use lines::{PieceLines, SPARE_LINE_SLOTS, follow_lines, indent, outline_lines};
+pub use passage::N_PASSAGES;
+pub(crate) use passage::{Passage, find_passage};
 pub use scanner::Scanner;
-pub(crate) use stitch::{rejoin, repair, verify};
+pub use stitch::VERIFY_RADIX;
+pub(crate) use stitch::{allot, rejoin, repair, verify};
 pub use threads::{Spread, Thread};
 
 /// The byte order mark in UTF-8.

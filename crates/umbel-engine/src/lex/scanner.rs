@@ -4,12 +4,14 @@ use super::BOM;
 use super::context::{Context, More};
 use super::delimited;
 use super::nested::{self, Unfinished};
+use super::passage::Passages;
 use super::state::State;
 use crate::tables::{
     HIDDEN_TAG, LEX_EFFECTS, LEX_HIGH_BYTE, LEX_MODE, LEX_TAG, LEX_TAG_AT_EOF, LEX_THREADS, NO_TAG,
     effect,
 };
 use crate::{ON_GPU, Tables};
+use core::ops::Range;
 
 /// A scan that overshoots its token by more than this is remembered.
 const CHEAP_OVERSHOOT: usize = 32;
@@ -29,10 +31,41 @@ struct DeadEnd {
     end: usize,
 }
 
+/// A state of the automaton within a token, and the offset of the next byte.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+#[repr(C)]
+pub(super) struct Spot {
+    pub state: u32,
+    pub offset: u32,
+}
+
+/// How far a scan has come, and the last spot on its way that ends a match.
+#[derive(Clone, Copy, Default)]
+#[repr(C)]
+pub(super) struct Reading {
+    pub at: Spot,
+    pub matched: Spot,
+}
+
+impl Reading {
+    /// A reading that has passed no match.
+    #[inline(always)]
+    pub fn at(at: Spot) -> Self {
+        Self { at, matched: Spot::default() }
+    }
+
+    #[inline(always)]
+    pub fn has_match(&self) -> bool {
+        self.matched.offset != 0
+    }
+}
+
 struct Match {
     end: usize,
     tag: u32,
     effects: u32,
+    /// The mode that the inner loop would be in after it; unknown for a match of the NFA.
+    mode: Option<u8>,
 }
 
 /// The exact lexer, which the inner loop falls back on.
@@ -41,6 +74,11 @@ pub struct Scanner<'a> {
     pub(super) text: &'a [u8],
     /// Whether the file ends where `text` does.
     is_whole: bool,
+    /// What `text` and `is_whole` can grow to, where the text is rationed.
+    all: (&'a [u8], bool),
+    passages: Passages<'a>,
+    /// Offsets at which no passage starts, or none that has not been tried.
+    between_passages: Range<usize>,
     dead_ends: [DeadEnd; N_DEAD_ENDS],
     /// The furthest end of a dead end.
     pub(super) dead_until: usize,
@@ -58,6 +96,9 @@ impl<'a> Scanner<'a> {
             tables,
             text,
             is_whole,
+            all: (text, is_whole),
+            passages: Passages::default(),
+            between_passages: 0..usize::MAX,
             dead_ends: Default::default(),
             dead_until: 0,
             context: Context::new(),
@@ -70,6 +111,42 @@ impl<'a> Scanner<'a> {
     pub(super) fn read(&mut self, text: &'a [u8], is_whole: bool) {
         (self.text, self.is_whole, self.dead_ends, self.dead_until) =
             (text, is_whole, Default::default(), 0);
+        self.all = (text, is_whole);
+    }
+
+    /// Reads no more than `bound` bytes of the text, until more is allowed.
+    #[inline(always)]
+    pub(super) fn ration(&mut self, bound: usize) {
+        let (all, is_whole) = self.all;
+        (self.text, self.is_whole) = (&all[..bound.min(all.len())], is_whole && bound >= all.len());
+    }
+
+    /// Adds bytes that have been passed unread to the ration.
+    #[inline(always)]
+    pub(super) fn allow(&mut self, n_bytes: usize) {
+        self.ration(self.text.len() + n_bytes);
+    }
+
+    #[inline(always)]
+    pub(super) fn use_passages(&mut self, passages: Passages<'a>) {
+        (self.passages, self.between_passages) = (passages, 0..0);
+    }
+
+    /// Takes a token on from `at`, until it is at `stop` or past it, or the automaton has no move within the token.
+    #[inline(always)]
+    pub(super) fn read_on(&self, at: Spot, stop: usize) -> Reading {
+        let (cells, mut reading) = (self.tables.lex_cells.slice(), Reading::at(at));
+        while (reading.at.offset as usize) < stop
+            && let Some((column, width)) = self.column_at(reading.at.offset as usize)
+            && let state = cells[reading.at.state as usize + column]
+            && state > self.tables.shape.lex_sink
+        {
+            reading.at = Spot { state, offset: reading.at.offset + width as u32 };
+            if cells[state as usize + LEX_TAG] != NO_TAG {
+                reading.matched = reading.at;
+            }
+        }
+        reading
     }
 
     /// The state in which a token starts at `offset`.
@@ -100,7 +177,7 @@ impl<'a> Scanner<'a> {
     pub(super) fn last_token(
         &mut self,
         state: u32,
-        span: core::ops::Range<usize>,
+        span: Range<usize>,
     ) -> Option<(usize, u32)> {
         (self.is_whole && span.end == self.text.len() && !span.is_empty()).then_some(())?;
         let row = &self.tables.lex_cells[state as usize..][..LEX_HIGH_BYTE];
@@ -119,11 +196,23 @@ impl<'a> Scanner<'a> {
 
     /// The end and the tag of the token at `start`, or `None` if more text is needed to tell.
     /// Calls must come in order of `start`.
-    #[inline(never)]
+    #[inline(always)]
     pub fn scan(&mut self, start: usize) -> Option<(usize, u32)> {
+        self.resume(start, None)
+    }
+
+    /// The same for a token that the inner loop has read as far as `spot`. It is read from its start again only if no
+    /// match ends there or later.
+    #[inline(never)]
+    pub(super) fn resume(&mut self, start: usize, mut spot: Option<Spot>) -> Option<(usize, u32)> {
         let (mut offset, mut more) = (start, More::default());
         loop {
-            let Match { mut end, mut tag, effects } = self.longest_match(offset)?;
+            let Match { mut end, mut tag, effects, mode } = self.longest_match(offset, spot)?;
+            if spot.take().is_some() {
+                let Some(mode) = mode.filter(|_| tag != NO_TAG) else { continue };
+                // The inner loop may have passed an empty match that sets the mode.
+                self.context.mode = mode;
+            }
             more.is_wanted = false;
             if effects != 0 {
                 let effects = &self.tables.lex_effects[effects as usize..];
@@ -175,11 +264,15 @@ impl<'a> Scanner<'a> {
     }
 
     #[inline(always)]
-    fn longest_match(&mut self, start: usize) -> Option<Match> {
+    fn longest_match(&mut self, start: usize, spot: Option<Spot>) -> Option<Match> {
         let (shape, cells) = (&self.tables.shape, self.tables.lex_cells.slice());
-        let (text, columns, sink) = (self.text, self.tables.byte_columns.slice(), shape.lex_sink);
-        let (mut state, mut offset) = (self.start_state(start), start);
-        let (mut last_state, mut end, mut tag) = (state, start, cells[state as usize + LEX_TAG]);
+        let (mut text, columns, sink) = (self.text, self.tables.byte_columns.slice(), shape.lex_sink);
+        let (mut state, mut offset) = match spot {
+            Some(Spot { state, offset }) => (state, offset as usize),
+            None => (self.start_state(start), start),
+        };
+        let mut next_passage = if offset < self.between_passages.start { 0 } else { self.between_passages.end };
+        let (mut last_state, mut end, mut tag) = (state, offset, cells[state as usize + LEX_TAG]);
         let has_dead_ends = start < self.dead_until;
         let mut dead_ends = if has_dead_ends { Some(self.dead_ends_at(start)) } else { None };
         let mut n_tests = 0;
@@ -187,6 +280,17 @@ impl<'a> Scanner<'a> {
         let mut must_test = start <= BOM.len() && self.has_test(state);
         loop {
             while !must_test {
+                if offset >= next_passage {
+                    let reading = self.pass(Spot { state, offset: offset as u32 });
+                    (state, offset) = (reading.at.state, reading.at.offset as usize);
+                    if reading.has_match() {
+                        (last_state, end) = (reading.matched.state, reading.matched.offset as usize);
+                        tag = cells[last_state as usize + LEX_TAG];
+                    }
+                    (text, next_passage) = (self.text, self.between_passages.end);
+                    // A passage can end beyond what may be read.
+                    text.get(..offset)?;
+                }
                 let Some((column, width)) = self.column_in(text, columns, offset) else {
                     if !self.is_whole {
                         return None;
@@ -226,7 +330,8 @@ impl<'a> Scanner<'a> {
                 (last_state, end, tag) = (state, offset, cells[state as usize + LEX_TAG]);
             }
         }
-        let found = Match { end, tag, effects: cells[last_state as usize + LEX_EFFECTS] };
+        let row = &cells[last_state as usize..][..LEX_HIGH_BYTE];
+        let found = Match { end, tag, effects: row[LEX_EFFECTS], mode: Some(row[LEX_MODE] as u8) };
         let threads = cells[state as usize + LEX_THREADS] as usize;
         if threads != 0 {
             return self.match_nested(threads, start..offset, found);
@@ -234,6 +339,14 @@ impl<'a> Scanner<'a> {
             self.remember(DeadEnd { state: last_state, offset: end, end: offset });
         }
         Some(found)
+    }
+
+    #[cold]
+    fn pass(&mut self, at: Spot) -> Reading {
+        let mut reading = Reading::at(at);
+        self.between_passages = self.passages.pass(&mut reading);
+        self.allow((reading.at.offset - at.offset) as usize);
+        reading
     }
 
     /// Whether a predicate decides the way on from `state`.
@@ -248,7 +361,7 @@ impl<'a> Scanner<'a> {
     fn match_nested(
         &mut self,
         threads: usize,
-        span: core::ops::Range<usize>,
+        span: Range<usize>,
         found: Match,
     ) -> Option<Match> {
         let (tables, len) = (self.tables, self.tables.lex_threads[threads - 1].node as usize);
@@ -263,10 +376,10 @@ impl<'a> Scanner<'a> {
             passes,
         ) {
             Ok(None) => Some(found),
-            Ok(Some((end, node))) => Some(Match { end, tag: node.argument, effects: node.next }),
+            Ok(Some((end, node))) => Some(Match { end, tag: node.argument, effects: node.next, mode: None }),
             Err(Unfinished::TooDeep) if self.is_whole && !ON_GPU => {
                 self.is_too_deep = true;
-                Some(Match { end: self.text.len(), tag: tables.shape.unmatched_tag, effects: 0 })
+                Some(Match { end: self.text.len(), tag: tables.shape.unmatched_tag, effects: 0, mode: None })
             }
             Err(_) => None,
         }

@@ -2,6 +2,7 @@
 
 use super::automaton::Automaton;
 use super::lane::Lane;
+use super::scanner::Spot;
 use crate::warp::{ROW_WORDS, Warp, most_go_on};
 use crate::{Entry, ptx};
 
@@ -19,10 +20,14 @@ pub(super) fn burst(lane: &mut Lane, warp: Warp, is_ready: bool) {
     let (mut writer, mut state, mut offset) =
         (lane.writer, lane.state, lane.origin + lane.offset as u32);
     let (mut next_slot, mut last_state) = (writer.next_slot, automaton.sink);
+    let mut checkpoint = Spot { state, offset };
     while most_go_on(!text.is_empty(), n_ready) {
         let most = (ROUND_BYTES - text.as_ptr().addr() % ROUND_BYTES).min(writer.max_len as usize);
         let (bytes, rest) = text.split_at(text.len().min(most));
         writer.next_slot = warp.row(0);
+        if state != automaton.sink {
+            checkpoint = Spot { state, offset };
+        }
         // SAFETY: the row has room for the bytes and their tokens, and these all start before the lane's stop.
         unsafe {
             let (copy, ends) =
@@ -43,6 +48,7 @@ pub(super) fn burst(lane: &mut Lane, warp: Warp, is_ready: bool) {
         lane.scanner.context.mode = automaton.mode_after(last_state);
     }
     (lane.writer.next_slot, lane.writer.start) = (next_slot, writer.start);
+    lane.checkpoint = Spot { offset: checkpoint.offset - lane.origin, ..checkpoint };
     (lane.state, lane.offset) = (state, (offset - lane.origin) as usize);
 }
 

@@ -1,18 +1,27 @@
 //! Finds out which guesses were right, and lexes again where they were not.
 //!
 //! Each piece names the next piece whose guess is right if its own is. Only the chain of those
-//! links from the start of the part counts, so a wrong guess never spreads.
+//! links from the start of the part counts, so a wrong guess never spreads. The pieces that a link passes over are
+//! its *gap*, and are lexed again.
 
 use super::lane::{Lane, bounded_text};
+use super::passage::{FAR_PIECES, Passages};
+use super::walk::{Walk, n_before};
 use super::{LexEnd, Scanner};
-use crate::tables::LONG_TOKEN_END;
-use crate::{Batch, Entry};
-
 use crate::interleave::Interleaved;
+use crate::{Batch, Entry};
 use core::sync::atomic::Ordering::Relaxed;
 
 /// The most tokens that are read to mend the start of a piece.
 const MAX_MENDED_TOKENS: usize = 16;
+
+/// Each round of verifying marks this many times as much of the chain as the one before.
+pub const VERIFY_RADIX: u32 = 4;
+
+/// What is known of a piece's `entry`: nothing; that its guess is right; or that a walk from such a piece found it.
+const UNKNOWN: u32 = 0;
+const VERIFIED: u32 = 1;
+const ALLOTTED: u32 = 2;
 
 pub(crate) fn rejoin<'a>(batch: &'a Batch<'a>, index: u32) {
     let piece = batch.piece(index);
@@ -23,72 +32,99 @@ pub(crate) fn rejoin<'a>(batch: &'a Batch<'a>, index: u32) {
     };
     piece.rejoin.set(target);
     piece.jumps[0].set(target);
-    piece.is_verified.store((index == batch.part_of(index).first_piece).into(), Relaxed);
+    piece.entry.set(piece.start.get());
+    let is_first = index == batch.part_of(index).first_piece;
+    piece.standing.store(if is_first { VERIFIED } else { UNKNOWN }, Relaxed);
 }
 
-/// Lexes on from a piece's exit, until a token starts just where a later piece guessed one.
+/// Lexes on from a piece's guess, until a token starts just where a later piece guessed one.
+#[inline(always)]
 fn find_rejoin<'a>(batch: &'a Batch<'a>, index: u32) -> Option<u32> {
-    let piece = batch.piece(index);
-    // A piece keeps no context, so one that ended in any has to be read again to find it.
-    let mut offset = match piece.lex_end.get() {
-        LexEnd::Reached => piece.exit.get(),
-        LexEnd::InContext => piece.start.get(),
-        _ => return None,
-    } as usize;
-    let (text, is_whole) =
-        bounded_text(batch, index, piece.exit.get() as usize + batch.plan.guess_reach as usize);
-    let mut scanner = Scanner::new(&batch.tables, text, is_whole);
-    let part = batch.part_of(index);
+    let (piece, part, plan) = (batch.piece(index), batch.part_of(index), &batch.plan);
+    let (mut offset, exit) = (piece.start.get() as usize, piece.exit.get() as usize);
+    // A later piece that has not one whole token is likely to lie within a long one, as its neighbours do.
+    if index == part.last_piece() || exit == offset && index != part.first_piece {
+        return None;
+    } else if is_whole(batch, index) {
+        return Some(index + 1);
+    }
+    let bound = batch.stop_of(index).max(exit) + plan.guess_reach as usize;
+    let mut walk = Walk::new(batch, index, bound, bound + FAR_PIECES as usize * plan.piece_bytes as usize);
     for next in index + 1..=part.last_piece() {
-        let start = batch.piece(next).start.get() as usize;
-        // A wrong guess mostly falls into step after a few tokens, and then its exit is right.
-        let (passed, mut tokens) = (batch.piece(next - 1), batch.tokens_of(next - 1));
-        while offset < start {
-            let file_offset = part.origin + offset as u32;
-            tokens =
-                &tokens[tokens.iter().take_while(|token| token.value() < file_offset).count()..];
-            let is_in_step = tokens.first().is_some_and(|token| token.value() == file_offset);
-            offset = match is_in_step
-                && batch.tables.shape.has_context == 0
-                && passed.lex_end.get() == LexEnd::Reached
-            {
-                true => passed.exit.get() as usize,
-                false => scanner.scan(offset)?.0,
-            };
-        }
-        if offset == start && scanner.context.is_plain(offset) {
+        offset = walk.cross(next - 1, offset).ok()?;
+        if offset == batch.piece(next).start.get() as usize && walk.is_plain(offset) {
             return Some(next);
         }
     }
     None
 }
 
-/// After round `r`, the first `2^(r+1)` pieces of the chain are marked.
-pub(crate) fn verify<'a>(batch: &'a Batch<'a>, index: u32, round: u32) {
-    let (piece, parity) = (batch.piece(index), round as usize % 2);
-    let target = batch.piece(piece.jumps[parity].get());
-    if piece.is_verified.load(Relaxed) != 0 {
-        target.is_verified.store(1, Relaxed);
-    }
-    piece.jumps[1 - parity].set(target.jumps[parity].get());
+/// Whether a piece has been lexed right up to the next one's guess, or to the end of the part.
+#[inline(always)]
+fn is_whole(batch: &Batch, index: u32) -> bool {
+    let piece = batch.piece(index);
+    piece.lex_end.get() == LexEnd::Reached && piece.exit.get() as usize == batch.stop_of(index)
 }
 
-/// Lexes the pieces between a verified piece and its rejoin. Where the chain ends early, that is
-/// the whole rest of the part, though pieces that turn out to be right are kept.
-pub(crate) fn repair<'a>(batch: &'a Batch<'a>, index: u32) {
+/// After round `r`, the first `VERIFY_RADIX^(r+1)` pieces of the chain are marked.
+pub(crate) fn verify<'a>(batch: &'a Batch<'a>, index: u32, round: u32) {
+    let (piece, parity) = (batch.piece(index), round as usize % 2);
+    let (is_verified, mut target) = (piece.standing.load(Relaxed) == VERIFIED, piece.jumps[parity].get());
+    for _ in 1..VERIFY_RADIX {
+        if is_verified {
+            batch.piece(target).standing.store(VERIFIED, Relaxed);
+        }
+        target = batch.piece(target).jumps[parity].get();
+    }
+    piece.jumps[1 - parity].set(target);
+}
+
+/// The last piece before a piece's rejoin. Where the chain ends early, that is the last of the part.
+#[inline(always)]
+fn last_of_gap(batch: &Batch, index: u32) -> u32 {
+    let rejoin = batch.piece(index).rejoin.get();
+    if rejoin == index { batch.part_of(index).last_piece() } else { rejoin - 1 }
+}
+
+/// Finds where the true tokens enter each piece between a verified piece and its rejoin, so that each can be repaired
+/// by a thread of its own.
+#[inline(always)]
+pub(crate) fn allot<'a>(batch: &'a Batch<'a>, index: u32) {
     let piece = batch.piece(index);
-    if piece.is_verified.load(Relaxed) == 0 || piece.rejoin.get() == index + 1 {
+    if piece.standing.load(Relaxed) != VERIFIED || last_of_gap(batch, index) == index {
         return;
     }
-    let last = if piece.rejoin.get() == index {
-        batch.part_of(index).last_piece()
-    } else {
-        piece.rejoin.get() - 1
-    };
+    let (rejoin, mut offset, mut head) = (piece.rejoin.get(), piece.start.get() as usize, index);
+    let mut walk = Walk::new(batch, index, offset + batch.plan.repair_limit as usize, usize::MAX);
+    for next in index + 1..=last_of_gap(batch, index) {
+        let Ok(entry) = walk.cross(next - 1, offset) else { break };
+        offset = entry;
+        if walk.can_hand_over(entry) {
+            batch.piece(head).rejoin.set(next);
+            batch.piece(next).entry.set(entry as u32);
+            batch.piece(next).standing.store(ALLOTTED, Relaxed);
+            head = next;
+        }
+    }
+    batch.piece(head).rejoin.set(if rejoin == index { head } else { rejoin });
+}
+
+/// Lexes the pieces from one whose entry is known up to its rejoin, though those that turn out to be right are kept.
+pub(crate) fn repair<'a>(batch: &'a Batch<'a>, index: u32) {
+    let piece = batch.piece(index);
+    if piece.standing.load(Relaxed) == UNKNOWN {
+        return;
+    }
+    let last = last_of_gap(batch, index);
+    if last == index && piece.entry == piece.start && is_whole(batch, index) {
+        return;
+    }
     let mut lane = Lane::idle(batch);
-    let mut budget = batch.plan.repair_limit as usize;
+    lane.scanner.use_passages(Passages::of(batch, index));
+    // The pieces from a rejoin on count on these. A walk has got that far, so the work is bounded.
+    let mut budget = if piece.rejoin.get() == index { batch.plan.repair_limit } else { u32::MAX } as usize;
     let mut bound = 0;
-    let (mut offset, mut lex_end) = (piece.start.get() as usize, LexEnd::Reached);
+    let (mut offset, mut lex_end) = (piece.entry.get() as usize, LexEnd::Reached);
     for index in index..=last {
         let piece = batch.piece(index);
         if matches!(lex_end, LexEnd::Starved | LexEnd::Unknown) {
@@ -126,9 +162,8 @@ fn mend_start<'a>(batch: &'a Batch<'a>, index: u32, mut offset: usize) -> Option
     let (mut mended, mut n_mended, mut n_wrong) = ([Entry::default(); MAX_MENDED_TOKENS], 0, 0);
     for _ in 0..MAX_MENDED_TOKENS {
         let start = batch.part_of(index).origin + offset as u32;
-        let is_wrong = |token: Entry| token.value() < start || token.terminal() == LONG_TOKEN_END;
-        n_wrong += slots[n_wrong..].iter().position(|slot| !is_wrong(slot.get()))?;
-        if slots[n_wrong].get().value() == start {
+        n_wrong += n_before(&slots[n_wrong..], start);
+        if slots.get(n_wrong)?.get().value() == start {
             let n_spare = n_wrong.checked_sub(n_mended)?;
             slots[n_spare..]
                 .iter()

@@ -106,6 +106,8 @@ impl Drop for Cpu<'_> {
 }
 
 impl Executor for Cpu<'_> {
+    const HAS_SLOW_THREADS: bool = false;
+
     fn sizes(&self) -> Sizes {
         self.sizes
     }

@@ -106,6 +106,9 @@ impl Sizes {
 ///
 /// Calls take effect in order, though perhaps after they return.
 pub(crate) trait Executor {
+    /// Whether its threads are many and slow, so that a stage lasts as long as its longest item.
+    const HAS_SLOW_THREADS: bool = true;
+
     fn sizes(&self) -> Sizes;
 
     /// Gives `batch` the grammar's tables and memo, by address.

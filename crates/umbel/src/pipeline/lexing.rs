@@ -2,7 +2,10 @@
 
 use super::stages::Stages;
 use super::{Executor, Failure, Goal};
-use umbel_engine::Stage;
+use umbel_engine::{N_PASSAGES, Stage, VERIFY_RADIX};
+
+/// Where no part has more pieces than this, no repair is long enough to be worth two more stages.
+const MAX_UNSPREAD_PIECES: u32 = 8;
 
 impl<X: Executor> Stages<'_, X> {
     /// The size of a piece for this grammar's lexer, where the processor would like `usual`.
@@ -12,19 +15,11 @@ impl<X: Executor> Stages<'_, X> {
 
     /// `most_pieces` is the most that one part has.
     pub fn lex(&mut self, most_pieces: u32) -> Result<(), Failure> {
-        let (n_pieces, tables) = (self.batch.pieces.count(), self.job.grammar.tables());
-        self.run(Stage::Cut, 0, n_pieces)?;
-        self.run(
-            if tables.shape.lexes_in_order != 0 { Stage::LexInOrder } else { Stage::Lex },
-            0,
-            n_pieces,
-        )?;
+        let tables = self.job.grammar.tables();
+        self.run_on_pieces(Stage::Cut)?;
+        self.run_on_pieces(if tables.shape.lexes_in_order != 0 { Stage::LexInOrder } else { Stage::Lex })?;
         if most_pieces > 1 {
-            self.run(Stage::Rejoin, 0, n_pieces)?;
-            for round in 0..most_pieces.next_power_of_two().ilog2() {
-                self.run(Stage::Verify, round, n_pieces)?;
-            }
-            self.run(Stage::Repair, 0, n_pieces)?;
+            self.stitch_tokens(most_pieces)?;
         }
         // Summaries of pieces are worth making only where other threads can make them.
         let is_shared = most_pieces > 1 && !self.batch.plan.repairs_in_order;
@@ -35,6 +30,22 @@ impl<X: Executor> Stages<'_, X> {
             self.apply_hooks(is_shared)?;
         }
         Ok(())
+    }
+
+    fn stitch_tokens(&mut self, most_pieces: u32) -> Result<(), Failure> {
+        let n_pieces = self.batch.pieces.count();
+        let spreads = self.batch.plan.spreads_repairs && most_pieces > MAX_UNSPREAD_PIECES;
+        if spreads {
+            self.run(Stage::FindPassages, 0, n_pieces * N_PASSAGES)?;
+        }
+        self.run_on_pieces(Stage::Rejoin)?;
+        for round in 0..=(most_pieces - 1).ilog(VERIFY_RADIX) {
+            self.run(Stage::Verify, round, n_pieces)?;
+        }
+        if spreads {
+            self.run_on_pieces(Stage::Allot)?;
+        }
+        self.run_on_pieces(Stage::Repair)
     }
 
     fn indent(&mut self, is_shared: bool) -> Result<(), Failure> {

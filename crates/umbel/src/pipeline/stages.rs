@@ -76,6 +76,7 @@ impl<'s, X: Executor> Stages<'s, X> {
             is_hasty: job.runtime.options.tuning.is_hasty,
             acts_as_warp: job.runtime.options.tuning.acts_as_warp,
             repairs_in_order: sizes.repairs_in_order,
+            spreads_repairs: X::HAS_SLOW_THREADS || job.runtime.options.tuning.always_rejoins,
             is_final: window.is_final,
             keeps_hidden: job.goal == Goal::Tokens { keep_hidden: true },
         };
