@@ -94,7 +94,8 @@ impl Plan {
 
     /// How far past its piece a lane reads for the end of its last token, when it lexes from a guess.
     pub(crate) fn lane_reach(&self) -> usize {
-        self.guess_reach.min(if self.spreads_repairs { self.piece_bytes / 2 } else { u32::MAX }) as usize
+        self.guess_reach.min(if self.spreads_repairs { self.piece_bytes / 2 } else { u32::MAX })
+            as usize
     }
 
     /// A number that looks random, and is the same for the same seed and place.

@@ -1,7 +1,7 @@
 //! What the stages note about each piece, and which slots it has.
 
 use crate::hooks::{MAX_IMPORTS, PieceNotes};
-use crate::lex::{LexEnd, N_PASSAGES, Passage, PieceLines, SPARE_LINE_SLOTS};
+use crate::lex::{LexEnd, N_PASSAGES, Passage, PieceLines, PieceState, SPARE_LINE_SLOTS};
 use crate::parse::PieceParsing;
 use crate::{Batch, Entry, Part, Plan, Tables};
 use core::cell::Cell;
@@ -28,11 +28,13 @@ pub struct Piece<'a> {
     /// Where the true tokens enter the piece, if `standing` says that this is known.
     pub(crate) entry: Cell<u32>,
     pub(crate) standing: AtomicU32,
-    /// Set only where the plan spreads repairs.
-    pub(crate) passages: [Passage; N_PASSAGES],
-    pub(crate) lines: PieceLines,
     pub(crate) notes: PieceNotes,
     pub(crate) parsing: PieceParsing<'a>,
+    /// Set only where the plan spreads repairs.
+    pub(crate) passages: [Passage; N_PASSAGES],
+    /// Set only for the lexers that need them.
+    pub(crate) lines: PieceLines,
+    pub(crate) state: PieceState,
 }
 
 /// Room in each piece for two tokens at the end of the input, a long token's end, a skipped token,
@@ -55,7 +57,8 @@ fn n_name_slots(tables: &Tables, len: usize) -> usize {
 impl Plan {
     /// The number of slots for a part of `len` bytes.
     pub fn n_slots(&self, tables: &Tables, len: u32) -> u64 {
-        n_token_slots(tables, self.n_pieces(len), len as usize) + n_name_slots(tables, len as usize) as u64
+        n_token_slots(tables, self.n_pieces(len), len as usize)
+            + n_name_slots(tables, len as usize) as u64
     }
 }
 
@@ -76,7 +79,8 @@ impl<'a> Batch<'a> {
     pub(crate) fn room_of(&self, index: u32) -> Range<usize> {
         let (part, start) = (self.part_of(index), self.piece(index).start.get() as usize);
         let slot = |index: u32, offset: usize| {
-            part.first_slot as usize + n_token_slots(&self.tables, index - part.first_piece, offset) as usize
+            part.first_slot as usize
+                + n_token_slots(&self.tables, index - part.first_piece, offset) as usize
         };
         slot(index, start)..slot(index + 1, self.stop_of(index))
     }

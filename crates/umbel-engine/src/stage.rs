@@ -14,9 +14,9 @@ macro_rules! list_stages {
             /// For each piece, lex from the guess.
             Lex("lex", Grain::Lanes) =
                 |batch, _, share| lex::lex_pieces(batch, share.items(batch.pieces.len()));
-            /// In its place, for a lexer with a state: for each piece, lex its whole file.
-            LexInOrder("lex", Grain::Tiny) =
-                |batch, _, share| batch.each_piece(share, |piece| lex::lex_in_order(batch, piece));
+            /// In its place, for a lexer with a state: lex each piece that is new or stale, from its entry.
+            LexWithState("lex", Grain::Lanes) =
+                |batch, _, share| lex::lex_with_state(batch, share.items(batch.pieces.len()));
             /// For each passage of each piece, find what becomes of a long token there. It may be left out.
             FindPassages("stitch tokens", Grain::LIGHT) = |batch, _, share| {
                 share.items(batch.pieces.len() * lex::N_PASSAGES).for_each(|item| lex::find_passage(batch, item));
@@ -33,6 +33,12 @@ macro_rules! list_stages {
             /// For each piece whose true start is known, lex again what wrong guesses covered from there on.
             Repair("stitch tokens", Grain::LIGHT) =
                 |batch, _, share| batch.each_piece(share, |piece| lex::repair(batch, piece));
+            /// In place of those four, for a lexer with a state: for each part, find the pieces that are stale.
+            Forecast("stitch tokens", Grain::Tiny) =
+                |batch, _, share| batch.each_part(share, |part| lex::forecast(batch, part));
+            /// After some rounds of that and lexing: for each part, lex again the pieces that are still wrong.
+            Settle("stitch tokens", Grain::Tiny) =
+                |batch, _, share| batch.each_part(share, |part| lex::settle(batch, part));
             /// For each piece, note what it does to the counter and to the levels of indentation.
             OutlineLines("indent", Grain::LIGHT) =
                 |batch, _, share| batch.each_piece(share, |piece| lex::outline_lines(batch, piece));

@@ -98,7 +98,16 @@ pub fn build(
     let hooks = grammar
         .hooks
         .as_ref()
-        .map(|it| HookTables::new(it, &grammar.code, &lexer_rules.later_deeds, &codes, cfg.n_terminals, first_message))
+        .map(|it| {
+            HookTables::new(
+                it,
+                &grammar.code,
+                &lexer_rules.later_deeds,
+                &codes,
+                cfg.n_terminals,
+                first_message,
+            )
+        })
         .unwrap_or_default();
     // ANTLR's choice of a tree cannot be read off a chart.
     let has_chart = grammar.code.guards.is_empty()
@@ -124,7 +133,7 @@ pub fn build(
             slots_per_byte: 1
                 + u64::from(lexer.has_empty_tokens)
                 + u64::from(grammar.code.indentation.is_some()),
-            lexes_in_order: lexer_rules.has_state.into(),
+            lexer_has_state: lexer_rules.has_state.into(),
             indents_later: (!lexer_rules.has_state && grammar.code.indentation.is_some()).into(),
             has_imports: grammar.code.asks_about_imports().into(),
             classifies: (!grammar.code.classified.is_empty()).into(),

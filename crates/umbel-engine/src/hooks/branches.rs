@@ -81,8 +81,7 @@ impl Chooser<'_> {
             let Some(new) = self.open.get_mut(self.depth - 1) else { return summary };
             let previous = if summary.last == 0 { outer_previous } else { summary.last };
             *new = Conditional { start: place, outer: summary, previous, ..Conditional::default() };
-        } else if let Some(index) = innermost
-        {
+        } else if let Some(index) = innermost {
             self.depth -= usize::from(directive.has(DirectiveWord::CLOSE));
             if index >= MAX_DEPTH {
                 return summary;
@@ -94,7 +93,8 @@ impl Chooser<'_> {
         } else {
             return summary;
         }
-        self.open[self.depth - 1].current = Branch { condition: directive, start: place, ..Branch::default() };
+        self.open[self.depth - 1].current =
+            Branch { condition: directive, start: place, ..Branch::default() };
         Summary::default()
     }
 

@@ -65,10 +65,13 @@ pub(super) fn retype(tables: &Tables, slots: &[Cell<Entry>], to: Symbol) -> Entr
     let span = span_of(tables, slots);
     let token = token_at(tables, to, span.clone());
     if span.len() > tables.shape.max_token_len as usize {
-        store(&slots[1], Entry::new(
-            span.end as u32,
-            u32::from(LONG_TOKEN_END) << 16 | u32::from(token.code() + 1),
-        ));
+        store(
+            &slots[1],
+            Entry::new(
+                span.end as u32,
+                u32::from(LONG_TOKEN_END) << 16 | u32::from(token.code() + 1),
+            ),
+        );
     }
     token
 }

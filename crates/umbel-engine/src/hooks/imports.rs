@@ -104,7 +104,8 @@ pub(super) fn list_names<'s>(
                 };
                 slot.set(bytemuck::cast([name.start as u32, name.end as u32]));
                 (n_names, is_importing) = (n_names + 1, is_in_list);
-            } else if is_importing && flags & (TokenHooks::IMPORT_LIST | TokenHooks::IMPORT_END) != 0
+            } else if is_importing
+                && flags & (TokenHooks::IMPORT_LIST | TokenHooks::IMPORT_END) != 0
             {
                 is_in_list = flags & TokenHooks::IMPORT_LIST != 0;
                 is_importing = is_in_list;
@@ -119,7 +120,8 @@ pub(super) fn list_names<'s>(
 /// The last word of a path in quotes.
 fn last_word(text: &[u8], path: Range<usize>) -> Range<usize> {
     let end = path.end.saturating_sub(1).max(path.start);
-    let separator =
-        text[path.start..end].iter().rposition(|it| matches!(it, b'/' | b'\\' | b'.' | b'"' | b'`'));
+    let separator = text[path.start..end]
+        .iter()
+        .rposition(|it| matches!(it, b'/' | b'\\' | b'.' | b'"' | b'`'));
     path.start + separator.map_or(0, |it| it + 1)..end
 }

@@ -112,7 +112,9 @@ impl Iterator for Stretches<'_> {
     #[inline(always)]
     fn next(&mut self) -> Option<Stretch> {
         let stretch = match self.stored.split_off_first() {
-            Some([first, second, third]) => bytemuck::cast([first.get(), second.get(), third.get()]),
+            Some([first, second, third]) => {
+                bytemuck::cast([first.get(), second.get(), third.get()])
+            }
             None if self.next_slot < self.slots.len() => self.read_tokens(),
             None => return None,
         };
@@ -126,7 +128,9 @@ pub(crate) fn sum_up_stretches<'a>(batch: &'a Batch<'a>, index: u32) {
     let piece = batch.piece(index);
     let free = &batch.slots[piece.end_slot.get() as usize..batch.room_of(index).end];
     let mut n_stored = 0;
-    for (slots, stretch) in free.as_chunks::<STRETCH_SLOTS>().0.iter().zip(Stretches::of(batch, index)) {
+    for (slots, stretch) in
+        free.as_chunks::<STRETCH_SLOTS>().0.iter().zip(Stretches::of(batch, index))
+    {
         let entries: [Entry; STRETCH_SLOTS] = bytemuck::cast(stretch);
         (0..STRETCH_SLOTS).for_each(|at| slots[at].set(entries[at]));
         n_stored += 1;
@@ -159,7 +163,8 @@ fn read_directive(tables: &Tables, text: &[u8]) -> Option<Directive> {
         .split(|byte| !is_in_word(byte))
         .filter(|word| flags_of(tables, word) & DirectiveWord::FILLER == 0);
     let negations = condition.iter().filter(|&&byte| byte == b'!');
-    let negating = negations.fold(flags & DirectiveWord::NEGATING, |it, _| it ^ DirectiveWord::NEGATING);
+    let negating =
+        negations.fold(flags & DirectiveWord::NEGATING, |it, _| it ^ DirectiveWord::NEGATING);
     Some(Directive {
         flags: role | negating | flags_of(tables, condition.trim_ascii()) & DirectiveWord::NEVER,
         key: words

@@ -1,32 +1,68 @@
 //! Does the deeds of a lexer's actions: its counter, its scopes and its indentation.
 
+use super::Scanner;
+use super::carry::{Carry, Exit, Footing};
 use super::indenter::{Indenter, Levels, MAX_DEPTH};
 use super::lane::Lane;
+use super::scopes::{Flag, Scopes};
+use super::state::State;
 use crate::tables::{HIDDEN_TAG, LONG_TOKEN_END, deed};
 use core::ops::Range;
 
+#[derive(Default)]
 pub(super) struct Actor {
     /// The slots before this one have been looked at for the previous tokens.
-    seen_slot: usize,
+    pub seen_slot: usize,
     counter: i32,
     marks: Levels<MAX_DEPTH>,
     indents: Levels<MAX_DEPTH>,
-    n_scopes: u32,
-    /// The outermost scope whose flag is raised, counted from one.
-    flagged_scope: Option<u32>,
+    /// The flag where the actor took up its state, and what has been done to the scopes since.
+    first_flag: Flag,
+    scopes: Scopes,
 }
 
 impl Actor {
+    /// Takes up a state, together with its scanner. A carry has no indentation, so a lexer with any takes a file whole.
     #[inline(always)]
-    pub fn new(first_slot: u32) -> Self {
-        let (marks, indents) = Default::default();
-        Self {
-            seen_slot: first_slot as usize,
-            counter: 0,
-            marks,
-            indents,
-            n_scopes: 0,
-            flagged_scope: None,
+    pub fn restore(&mut self, scanner: &mut Scanner, carry: &Carry) {
+        let Carry { footing, previous, saved, flag } = *carry;
+        scanner.context.restore(footing.mode as u8, footing.saved_modes.items());
+        (self.counter, self.first_flag, self.scopes) = (0, flag, Scopes::default());
+        self.indents.clear();
+        self.marks.clear();
+        footing.marks.items().iter().for_each(|&mark| _ = self.marks.push(mark));
+        let is_at_mark = self.marks.last() == Some(0);
+        scanner.state =
+            State { previous, saved, has_flag: flag.is_raised, is_at_mark, ..State::default() };
+    }
+
+    /// The state before a token at `offset`, and how it has come from the one that was taken up.
+    #[inline(always)]
+    pub fn exit(&self, scanner: &Scanner, offset: u32) -> Exit {
+        let (context, State { previous, saved, .. }) = (&scanner.context, &scanner.state);
+        let footing = || {
+            (context.odd_line_start != Some(offset as usize)).then_some(())?;
+            let marks =
+                self.marks.items().iter().map(|mark| mark.wrapping_sub(self.counter as u32));
+            let saved_modes = Levels::of(context.saved_modes().iter().map(|&mode| mode.into()))?;
+            Some(Footing {
+                offset,
+                mode: context.mode.into(),
+                saved_modes,
+                marks: Levels::of(marks)?,
+            })
+        };
+        let (footing, flag) = (footing(), self.scopes.flag_after(self.first_flag));
+        Exit {
+            carry: Carry {
+                footing: footing.unwrap_or_default(),
+                previous: *previous,
+                saved: *saved,
+                flag,
+            },
+            has_footing: footing.is_some(),
+            usage: scanner.state.usage.get(),
+            scopes: self.scopes,
         }
     }
 
@@ -37,9 +73,11 @@ impl Actor {
         let terminals = lane.batch.slots[written].iter().rev().map(|slot| slot.get().terminal());
         let mut shown =
             terminals.filter(|&it| it != LONG_TOKEN_END && u32::from(it) < HIDDEN_TAG >> 16);
-        let previous = &mut lane.scanner.state.previous;
+        let State { previous, usage, .. } = &mut lane.scanner.state;
         if let Some(last) = shown.next() {
-            *previous = [last, shown.next().unwrap_or(previous[0])];
+            let (before, n_own) = (shown.next(), &mut usage.get_mut().n_own_previous);
+            *n_own = if before.is_some() || *n_own > 0 { 2 } else { 1 };
+            *previous = [last, before.unwrap_or(previous[0])];
         }
     }
 
@@ -60,23 +98,20 @@ impl Actor {
             self.marks.push(self.counter as u32)?;
         }
         if does(deed::UNMARK) {
-self.marks.pop();
-}
+            self.marks.pop();
+        }
         self.counter -= i32::from(does(deed::CLOSE));
         state.is_at_mark = self.marks.last() == Some(self.counter as u32);
         if does(deed::ENTER | deed::LEAVE) {
-            state.has_flag = self.flagged_scope.is_some();
-            self.n_scopes = (self.n_scopes + u32::from(does(deed::ENTER)))
-                .saturating_sub(does(deed::LEAVE).into());
-            self.flagged_scope = self.flagged_scope.filter(|&it| it <= self.n_scopes);
+            self.scopes.change(i32::from(does(deed::ENTER)) - i32::from(does(deed::LEAVE)));
         }
         if does(deed::RAISE) {
-            self.n_scopes = self.n_scopes.max(1);
-            (state.has_flag, self.flagged_scope) =
-                (true, self.flagged_scope.or(Some(self.n_scopes)));
+            self.scopes.raise();
         }
+        state.has_flag = self.scopes.flag_after(self.first_flag).is_raised;
         if does(deed::SAVE) {
             state.saved = [span.start as u32, span.end as u32];
+            state.usage.get_mut().has_own_saved = true;
         }
         match Indenter::new(&lane.batch.tables, lane.scanner.text).filter(|_| does(deed::INDENT)) {
             Some(indenter) => {

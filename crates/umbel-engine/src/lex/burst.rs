@@ -6,10 +6,13 @@
 use super::automaton::Automaton;
 use super::lane::Lane;
 use super::scanner::Spot;
+use core::borrow::BorrowMut;
 use core::mem::MaybeUninit;
 
 /// The bytes of one burst, whose offsets fit in eight bits.
-const BURST_BYTES: usize = 256;
+pub(super) const BURST_BYTES: usize = 256;
+/// For lanes that often need the scanner. One that does is idle for the rest of the burst.
+pub(super) const SHORT_BURST_BYTES: usize = 64;
 
 /// The states that are compared at once.
 const GROUP: usize = 16;
@@ -28,21 +31,33 @@ static PLACES: [(u64, usize); 256] = {
     all
 };
 
-/// Takes each lane over its next bytes. `N` is at least the number of lanes.
+/// Takes each of up to eight lanes over at most `n_bytes` of its next bytes.
+#[inline(always)]
+pub(super) fn burst<'a>(lanes: &mut [&mut impl BorrowMut<Lane<'a>>], n_bytes: usize) {
+    match lanes.len() {
+        1 => burst_of::<1>(lanes, BURST_BYTES),
+        ..=4 => burst_of::<4>(lanes, n_bytes),
+        _ => burst_of::<8>(lanes, n_bytes),
+    }
+}
+
+/// `N` is at least the number of lanes.
 #[inline(never)]
-pub(super) fn burst<const N: usize>(lanes: &mut [&mut Lane]) {
-    let automaton = Automaton::of(&lanes[0].batch.tables);
-    let most = BURST_BYTES.min(lanes[0].writer.max_len as usize + 1);
+fn burst_of<'a, const N: usize>(lanes: &mut [&mut impl BorrowMut<Lane<'a>>], n_bytes: usize) {
+    let first: &Lane = (*lanes[0]).borrow();
+    let automaton = Automaton::of(&first.batch.tables);
+    let most = n_bytes.min(BURST_BYTES).min(first.writer.max_len as usize + 1);
     let mut traces: [Trace; N] = [[MaybeUninit::uninit(); _]; N];
     let mut lens = [0; N];
     if N == 1 {
-        let text = lanes[0].next_bytes();
+        let text = first.next_bytes();
         lens[0] =
-            trace_alone(automaton, &text[..most.min(text.len())], lanes[0].state, &mut traces[0]);
+            trace_alone(automaton, &text[..most.min(text.len())], first.state, &mut traces[0]);
     } else {
         // One buffer needs one register. A lane with fewer bytes than the others runs on over zeros.
         let (mut texts, mut states) = ([[0; BURST_BYTES]; N], [automaton.sink; N]);
         for (index, lane) in lanes.iter().enumerate() {
+            let lane: &Lane = (**lane).borrow();
             let text = lane.next_bytes();
             (lens[index], states[index]) = (most.min(text.len()), lane.state);
             texts[index][..lens[index]].copy_from_slice(&text[..lens[index]]);
@@ -57,7 +72,7 @@ pub(super) fn burst<const N: usize>(lanes: &mut [&mut Lane]) {
     }
     for ((lane, trace), len) in lanes.iter_mut().zip(&mut traces).zip(lens) {
         // SAFETY: the states up to that after `len` bytes have been noted, and those bytes are before the lane's stop.
-        unsafe { follow(lane, automaton, trace, len) };
+        unsafe { follow((**lane).borrow_mut(), automaton, trace, len) };
     }
 }
 

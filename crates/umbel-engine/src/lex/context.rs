@@ -50,9 +50,27 @@ impl Context {
         (self.shown_empty_token, self.odd_line_start) = (None, None);
     }
 
+    /// Takes up a mode and the modes saved beneath it.
+    #[inline(always)]
+    pub fn restore(&mut self, mode: u8, saved: &[u32]) {
+        self.reset();
+        (self.mode, self.deeds) = (mode, 0);
+        for (own, &mode) in self.saved.iter_mut().zip(saved) {
+            own.write(mode as u8);
+            self.depth += 1;
+        }
+    }
+
+    #[inline(always)]
+    pub fn saved_modes(&self) -> &[u8] {
+        // SAFETY: every mode below the depth has been saved.
+        unsafe { self.saved[..self.depth].assume_init_ref() }
+    }
+
     /// A piece has slots for at most one empty token at each offset.
     pub fn admits_empty_token(&mut self, tables: &Tables, offset: usize) -> bool {
-        tables.shape.slots_per_byte > 1 + u64::from(tables.shape.indents_later != 0) && self.shown_empty_token.replace(offset) != Some(offset)
+        tables.shape.slots_per_byte > 1 + u64::from(tables.shape.indents_later != 0)
+            && self.shown_empty_token.replace(offset) != Some(offset)
     }
 
     /// Whether this is the context that a file starts in, which is the one that lanes guess.
@@ -100,9 +118,8 @@ impl Context {
                     self.depth += 1;
                 }
                 _ => {
-                    self.depth = self.depth.checked_sub(1)?;
-                    // SAFETY: every mode below the old depth has been saved.
-                    self.mode = unsafe { self.saved[self.depth].assume_init() };
+                    self.mode = *self.saved_modes().last()?;
+                    self.depth -= 1;
                 }
             }
         }

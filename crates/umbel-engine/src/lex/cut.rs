@@ -29,9 +29,12 @@ pub(crate) fn cut<'a>(batch: &'a Batch<'a>, index: u32) {
     piece.part.set(part_index as u32);
     piece.start.set(start as u32);
     piece.notes.clear();
+    if batch.tables.shape.lexer_has_state != 0 {
+        piece.state.guess(start as u32);
+    }
     if plan.spreads_repairs {
- piece.passages.iter().for_each(Passage::clear);
-}
+        piece.passages.iter().for_each(Passage::clear);
+    }
 }
 
 fn guess_boundary<'a>(batch: &'a Batch<'a>, text: &'a [u8]) -> usize {
@@ -42,6 +45,8 @@ fn guess_boundary<'a>(batch: &'a Batch<'a>, text: &'a [u8]) -> usize {
     while offset < first + TRUSTED_BYTES
         || n_tokens < TRUSTED_TOKENS
         || !scanner.context.is_plain(offset)
+        // A lane that comes to an empty token stops before it, in the context that it may end.
+        || previous == offset
     {
         scanner.read(text, false);
         let Some((end, tag)) = scanner.scan(offset) else { break };

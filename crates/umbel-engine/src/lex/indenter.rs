@@ -26,9 +26,9 @@ impl<const N: usize> Default for Levels<N> {
 impl<const N: usize> Levels<N> {
     /// `None` if there are too many.
     #[inline(always)]
-    pub fn of(items: &[u32]) -> Option<Self> {
+    pub fn of(mut items: impl Iterator<Item = u32>) -> Option<Self> {
         let mut levels = Self::default();
-        items.iter().try_for_each(|&item| levels.push(item)).map(|()| levels)
+        items.try_for_each(|item| levels.push(item)).map(|()| levels)
     }
 
     #[inline(always)]
@@ -46,6 +46,11 @@ impl<const N: usize> Levels<N> {
         *self.items.get_mut(self.len as usize)? = item;
         self.len += 1;
         Some(())
+    }
+
+    #[inline(always)]
+    pub fn clear(&mut self) {
+        self.len = 0;
     }
 
     #[inline(always)]
@@ -138,7 +143,13 @@ impl<'a> Indenter<'a> {
 
     /// As in ANTLR's base classes, the token's text is the last `len` characters before `end`, and at least one.
     #[inline(always)]
-    fn make(self, terminal: Symbol, end: usize, len: usize, write: &mut impl FnMut(u32, Range<usize>)) {
+    fn make(
+        self,
+        terminal: Symbol,
+        end: usize,
+        len: usize,
+        write: &mut impl FnMut(u32, Range<usize>),
+    ) {
         let before = &self.text[..=end - len.max(1)];
         let n_continuing =
             before.iter().rev().take(3).take_while(|&&byte| byte & 0xc0 == 0x80).count();

@@ -10,7 +10,7 @@ use crate::warp::Warp;
 use crate::{Batch, Entry, Piece};
 
 /// After the inner loop gives up on a token, the scanner takes this many bytes. That bounds the
-/// waste where it gives up often. An actor's lane runs alone, and so stops at once.
+/// waste where it gives up often. An actor's lane has short bursts, and goes back to them at once.
 const CAREFUL_BYTES: usize = 16;
 
 /// Lexes each piece from its guess.
@@ -22,26 +22,13 @@ pub(crate) fn lex_pieces<'a>(batch: &'a Batch<'a>, mut pieces: impl Iterator<Ite
         |lane| {
             while !lane.prepare(None) {
                 let Some(index) = pieces.next() else { return false };
-                let start = batch.piece(index).start.get();
-                lane.read_up_to(index, batch.stop_of(index) + batch.plan.lane_reach());
+                lane.read_as_guess(index);
                 lane.scanner.context.reset();
-                lane.begin(index, start as usize);
-                (lane.is_guess, lane.asks_for_passages) = (start > 0, batch.plan.spreads_repairs);
+                lane.begin(index, batch.piece(index).start.get() as usize);
             }
             true
         },
     );
-}
-
-/// Lexes a piece that is its whole file, for a lexer with a state.
-pub(crate) fn lex_in_order<'a>(batch: &'a Batch<'a>, index: u32) {
-    let mut lane = Lane::idle(batch);
-    lane.read_up_to(index, usize::MAX);
-    lane.begin(index, 0);
-    let mut actor = Actor::new(batch.piece(index).first_slot.get());
-    while lane.prepare(Some(&mut actor)) {
-        Lane::burst(&mut [&mut lane]);
-    }
 }
 
 pub(super) struct Lane<'a> {
@@ -87,6 +74,22 @@ impl<'a> Lane<'a> {
     pub fn read_up_to(&mut self, index: u32, bound: usize) {
         let (text, is_whole) = bounded_text(self.batch, index, bound);
         self.scanner.read(text, is_whole);
+    }
+
+    /// Turns to piece `index`, to lex it from its guess.
+    #[inline(always)]
+    pub fn read_as_guess(&mut self, index: u32) {
+        let batch = self.batch;
+        self.read_up_to(index, batch.stop_of(index) + batch.plan.lane_reach());
+        self.is_guess = batch.piece(index).start.get() > 0;
+        self.asks_for_passages = batch.plan.spreads_repairs;
+    }
+
+    /// Turns to piece `index`, to lex it from a start that is likely to be right.
+    #[inline(always)]
+    pub fn read_with_passages(&mut self, index: u32) {
+        self.scanner.read_rationed(self.batch, index, self.batch.stop_of(index));
+        (self.is_guess, self.asks_for_passages) = (false, false);
     }
 
     /// Takes up piece `index`, from a token that starts at `entry`, which is not before its start.
@@ -185,7 +188,8 @@ impl<'a> Lane<'a> {
         };
         // A token counts as long from a sixteenth of a piece on.
         if let Some((token_start, state)) = open_token.filter(|_| self.asks_for_passages)
-            && (lex_end == LexEnd::Unknown || start - token_start > self.batch.plan.piece_bytes as usize / 16)
+            && (lex_end == LexEnd::Unknown
+                || start - token_start > self.batch.plan.piece_bytes as usize / 16)
         {
             passage::request(self.batch, index, state, lex_end != LexEnd::Unknown);
         }
@@ -218,11 +222,7 @@ impl<'a> Lane<'a> {
 impl Interleaved for Lane<'_> {
     #[inline(always)]
     fn burst(lanes: &mut [&mut Self]) {
-        match lanes.len() {
-            1 => burst::burst::<1>(lanes),
-            ..=4 => burst::burst::<4>(lanes),
-            _ => burst::burst::<8>(lanes),
-        }
+        burst::burst(lanes, burst::BURST_BYTES);
     }
 
     #[inline(always)]

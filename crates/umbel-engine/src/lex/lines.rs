@@ -65,12 +65,14 @@ fn count_of(flags: u32) -> i32 {
 pub(crate) fn outline_lines<'a>(batch: &'a Batch<'a>, index: u32) {
     let (tables, slots) = (&batch.tables, batch.slots_of(index));
     let Some(indenter) = Indenter::new(tables, batch.part_of(index).text.slice()) else { return };
-    let (hooks, mut outline) = (tables.token_hooks.slice(), Outline { is_whole: true, ..Outline::default() });
+    let (hooks, mut outline) =
+        (tables.token_hooks.slice(), Outline { is_whole: true, ..Outline::default() });
     for at in 0..slots.len() {
         let flags = flags_of(hooks, slots[at].get());
         outline.net += count_of(flags);
         if outline.net < outline.lowest {
-            (outline.lowest, outline.widths, outline.is_whole) = (outline.net, Levels::default(), true);
+            (outline.lowest, outline.widths, outline.is_whole) =
+                (outline.net, Levels::default(), true);
         }
         if flags & TokenHooks::BREAKS_LINE != 0
             && outline.net == outline.lowest
@@ -121,7 +123,7 @@ pub(crate) fn follow_lines<'a>(batch: &'a Batch<'a>, part: u32, has_outlines: bo
     for index in part.first_piece..=part.last_piece() {
         let lines = &batch.piece(index).lines;
         lines.counter.set(counter);
-        let noted = Levels::of(widths.items()).filter(|_| has_outlines);
+        let noted = Levels::of(widths.items().iter().copied()).filter(|_| has_outlines);
         let is_passed = noted.is_some_and(|noted| {
             lines.widths.set(noted);
             lines.outline.get().apply(&mut counter, &mut widths).is_some()
@@ -137,7 +139,7 @@ pub(crate) fn follow_lines<'a>(batch: &'a Batch<'a>, part: u32, has_outlines: bo
 pub(crate) fn indent<'a>(batch: &'a Batch<'a>, index: u32) {
     let lines = &batch.piece(index).lines;
     if !lines.is_rewritten.get()
-        && let Some(mut widths) = Levels::of(lines.widths.get().items())
+        && let Some(mut widths) = Levels::of(lines.widths.get().items().iter().copied())
     {
         rewrite(batch, index, lines.counter.get(), &mut widths);
     }
@@ -145,8 +147,14 @@ pub(crate) fn indent<'a>(batch: &'a Batch<'a>, index: u32) {
 
 /// Returns the counter after the piece.
 #[inline(never)]
-fn rewrite<'a>(batch: &'a Batch<'a>, index: u32, mut counter: i32, widths: &mut Levels<MAX_DEPTH>) -> i32 {
-    let (tables, text, old) = (&batch.tables, batch.part_of(index).text.slice(), batch.slots_of(index));
+fn rewrite<'a>(
+    batch: &'a Batch<'a>,
+    index: u32,
+    mut counter: i32,
+    widths: &mut Levels<MAX_DEPTH>,
+) -> i32 {
+    let (tables, text, old) =
+        (&batch.tables, batch.part_of(index).text.slice(), batch.slots_of(index));
     let Some(indenter) = Indenter::new(tables, text) else { return counter };
     let (piece, first_slot) = (batch.piece(index), batch.room_of(index).start);
     let room = &batch.slots[first_slot..piece.end_slot.get() as usize];
@@ -166,7 +174,8 @@ fn rewrite<'a>(batch: &'a Batch<'a>, index: u32, mut counter: i32, widths: &mut 
         if flags & TokenHooks::BREAKS_LINE == 0 {
             copy(token);
         } else {
-            let (tag, span) = (hooks[usize::from(token.terminal())].tag, span_of(tables, &old[at..]));
+            let (tag, span) =
+                (hooks[usize::from(token.terminal())].tag, span_of(tables, &old[at..]));
             at += usize::from(span.len() > tables.shape.max_token_len as usize);
             indenter.break_line(widths, counter, (tag, span), &mut write);
         }

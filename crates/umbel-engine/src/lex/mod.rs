@@ -3,6 +3,7 @@
 mod actor;
 mod automaton;
 mod burst;
+mod carry;
 mod context;
 mod cut;
 mod delimited;
@@ -12,19 +13,23 @@ mod lines;
 mod nested;
 mod passage;
 mod scanner;
+mod scopes;
 mod staged;
 mod state;
+mod stateful;
 mod stitch;
 mod threads;
 mod walk;
 mod writer;
 
+pub(crate) use carry::PieceState;
 pub(crate) use cut::cut;
-pub(crate) use lane::{lex_in_order, lex_pieces};
+pub(crate) use lane::lex_pieces;
 pub(crate) use lines::{PieceLines, SPARE_LINE_SLOTS, follow_lines, indent, outline_lines};
 pub use passage::N_PASSAGES;
 pub(crate) use passage::{Passage, find_passage};
 pub use scanner::Scanner;
+pub(crate) use stateful::{forecast, lex_with_state, settle};
 pub use stitch::VERIFY_RADIX;
 pub(crate) use stitch::{allot, rejoin, repair, verify};
 pub use threads::{Spread, Thread};
@@ -45,4 +50,12 @@ pub(crate) enum LexEnd {
     Starved,
     /// At a token that goes further than a guess may read.
     Unknown,
+}
+
+impl LexEnd {
+    /// Whether the piece has all its tokens.
+    #[inline(always)]
+    fn is_reached(self) -> bool {
+        matches!(self, Self::Reached | Self::InContext)
+    }
 }

@@ -75,9 +75,11 @@ impl<'a> Passages<'a> {
         }
         loop {
             let at = reading.at;
-            let later = self.pieces.get((at.offset / self.piece_bytes) as usize..).unwrap_or_default();
+            let later =
+                self.pieces.get((at.offset / self.piece_bytes) as usize..).unwrap_or_default();
             let mut passages = later.first().into_iter().flat_map(|piece| &piece.passages);
-            let Some(passage) = passages.find(|it| it.from.get() == at && it.to.get().at != at) else {
+            let Some(passage) = passages.find(|it| it.from.get() == at && it.to.get().at != at)
+            else {
                 let mut starts = later.iter().map(|piece| piece.start.get());
                 let next = starts.find(|&start| start > at.offset);
                 return at.offset as usize..next.map_or(usize::MAX, |it| it as usize);
@@ -106,13 +108,17 @@ fn spans_lines(automaton: Automaton, state: u32) -> bool {
 #[cold]
 pub(super) fn request(batch: &Batch, index: u32, state: u32, has_ended: bool) {
     let automaton = Automaton::of(&batch.tables);
-    let Some(state) = settled(automaton, state).filter(|&it| !has_ended || spans_lines(automaton, it)) else {
+    let Some(state) =
+        settled(automaton, state).filter(|&it| !has_ended || spans_lines(automaton, it))
+    else {
         return;
     };
     let n_pieces = if has_ended { NEAR_PIECES } else { FAR_PIECES };
     for later in index + 1..=batch.part_of(index).last_piece().min(index + n_pieces) {
         let mut requests = batch.piece(later).passages.iter().map(|passage| &passage.request);
-        if let Some(request) = requests.find(|it| [0, state].iter().any(|&own| own == it.load(Relaxed))) {
+        if let Some(request) =
+            requests.find(|it| [0, state].iter().any(|&own| own == it.load(Relaxed)))
+        {
             request.store(state, Relaxed);
         }
     }
@@ -131,11 +137,18 @@ pub(crate) fn find_passage<'a>(batch: &'a Batch<'a>, item: u32) {
     let scanner = Scanner::new(&batch.tables, batch.part_of(index).text.slice(), false);
     let at = Spot { state, offset: start.saturating_sub(RUN_UP_BYTES) as u32 };
     let run_up = scanner.read_on(at, start).at;
-    let to = if run_up.offset as usize >= start { scanner.read_on(run_up, stop) } else { Reading::at(run_up) };
+    let to = if run_up.offset as usize >= start {
+        scanner.read_on(run_up, stop)
+    } else {
+        Reading::at(run_up)
+    };
     passage.from.set(run_up);
     passage.to.set(to);
     // A guess within a token of many lines may never fall into step, as when it takes a closing quote for an opening one.
-    if (to.at.offset as usize) < stop && spans_lines(Automaton::of(&batch.tables), state) {
+    if (to.at.offset as usize) < stop
+        && batch.tables.shape.lexer_has_state == 0
+        && spans_lines(Automaton::of(&batch.tables), state)
+    {
         let end = Walk::without_passages(batch, index).cross_or_stop(index, to.at.offset as usize);
         passage.detour.set([to.at.offset, end as u32]);
     }

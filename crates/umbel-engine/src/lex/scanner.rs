@@ -3,14 +3,15 @@
 use super::BOM;
 use super::context::{Context, More};
 use super::delimited;
+use super::lane::bounded_text;
 use super::nested::{self, Unfinished};
-use super::passage::Passages;
+use super::passage::{FAR_PIECES, Passages};
 use super::state::State;
 use crate::tables::{
     HIDDEN_TAG, LEX_EFFECTS, LEX_HIGH_BYTE, LEX_MODE, LEX_TAG, LEX_TAG_AT_EOF, LEX_THREADS, NO_TAG,
     effect,
 };
-use crate::{ON_GPU, Tables};
+use crate::{Batch, ON_GPU, Tables};
 use core::ops::Range;
 
 /// A scan that overshoots its token by more than this is remembered.
@@ -114,6 +115,21 @@ impl<'a> Scanner<'a> {
         self.all = (text, is_whole);
     }
 
+    /// Turns to the part of piece `index`, and reads as far past `offset` as a guess may. Passages add to that, though
+    /// only so much, or each of many wrong guesses could hop to the end of the part.
+    #[inline(always)]
+    pub(super) fn read_rationed(&mut self, batch: &'a Batch<'a>, index: u32, offset: usize) {
+        let bound = offset + batch.plan.guess_reach as usize;
+        let (text, is_whole) = bounded_text(
+            batch,
+            index,
+            bound + FAR_PIECES as usize * batch.plan.piece_bytes as usize,
+        );
+        self.read(text, is_whole);
+        self.ration(bound);
+        self.use_passages(Passages::of(batch, index));
+    }
+
     /// Reads no more than `bound` bytes of the text, until more is allowed.
     #[inline(always)]
     pub(super) fn ration(&mut self, bound: usize) {
@@ -174,11 +190,7 @@ impl<'a> Scanner<'a> {
     /// The end and the tag of the file's last token, if the DFA has come over all of `span` to `state` and
     /// nothing is left to decide. It saves reading that token again.
     #[inline(always)]
-    pub(super) fn last_token(
-        &mut self,
-        state: u32,
-        span: Range<usize>,
-    ) -> Option<(usize, u32)> {
+    pub(super) fn last_token(&mut self, state: u32, span: Range<usize>) -> Option<(usize, u32)> {
         (self.is_whole && span.end == self.text.len() && !span.is_empty()).then_some(())?;
         let row = &self.tables.lex_cells[state as usize..][..LEX_HIGH_BYTE];
         let is_plain =
@@ -244,6 +256,9 @@ impl<'a> Scanner<'a> {
                     None => tag = NO_TAG,
                 }
             }
+            if self.state.looked_until.take() > self.text.len() && !self.is_whole {
+                return None;
+            }
             if end == start
                 && tag < HIDDEN_TAG
                 && !more.is_wanted
@@ -266,25 +281,30 @@ impl<'a> Scanner<'a> {
     #[inline(always)]
     fn longest_match(&mut self, start: usize, spot: Option<Spot>) -> Option<Match> {
         let (shape, cells) = (&self.tables.shape, self.tables.lex_cells.slice());
-        let (mut text, columns, sink) = (self.text, self.tables.byte_columns.slice(), shape.lex_sink);
+        let (mut text, columns, sink) =
+            (self.text, self.tables.byte_columns.slice(), shape.lex_sink);
         let (mut state, mut offset) = match spot {
             Some(Spot { state, offset }) => (state, offset as usize),
             None => (self.start_state(start), start),
         };
-        let mut next_passage = if offset < self.between_passages.start { 0 } else { self.between_passages.end };
+        let mut next_passage =
+            if offset < self.between_passages.start { 0 } else { self.between_passages.end };
         let (mut last_state, mut end, mut tag) = (state, offset, cells[state as usize + LEX_TAG]);
         let has_dead_ends = start < self.dead_until;
         let mut dead_ends = if has_dead_ends { Some(self.dead_ends_at(start)) } else { None };
         let mut n_tests = 0;
-        // The moves of a start that has predicates hold only after the start of the file.
-        let mut must_test = start <= BOM.len() && self.has_test(state);
+        // The moves and the match of a state that has a test hold only after the start of the file.
+        let may_start_file = start <= BOM.len() && !self.tables.tests.is_empty();
+        let mut must_test = may_start_file && self.has_test(state);
+        next_passage = if may_start_file { usize::MAX } else { next_passage };
         loop {
             while !must_test {
                 if offset >= next_passage {
                     let reading = self.pass(Spot { state, offset: offset as u32 });
                     (state, offset) = (reading.at.state, reading.at.offset as usize);
                     if reading.has_match() {
-                        (last_state, end) = (reading.matched.state, reading.matched.offset as usize);
+                        (last_state, end) =
+                            (reading.matched.state, reading.matched.offset as usize);
                         tag = cells[last_state as usize + LEX_TAG];
                     }
                     (text, next_passage) = (self.text, self.between_passages.end);
@@ -306,6 +326,9 @@ impl<'a> Scanner<'a> {
                     break;
                 }
                 (state, offset) = (next, offset + width);
+                if may_start_file && self.has_test(state) {
+                    break;
+                }
                 let state_tag = cells[state as usize + LEX_TAG];
                 if state_tag != NO_TAG {
                     (last_state, end, tag) = (state, offset, state_tag);
@@ -321,12 +344,12 @@ impl<'a> Scanner<'a> {
             if !self.has_test(state) || n_tests > MAX_TESTS_PER_BYTE * (offset + 1 - start) {
                 break;
             }
-            must_test = false;
             let threads = cells[state as usize + LEX_THREADS] as usize;
             let test = &self.tables.lex_threads[threads..][..3];
             let holds = self.state.passes(self.tables, test[0].node, text, start..offset);
             (state, n_tests) = (test[if holds { 1 } else { 2 }].node, n_tests + 1);
-            if cells[state as usize + LEX_TAG] != NO_TAG && offset > start {
+            must_test = may_start_file && self.has_test(state);
+            if !must_test && cells[state as usize + LEX_TAG] != NO_TAG && offset > start {
                 (last_state, end, tag) = (state, offset, cells[state as usize + LEX_TAG]);
             }
         }
@@ -358,12 +381,7 @@ impl<'a> Scanner<'a> {
 
     /// Goes on from a state of the DFA with these threads, which had got as far as `found`.
     #[cold]
-    fn match_nested(
-        &mut self,
-        threads: usize,
-        span: Range<usize>,
-        found: Match,
-    ) -> Option<Match> {
+    fn match_nested(&mut self, threads: usize, span: Range<usize>, found: Match) -> Option<Match> {
         let (tables, len) = (self.tables, self.tables.lex_threads[threads - 1].node as usize);
         let seeds = &tables.lex_threads[threads..][..len];
         let passes = |way, end| self.state.passes(tables, way, self.text, span.start..end);
@@ -376,10 +394,17 @@ impl<'a> Scanner<'a> {
             passes,
         ) {
             Ok(None) => Some(found),
-            Ok(Some((end, node))) => Some(Match { end, tag: node.argument, effects: node.next, mode: None }),
+            Ok(Some((end, node))) => {
+                Some(Match { end, tag: node.argument, effects: node.next, mode: None })
+            }
             Err(Unfinished::TooDeep) if self.is_whole && !ON_GPU => {
                 self.is_too_deep = true;
-                Some(Match { end: self.text.len(), tag: tables.shape.unmatched_tag, effects: 0, mode: None })
+                Some(Match {
+                    end: self.text.len(),
+                    tag: tables.shape.unmatched_tag,
+                    effects: 0,
+                    mode: None,
+                })
             }
             Err(_) => None,
         }

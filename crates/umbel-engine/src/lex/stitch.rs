@@ -5,7 +5,7 @@
 //! its *gap*, and are lexed again.
 
 use super::lane::{Lane, bounded_text};
-use super::passage::{FAR_PIECES, Passages};
+use super::passage::Passages;
 use super::walk::{Walk, n_before};
 use super::{LexEnd, Scanner};
 use crate::interleave::Interleaved;
@@ -40,7 +40,7 @@ pub(crate) fn rejoin<'a>(batch: &'a Batch<'a>, index: u32) {
 /// Lexes on from a piece's guess, until a token starts just where a later piece guessed one.
 #[inline(always)]
 fn find_rejoin<'a>(batch: &'a Batch<'a>, index: u32) -> Option<u32> {
-    let (piece, part, plan) = (batch.piece(index), batch.part_of(index), &batch.plan);
+    let (piece, part) = (batch.piece(index), batch.part_of(index));
     let (mut offset, exit) = (piece.start.get() as usize, piece.exit.get() as usize);
     // A later piece that has not one whole token is likely to lie within a long one, as its neighbours do.
     if index == part.last_piece() || exit == offset && index != part.first_piece {
@@ -48,8 +48,7 @@ fn find_rejoin<'a>(batch: &'a Batch<'a>, index: u32) -> Option<u32> {
     } else if is_whole(batch, index) {
         return Some(index + 1);
     }
-    let bound = batch.stop_of(index).max(exit) + plan.guess_reach as usize;
-    let mut walk = Walk::new(batch, index, bound, bound + FAR_PIECES as usize * plan.piece_bytes as usize);
+    let mut walk = Walk::from_guess(batch, index, batch.stop_of(index).max(exit));
     for next in index + 1..=part.last_piece() {
         offset = walk.cross(next - 1, offset).ok()?;
         if offset == batch.piece(next).start.get() as usize && walk.is_plain(offset) {
@@ -69,7 +68,8 @@ fn is_whole(batch: &Batch, index: u32) -> bool {
 /// After round `r`, the first `VERIFY_RADIX^(r+1)` pieces of the chain are marked.
 pub(crate) fn verify<'a>(batch: &'a Batch<'a>, index: u32, round: u32) {
     let (piece, parity) = (batch.piece(index), round as usize % 2);
-    let (is_verified, mut target) = (piece.standing.load(Relaxed) == VERIFIED, piece.jumps[parity].get());
+    let (is_verified, mut target) =
+        (piece.standing.load(Relaxed) == VERIFIED, piece.jumps[parity].get());
     for _ in 1..VERIFY_RADIX {
         if is_verified {
             batch.piece(target).standing.store(VERIFIED, Relaxed);
@@ -95,7 +95,7 @@ pub(crate) fn allot<'a>(batch: &'a Batch<'a>, index: u32) {
         return;
     }
     let (rejoin, mut offset, mut head) = (piece.rejoin.get(), piece.start.get() as usize, index);
-    let mut walk = Walk::new(batch, index, offset + batch.plan.repair_limit as usize, usize::MAX);
+    let mut walk = Walk::from_truth(batch, index);
     for next in index + 1..=last_of_gap(batch, index) {
         let Ok(entry) = walk.cross(next - 1, offset) else { break };
         offset = entry;
@@ -122,12 +122,13 @@ pub(crate) fn repair<'a>(batch: &'a Batch<'a>, index: u32) {
     let mut lane = Lane::idle(batch);
     lane.scanner.use_passages(Passages::of(batch, index));
     // The pieces from a rejoin on count on these. A walk has got that far, so the work is bounded.
-    let mut budget = if piece.rejoin.get() == index { batch.plan.repair_limit } else { u32::MAX } as usize;
+    let mut budget =
+        if piece.rejoin.get() == index { batch.plan.repair_limit } else { u32::MAX } as usize;
     let mut bound = 0;
     let (mut offset, mut lex_end) = (piece.entry.get() as usize, LexEnd::Reached);
     for index in index..=last {
         let piece = batch.piece(index);
-        if matches!(lex_end, LexEnd::Starved | LexEnd::Unknown) {
+        if !lex_end.is_reached() {
             piece.end_slot.set(piece.first_slot.get());
             piece.exit.set(offset as u32);
             continue;

@@ -14,13 +14,20 @@ pub(super) struct Walk<'a> {
 }
 
 impl<'a> Walk<'a> {
-    /// A walk in the part of piece `index`. It reads up to `bound`, and as much further as it passes unread, but never
-    /// beyond `limit`.
+    /// A walk from a guess in piece `index`, which reads only so far past `offset`.
     #[inline(always)]
-    pub fn new(batch: &'a Batch<'a>, index: u32, bound: usize, limit: usize) -> Self {
-        let (text, is_whole) = bounded_text(batch, index, limit);
+    pub fn from_guess(batch: &'a Batch<'a>, index: u32, offset: usize) -> Self {
+        let mut scanner = Scanner::new(&batch.tables, &[], false);
+        scanner.read_rationed(batch, index, offset);
+        Self { batch, scanner, takes_detours: batch.plan.spreads_repairs }
+    }
+
+    /// A walk from the true start of piece `index`, which reads as much as a repair may.
+    #[inline(always)]
+    pub fn from_truth(batch: &'a Batch<'a>, index: u32) -> Self {
+        let (text, is_whole) = bounded_text(batch, index, usize::MAX);
         let mut scanner = Scanner::new(&batch.tables, text, is_whole);
-        scanner.ration(bound);
+        scanner.ration(batch.piece(index).start.get() as usize + batch.plan.repair_limit as usize);
         scanner.use_passages(Passages::of(batch, index));
         Self { batch, scanner, takes_detours: batch.plan.spreads_repairs }
     }
@@ -28,7 +35,8 @@ impl<'a> Walk<'a> {
     /// A walk over piece `index` and its last token, for while the passages are being found.
     #[inline(always)]
     pub fn without_passages(batch: &'a Batch<'a>, index: u32) -> Self {
-        let (text, is_whole) = bounded_text(batch, index, batch.stop_of(index) + batch.plan.lane_reach());
+        let (text, is_whole) =
+            bounded_text(batch, index, batch.stop_of(index) + batch.plan.lane_reach());
         Self { batch, scanner: Scanner::new(&batch.tables, text, is_whole), takes_detours: false }
     }
 
@@ -60,7 +68,8 @@ impl<'a> Walk<'a> {
             tokens = &tokens[n_before(tokens, origin + offset as u32)..];
             // A wrong guess mostly falls into step after a few tokens.
             let is_in_step = is_plain && offset == piece.start.get() as usize
-                || !has_context && tokens.first().is_some_and(|it| it.get().value() == origin + offset as u32);
+                || !has_context
+                    && tokens.first().is_some_and(|it| it.get().value() == origin + offset as u32);
             let detour = || piece.passages.iter().find_map(|it| it.detour_from(offset));
             let known = match is_in_step && has_exit && exit > offset {
                 true => Some(exit),
@@ -96,6 +105,7 @@ pub(super) fn n_before(tokens: &[Cell<Entry>], start: u32) -> usize {
     while tokens.get(bound - 1).is_some_and(is_before) {
         bound *= 2;
     }
-    let count = bound / 2 + tokens[bound / 2..tokens.len().min(bound - 1)].partition_point(is_before);
+    let count =
+        bound / 2 + tokens[bound / 2..tokens.len().min(bound - 1)].partition_point(is_before);
     count + usize::from(tokens.get(count).is_some_and(|it| it.get().terminal() == LONG_TOKEN_END))
 }

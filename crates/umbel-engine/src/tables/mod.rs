@@ -101,8 +101,8 @@ pub struct Shape {
     pub n_chart_leaves: u64,
     /// Two if an empty token can come before one that is not, and else one.
     pub slots_per_byte: u64,
-    /// One if the lexer has a state, so that a file is one piece.
-    pub lexes_in_order: u32,
+    /// One if the lexer has a state that its matches depend on.
+    pub lexer_has_state: u32,
     /// One if tokens have variants for the parser's predicates.
     pub classifies: u32,
     /// One if a predicate can ask about the names that a file imports.

@@ -108,7 +108,10 @@ impl Formula {
     /// Whether a lexer needs more than the text up to the end of its match to answer it.
     fn reads_state(&self) -> bool {
         match self {
-            Self::Ask(question) => !matches!(question, Question::AtStart | Question::Text(..) | Question::StartsLine(_)),
+            Self::Ask(question) => !matches!(
+                question,
+                Question::AtStart | Question::Text(..) | Question::StartsLine(_)
+            ),
             Self::Not(inner) => inner.reads_state(),
             Self::Any(parts) | Self::All(parts) => parts.iter().any(Self::reads_state),
         }

@@ -29,7 +29,9 @@ pub(super) fn deferrable(grammar: &Grammar) -> Option<Vec<(TokenId, Deed)>> {
         let is_seen = own.len() == alternative.effects.len()
             && !alternative.is_hidden
             && !grammar.modes.contains(&Some(alternative.token));
-        if !own.is_empty() && !is_seen || *of_tokens.entry(alternative.token).or_insert(own.clone()) != own {
+        if !own.is_empty() && !is_seen
+            || *of_tokens.entry(alternative.token).or_insert(own.clone()) != own
+        {
             return None;
         }
         deeds.extend(own.into_iter().map(|deed| (alternative.token, deed)));

@@ -15,7 +15,7 @@ const MAX_EXTRA_MODES: usize = 32;
 pub(crate) struct Lexer {
     pub rules: Vec<LexerRule>,
     pub modes: Vec<Option<TokenId>>,
-    /// Whether matching needs the lexer's state, and so takes a file in order.
+    /// Whether matching needs the lexer's state.
     pub has_state: bool,
     /// Otherwise the rules have no deeds, and these are done after lexing.
     pub later_deeds: Vec<(TokenId, Deed)>,
@@ -26,8 +26,13 @@ impl Lexer {
         let mut effects =
             grammar.lexer_rules.iter().flat_map(|it| &it.alternatives).flat_map(|it| &it.effects);
         let has_stack = effects.any(|effect| matches!(effect, Effect::PushMode(_)));
-        let plain = || Self { rules: grammar.lexer_rules.clone(), modes: grammar.modes.clone(), ..Self::default() };
-        let mut this = has_stack.then(|| Self::without_stack(grammar)).flatten().unwrap_or_else(plain);
+        let plain = || Self {
+            rules: grammar.lexer_rules.clone(),
+            modes: grammar.modes.clone(),
+            ..Self::default()
+        };
+        let mut this =
+            has_stack.then(|| Self::without_stack(grammar)).flatten().unwrap_or_else(plain);
         match deeds::deferrable(grammar) {
             Some(later_deeds) => {
                 deeds::remove_deeds(&mut this.rules);

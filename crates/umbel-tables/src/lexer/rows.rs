@@ -4,6 +4,9 @@
 //! *fresh* copy of the target. The rows are: the fresh copies, the sink, the starts, the rest.
 //!
 //! A token that does more than set the mode ends in the sink instead, so that the scanner takes it.
+//!
+//! A state that tests for the start of the file has the moves and the match of the state that follows elsewhere. Only
+//! the scanner reads a file's first token, and it makes the test first.
 
 use super::deeds::answer_after_start;
 use super::dfa::{Dfa, State};
@@ -124,8 +127,10 @@ impl Rows {
             .collect()
         };
         let row_of = |index: u32| {
-            let state = &dfa.states[index as usize];
-            row(state, moves(state), false)
+            let index = index as usize;
+            let state =
+                State { test: dfa.states[index].test, ..after_start(dfa, code, index).clone() };
+            row(&state, moves(&state), false)
         };
         // An empty match would get nowhere unless it changes the mode.
         let changes_mode = |found: &Match| {
@@ -218,6 +223,16 @@ fn moves(dfa: &Dfa, wide_classes: &IndexSet<usize>, state: &State) -> Vec<Move> 
         .collect()
 }
 
+/// The state that a state stands for in a token that does not start the file: the one past its tests of just that.
+fn after_start<'d>(dfa: &'d Dfa, code: &Code, index: usize) -> &'d State {
+    let next = |state: &&State| {
+        let (way, after) = state.test?;
+        Some(&dfa.states[after[usize::from(!answer_after_start(code, way as usize)?)]])
+    };
+    let states = std::iter::successors(Some(&dfa.states[index]), next);
+    states.take(MAX_LEADING_TESTS).last().unwrap_or(&dfa.states[index])
+}
+
 /// The moves of a start that are the same however its predicates turn out, after the start of the file.
 fn agreed_moves(
     dfa: &Dfa,
@@ -226,12 +241,12 @@ fn agreed_moves(
     moves: &impl Fn(&State) -> Vec<Move>,
     n_tests: usize,
 ) -> Vec<Move> {
-    let state = &dfa.states[index];
+    let state = after_start(dfa, code, index);
     match state.test {
         None if state.calling.is_empty() => moves(state),
-        Some((way, after)) if n_tests > 0 => {
-            let after = answer_after_start(code, way as usize).map_or(after, |holds| [after[usize::from(!holds)]; 2]);
-            let [holding, failing] = after.map(|next| agreed_moves(dfa, code, next, moves, n_tests - 1));
+        Some((_, after)) if n_tests > 0 => {
+            let [holding, failing] =
+                after.map(|next| agreed_moves(dfa, code, next, moves, n_tests - 1));
             let agree = |(first, second)| if first == second { first } else { Move::Undecided };
             holding.into_iter().zip(failing).map(agree).collect()
         }

@@ -6,20 +6,33 @@ use umbel_engine::{N_PASSAGES, Stage, VERIFY_RADIX};
 
 /// Where no part has more pieces than this, no repair is long enough to be worth two more stages.
 const MAX_UNSPREAD_PIECES: u32 = 8;
+/// Each round of forecasting a lexer's state mends at least one more piece of each run of wrong ones.
+const N_FORECASTS: u32 = 3;
 
 impl<X: Executor> Stages<'_, X> {
     /// The size of a piece for this grammar's lexer, where the processor would like `usual`.
-    pub fn lexer_piece_bytes(&self, usual: u32) -> u32 {
-        if self.job.grammar.tables().shape.lexes_in_order != 0 { u32::MAX } else { usual }
+    pub fn lexer_piece_bytes(&self, usual: u32, repairs_in_order: bool) -> u32 {
+        let tables = self.job.grammar.tables();
+        // A wrong guess of a state means lexing twice, which one thread would gain nothing from. And pieces do not hand
+        // their indentation on.
+        let takes_files_whole = repairs_in_order || !tables.indentation.is_empty();
+        if tables.shape.lexer_has_state != 0 && takes_files_whole { u32::MAX } else { usual }
     }
 
     /// `most_pieces` is the most that one part has.
     pub fn lex(&mut self, most_pieces: u32) -> Result<(), Failure> {
         let tables = self.job.grammar.tables();
         self.run_on_pieces(Stage::Cut)?;
-        self.run_on_pieces(if tables.shape.lexes_in_order != 0 { Stage::LexInOrder } else { Stage::Lex })?;
-        if most_pieces > 1 {
-            self.stitch_tokens(most_pieces)?;
+        let has_state = tables.shape.lexer_has_state != 0;
+        self.run_on_pieces(if has_state { Stage::LexWithState } else { Stage::Lex })?;
+        let spreads = self.batch.plan.spreads_repairs && most_pieces > MAX_UNSPREAD_PIECES;
+        if spreads {
+            self.run(Stage::FindPassages, 0, self.batch.pieces.count() * N_PASSAGES)?;
+        }
+        if most_pieces > 1 && has_state {
+            self.settle_states()?;
+        } else if most_pieces > 1 {
+            self.stitch_tokens(most_pieces, spreads)?;
         }
         // Summaries of pieces are worth making only where other threads can make them.
         let is_shared = most_pieces > 1 && !self.batch.plan.repairs_in_order;
@@ -32,15 +45,18 @@ impl<X: Executor> Stages<'_, X> {
         Ok(())
     }
 
-    fn stitch_tokens(&mut self, most_pieces: u32) -> Result<(), Failure> {
-        let n_pieces = self.batch.pieces.count();
-        let spreads = self.batch.plan.spreads_repairs && most_pieces > MAX_UNSPREAD_PIECES;
-        if spreads {
-            self.run(Stage::FindPassages, 0, n_pieces * N_PASSAGES)?;
+    fn settle_states(&mut self) -> Result<(), Failure> {
+        for _ in 0..N_FORECASTS {
+            self.run_on_parts(Stage::Forecast)?;
+            self.run_on_pieces(Stage::LexWithState)?;
         }
+        self.run_on_parts(Stage::Settle)
+    }
+
+    fn stitch_tokens(&mut self, most_pieces: u32, spreads: bool) -> Result<(), Failure> {
         self.run_on_pieces(Stage::Rejoin)?;
         for round in 0..=(most_pieces - 1).ilog(VERIFY_RADIX) {
-            self.run(Stage::Verify, round, n_pieces)?;
+            self.run(Stage::Verify, round, self.batch.pieces.count())?;
         }
         if spreads {
             self.run_on_pieces(Stage::Allot)?;

@@ -69,7 +69,7 @@ impl<'s, X: Executor> Stages<'s, X> {
                 .min(job.work_limit),
             repair_limit: sizes.repair_limit,
             guess_reach: sizes.guess_reach,
-            piece_bytes: self.lexer_piece_bytes(piece_bytes),
+            piece_bytes: self.lexer_piece_bytes(piece_bytes, sizes.repairs_in_order),
             fan_in: sizes.fan_in,
             lane_spacing: if job.grammar.has_forks() { sizes.lane_spacing } else { 1 },
             guess_seed: job.runtime.options.tuning.guess_seed,

@@ -4,7 +4,7 @@ use crate::{load, plain, shown};
 use umbel::{Callbacks, Token};
 
 /// The files of a grammar, and texts with their trees or errors.
-type Case = (&'static [(&'static str, &'static str)], &'static [(&'static str, &'static str)]);
+pub type Case = (&'static [(&'static str, &'static str)], &'static [(&'static str, &'static str)]);
 
 const LINES: Case = (
     &[
@@ -28,7 +28,7 @@ const LINES: Case = (
     ],
 );
 
-const INDENTED: Case = (
+pub const INDENTED: Case = (
     &[(
         "G.g4",
         r"grammar G; options { superClass = Python3LexerBase; } tokens { INDENT, DEDENT }
@@ -44,7 +44,7 @@ const INDENTED: Case = (
     ],
 );
 
-const STATEFUL: Case = (
+pub const STATEFUL: Case = (
     &[
         (
             "L.g4",
@@ -83,7 +83,7 @@ const STATEFUL: Case = (
     ],
 );
 
-const IMPORTING: Case = (
+pub const IMPORTING: Case = (
     &[
         (
             "G.g4",

@@ -57,7 +57,7 @@ impl Strained {
     }
 
     /// Compares a few of the parsers with one that takes each text in one piece.
-    fn compare(&self, rng: &mut Rng, grammar: &Grammar, texts: &[Vec<u8>], context: &str) {
+    pub fn compare(&self, rng: &mut Rng, grammar: &Grammar, texts: &[Vec<u8>], context: &str) {
         let whole =
             Tuning { piece_bytes: Some(1 << 24), batch_bytes: Some(1 << 24), ..Tuning::default() };
         let uncut = Parser::with_options(

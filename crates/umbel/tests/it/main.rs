@@ -19,6 +19,7 @@ mod lexer;
 mod loading;
 mod memo;
 mod mlir;
+mod pieces;
 mod query;
 mod random;
 mod recovery;
