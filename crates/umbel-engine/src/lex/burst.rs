@@ -5,7 +5,7 @@
 
 use super::automaton::Automaton;
 use super::lane::Lane;
-use super::scanner::Spot;
+use super::reading::Spot;
 use core::borrow::BorrowMut;
 use core::mem::MaybeUninit;
 

@@ -66,5 +66,8 @@ fn guess_boundary<'a>(batch: &'a Batch<'a>, text: &'a [u8]) -> usize {
             break;
         }
     }
-    offset
+    // A guess that has found nothing better must at least not split a character, which no other lane would agree with.
+    let n_continuing =
+        text[offset.min(text.len())..].iter().take(3).take_while(|&&it| it & 0xc0 == 0x80).count();
+    if offset + n_continuing < text.len() { offset + n_continuing } else { offset }
 }

@@ -2,7 +2,7 @@
 
 use super::actor::Actor;
 use super::automaton::Automaton;
-use super::scanner::Spot;
+use super::reading::Spot;
 use super::writer::Writer;
 use super::{BOM, LexEnd, Scanner, burst, passage, staged};
 use crate::interleave::{Interleaved, interleave};
@@ -12,6 +12,8 @@ use crate::{Batch, Entry, Piece};
 /// After the inner loop gives up on a token, the scanner takes this many bytes. That bounds the
 /// waste where it gives up often. An actor's lane has short bursts, and goes back to them at once.
 const CAREFUL_BYTES: usize = 16;
+/// A token is worth asking later pieces about if fewer than this many like it would fill one.
+const LONG_TOKENS_PER_PIECE: usize = 16;
 
 /// Lexes each piece from its guess.
 #[inline(always)]
@@ -70,17 +72,13 @@ impl<'a> Lane<'a> {
         }
     }
 
-    /// Turns to the part of piece `index`, and to no more of it than `bound` bytes.
-    pub fn read_up_to(&mut self, index: u32, bound: usize) {
-        let (text, is_whole) = bounded_text(self.batch, index, bound);
-        self.scanner.read(text, is_whole);
-    }
-
     /// Turns to piece `index`, to lex it from its guess.
     #[inline(always)]
     pub fn read_as_guess(&mut self, index: u32) {
         let batch = self.batch;
-        self.read_up_to(index, batch.stop_of(index) + batch.plan.lane_reach());
+        let (text, is_whole) =
+            bounded_text(batch, index, batch.stop_of(index) + batch.plan.lane_reach());
+        self.scanner.read(text, is_whole);
         self.is_guess = batch.piece(index).start.get() > 0;
         self.asks_for_passages = batch.plan.spreads_repairs;
     }
@@ -186,10 +184,10 @@ impl<'a> Lane<'a> {
                 self.careful_until = self.careful_until.max(end + 1);
             }
         };
-        // A token counts as long from a sixteenth of a piece on.
         if let Some((token_start, state)) = open_token.filter(|_| self.asks_for_passages)
             && (lex_end == LexEnd::Unknown
-                || start - token_start > self.batch.plan.piece_bytes as usize / 16)
+                || start - token_start
+                    > self.batch.plan.piece_bytes as usize / LONG_TOKENS_PER_PIECE)
         {
             passage::request(self.batch, index, state, lex_end != LexEnd::Unknown);
         }

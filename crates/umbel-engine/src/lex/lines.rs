@@ -106,7 +106,7 @@ impl Outline {
         if let Some(&least) = self.widths.items().first().filter(|_| lowest == 0) {
             // After a line of the least width, that level is the innermost, whatever came before.
             let is_open = least == 0
-                || widths.items().iter().any(|&width| width == least)
+                || widths.items().contains(&least)
                 || (self.first_width == least && least > widths.last().unwrap_or(0));
             (is_open && self.is_whole).then_some(())?;
             self.widths.items().iter().for_each(|&width| _ = widths.go_to(width));

@@ -12,6 +12,7 @@ mod lane;
 mod lines;
 mod nested;
 mod passage;
+mod reading;
 mod scanner;
 mod scopes;
 mod staged;

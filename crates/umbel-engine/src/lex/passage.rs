@@ -4,8 +4,9 @@
 //! answers with a *passage*, which holds for any scan that is in the same state at the same offset. So a request that
 //! is lost, or that comes from a wrong guess, changes no result.
 
+use super::Scanner;
 use super::automaton::Automaton;
-use super::scanner::{Reading, Scanner, Spot};
+use super::reading::{Reading, Spot};
 use super::walk::Walk;
 use crate::{Batch, Piece};
 use core::cell::Cell;

@@ -6,6 +6,7 @@ use super::delimited;
 use super::lane::bounded_text;
 use super::nested::{self, Unfinished};
 use super::passage::{FAR_PIECES, Passages};
+use super::reading::{Reading, Spot};
 use super::state::State;
 use crate::tables::{
     HIDDEN_TAG, LEX_EFFECTS, LEX_HIGH_BYTE, LEX_MODE, LEX_TAG, LEX_TAG_AT_EOF, LEX_THREADS, NO_TAG,
@@ -32,35 +33,6 @@ struct DeadEnd {
     end: usize,
 }
 
-/// A state of the automaton within a token, and the offset of the next byte.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-#[repr(C)]
-pub(super) struct Spot {
-    pub state: u32,
-    pub offset: u32,
-}
-
-/// How far a scan has come, and the last spot on its way that ends a match.
-#[derive(Clone, Copy, Default)]
-#[repr(C)]
-pub(super) struct Reading {
-    pub at: Spot,
-    pub matched: Spot,
-}
-
-impl Reading {
-    /// A reading that has passed no match.
-    #[inline(always)]
-    pub fn at(at: Spot) -> Self {
-        Self { at, matched: Spot::default() }
-    }
-
-    #[inline(always)]
-    pub fn has_match(&self) -> bool {
-        self.matched.offset != 0
-    }
-}
-
 struct Match {
     end: usize,
     tag: u32,
@@ -77,6 +49,8 @@ pub struct Scanner<'a> {
     is_whole: bool,
     /// What `text` and `is_whole` can grow to, where the text is rationed.
     all: (&'a [u8], bool),
+    /// The most bytes of that which `text` may have.
+    ration: usize,
     passages: Passages<'a>,
     /// Offsets at which no passage starts, or none that has not been tried.
     between_passages: Range<usize>,
@@ -98,6 +72,7 @@ impl<'a> Scanner<'a> {
             text,
             is_whole,
             all: (text, is_whole),
+            ration: usize::MAX,
             passages: Passages::default(),
             between_passages: 0..usize::MAX,
             dead_ends: Default::default(),
@@ -112,7 +87,7 @@ impl<'a> Scanner<'a> {
     pub(super) fn read(&mut self, text: &'a [u8], is_whole: bool) {
         (self.text, self.is_whole, self.dead_ends, self.dead_until) =
             (text, is_whole, Default::default(), 0);
-        self.all = (text, is_whole);
+        (self.all, self.ration) = ((text, is_whole), usize::MAX);
     }
 
     /// Turns to the part of piece `index`, and reads as far past `offset` as a guess may. Passages add to that, though
@@ -135,12 +110,20 @@ impl<'a> Scanner<'a> {
     pub(super) fn ration(&mut self, bound: usize) {
         let (all, is_whole) = self.all;
         (self.text, self.is_whole) = (&all[..bound.min(all.len())], is_whole && bound >= all.len());
+        self.ration = bound;
     }
 
     /// Adds bytes that have been passed unread to the ration.
     #[inline(always)]
     pub(super) fn allow(&mut self, n_bytes: usize) {
-        self.ration(self.text.len() + n_bytes);
+        self.ration(self.ration.saturating_add(n_bytes));
+    }
+
+    /// Gives the scanner more of the same text, within its ration. It keeps its dead ends.
+    #[inline(always)]
+    pub(super) fn extend(&mut self, (text, is_whole): (&'a [u8], bool)) {
+        self.all = (text, is_whole);
+        self.ration(self.ration);
     }
 
     #[inline(always)]
@@ -287,29 +270,39 @@ impl<'a> Scanner<'a> {
             Some(Spot { state, offset }) => (state, offset as usize),
             None => (self.start_state(start), start),
         };
-        let mut next_passage =
-            if offset < self.between_passages.start { 0 } else { self.between_passages.end };
         let (mut last_state, mut end, mut tag) = (state, offset, cells[state as usize + LEX_TAG]);
         let has_dead_ends = start < self.dead_until;
         let mut dead_ends = if has_dead_ends { Some(self.dead_ends_at(start)) } else { None };
-        let mut n_tests = 0;
         // The moves and the match of a state that has a test hold only after the start of the file.
         let may_start_file = start <= BOM.len() && !self.tables.tests.is_empty();
-        let mut must_test = may_start_file && self.has_test(state);
-        next_passage = if may_start_file { usize::MAX } else { next_passage };
+        let mut next_passage = match offset < self.between_passages.start {
+            _ if may_start_file => usize::MAX,
+            true => 0,
+            false => self.between_passages.end,
+        };
+        let mut n_tests = 0;
         loop {
-            while !must_test {
+            while !(may_start_file && self.has_test(state)) {
+                let state_tag = cells[state as usize + LEX_TAG];
+                if state_tag != NO_TAG && offset > start {
+                    (last_state, end, tag) = (state, offset, state_tag);
+                }
+                if let Some(dead_ends) = &mut dead_ends
+                    && dead_ends
+                        .iter_mut()
+                        .any(|dead| self.follow(dead, offset) && dead.state == state)
+                {
+                    break;
+                }
                 if offset >= next_passage {
-                    let reading = self.pass(Spot { state, offset: offset as u32 });
-                    (state, offset) = (reading.at.state, reading.at.offset as usize);
+                    let reading @ Reading { at, matched } =
+                        self.pass(Spot { state, offset: offset as u32 })?;
+                    (state, offset) = (at.state, at.offset as usize);
                     if reading.has_match() {
-                        (last_state, end) =
-                            (reading.matched.state, reading.matched.offset as usize);
+                        (last_state, end) = (matched.state, matched.offset as usize);
                         tag = cells[last_state as usize + LEX_TAG];
                     }
                     (text, next_passage) = (self.text, self.between_passages.end);
-                    // A passage can end beyond what may be read.
-                    text.get(..offset)?;
                 }
                 let Some((column, width)) = self.column_in(text, columns, offset) else {
                     if !self.is_whole {
@@ -326,20 +319,6 @@ impl<'a> Scanner<'a> {
                     break;
                 }
                 (state, offset) = (next, offset + width);
-                if may_start_file && self.has_test(state) {
-                    break;
-                }
-                let state_tag = cells[state as usize + LEX_TAG];
-                if state_tag != NO_TAG {
-                    (last_state, end, tag) = (state, offset, state_tag);
-                }
-                if let Some(dead_ends) = &mut dead_ends
-                    && dead_ends
-                        .iter_mut()
-                        .any(|dead| self.follow(dead, offset) && dead.state == state)
-                {
-                    break;
-                }
             }
             if !self.has_test(state) || n_tests > MAX_TESTS_PER_BYTE * (offset + 1 - start) {
                 break;
@@ -348,10 +327,6 @@ impl<'a> Scanner<'a> {
             let test = &self.tables.lex_threads[threads..][..3];
             let holds = self.state.passes(self.tables, test[0].node, text, start..offset);
             (state, n_tests) = (test[if holds { 1 } else { 2 }].node, n_tests + 1);
-            must_test = may_start_file && self.has_test(state);
-            if !must_test && cells[state as usize + LEX_TAG] != NO_TAG && offset > start {
-                (last_state, end, tag) = (state, offset, cells[state as usize + LEX_TAG]);
-            }
         }
         let row = &cells[last_state as usize..][..LEX_HIGH_BYTE];
         let found = Match { end, tag, effects: row[LEX_EFFECTS], mode: Some(row[LEX_MODE] as u8) };
@@ -364,12 +339,13 @@ impl<'a> Scanner<'a> {
         Some(found)
     }
 
+    /// Goes through the passages from `at`, if there are any. `None` if they end beyond what may be read.
     #[cold]
-    fn pass(&mut self, at: Spot) -> Reading {
+    fn pass(&mut self, at: Spot) -> Option<Reading> {
         let mut reading = Reading::at(at);
         self.between_passages = self.passages.pass(&mut reading);
         self.allow((reading.at.offset - at.offset) as usize);
-        reading
+        (reading.at.offset as usize <= self.text.len()).then_some(reading)
     }
 
     /// Whether a predicate decides the way on from `state`.

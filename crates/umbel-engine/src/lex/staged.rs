@@ -2,7 +2,7 @@
 
 use super::automaton::Automaton;
 use super::lane::Lane;
-use super::scanner::Spot;
+use super::reading::Spot;
 use crate::warp::{ROW_WORDS, Warp, most_go_on};
 use crate::{Entry, ptx};
 

@@ -6,7 +6,7 @@
 
 use super::actor::Actor;
 use super::carry::{Carry, Exit, Footing, Status};
-use super::lane::Lane;
+use super::lane::{Lane, bounded_text};
 use super::passage::Passages;
 use super::{burst, staged};
 use crate::Batch;
@@ -28,15 +28,13 @@ impl<'a> ActingLane<'a> {
         Self { lane: Lane::idle(batch), actor: Actor::default(), index: None }
     }
 
-    /// Takes up piece `index`, from `carry` or else from where the lane has got to.
+    /// Takes up piece `index`, at `entry`, in the state of `carry` or else in the one that the lane is in.
     #[inline(never)]
-    fn begin(&mut self, index: u32, carry: Option<&Carry>) {
-        let batch = self.lane.batch;
+    fn begin(&mut self, index: u32, entry: usize, carry: Option<&Carry>) {
         if let Some(carry) = carry {
             self.actor.restore(&mut self.lane.scanner, carry);
         }
-        let entry = carry.map_or_else(|| batch.piece(index - 1).exit.get(), |it| it.footing.offset);
-        self.lane.begin(index, entry as usize);
+        self.lane.begin(index, entry);
         self.actor.seen_slot = self.lane.next_slot();
         self.index = Some(index);
     }
@@ -101,7 +99,8 @@ pub(crate) fn lex_with_state<'a>(batch: &'a Batch<'a>, pieces: impl Iterator<Ite
                 } else {
                     own.lane.read_with_passages(index);
                 }
-                own.begin(index, Some(&state.entry.get()));
+                let entry = state.entry.get();
+                own.begin(index, entry.footing.offset as usize, Some(&entry));
             }
             true
         },
@@ -140,9 +139,8 @@ pub(crate) fn forecast<'a>(batch: &'a Batch<'a>, part: u32) {
 pub(crate) fn settle<'a>(batch: &'a Batch<'a>, part: u32) {
     let (part, mut own) = (&batch.parts[part as usize], ActingLane::idle(batch));
     own.lane.scanner.use_passages(Passages::of(batch, part.first_piece));
-    own.lane.read_up_to(part.first_piece, usize::MAX);
-    // It is `None` where only the lane knows the state.
-    let mut carry = Some(Carry::default());
+    // There is no carry where only the lane knows the state, at the exit of the piece that it has just lexed.
+    let (mut carry, mut exit) = (Some(Carry::default()), 0);
     let (mut budget, mut has_given_up) = (batch.plan.repair_limit as usize, false);
     for index in part.first_piece..=part.last_piece() {
         let (piece, state) = (batch.piece(index), &batch.piece(index).state);
@@ -155,13 +153,15 @@ pub(crate) fn settle<'a>(batch: &'a Batch<'a>, part: u32) {
         {
             carry = Some(state.exit.get().after(entry));
         } else {
-            own.begin(index, carry.as_ref());
-            let entry = own.lane.offset;
+            let entry = carry.map_or(exit, |it| it.footing.offset as usize);
+            own.lane.scanner.extend(bounded_text(batch, index, entry + budget));
+            own.begin(index, entry, carry.as_ref());
             while own.prepare() {
                 ActingLane::burst(&mut [&mut own]);
             }
             carry = Some(state.exit.get()).filter(|exit| exit.has_footing).map(|exit| exit.carry);
-            budget = budget.saturating_sub(piece.exit.get() as usize - entry);
+            exit = piece.exit.get() as usize;
+            budget = budget.saturating_sub(exit - entry);
             has_given_up = budget == 0 || !piece.lex_end.get().is_reached();
         }
     }

@@ -42,11 +42,13 @@ pub(crate) fn rejoin<'a>(batch: &'a Batch<'a>, index: u32) {
 fn find_rejoin<'a>(batch: &'a Batch<'a>, index: u32) -> Option<u32> {
     let (piece, part) = (batch.piece(index), batch.part_of(index));
     let (mut offset, exit) = (piece.start.get() as usize, piece.exit.get() as usize);
-    // A later piece that has not one whole token is likely to lie within a long one, as its neighbours do.
-    if index == part.last_piece() || exit == offset && index != part.first_piece {
+    if index == part.last_piece() {
         return None;
     } else if is_whole(batch, index) {
         return Some(index + 1);
+    } else if exit == offset && index != part.first_piece {
+        // A piece without one whole token is likely to lie within a long one, which its neighbours would all read too.
+        return None;
     }
     let mut walk = Walk::from_guess(batch, index, batch.stop_of(index).max(exit));
     for next in index + 1..=part.last_piece() {
@@ -97,6 +99,7 @@ pub(crate) fn allot<'a>(batch: &'a Batch<'a>, index: u32) {
     let (rejoin, mut offset, mut head) = (piece.rejoin.get(), piece.start.get() as usize, index);
     let mut walk = Walk::from_truth(batch, index);
     for next in index + 1..=last_of_gap(batch, index) {
+        walk.look_from(index, offset);
         let Ok(entry) = walk.cross(next - 1, offset) else { break };
         offset = entry;
         if walk.can_hand_over(entry) {
@@ -124,7 +127,6 @@ pub(crate) fn repair<'a>(batch: &'a Batch<'a>, index: u32) {
     // The pieces from a rejoin on count on these. A walk has got that far, so the work is bounded.
     let mut budget =
         if piece.rejoin.get() == index { batch.plan.repair_limit } else { u32::MAX } as usize;
-    let mut bound = 0;
     let (mut offset, mut lex_end) = (piece.entry.get() as usize, LexEnd::Reached);
     for index in index..=last {
         let piece = batch.piece(index);
@@ -136,12 +138,7 @@ pub(crate) fn repair<'a>(batch: &'a Batch<'a>, index: u32) {
         let was_right = lex_end == LexEnd::Reached
             && (offset == piece.start.get() as usize || mend_start(batch, index, offset).is_some());
         if !was_right || matches!(piece.lex_end.get(), LexEnd::Unknown | LexEnd::InContext) {
-            // The scanner is kept where it can be, since it remembers its dead ends.
-            let wanted = (offset + budget).min(batch.part_of(index).text.len());
-            if wanted > bound {
-                bound = wanted;
-                lane.read_up_to(index, bound);
-            }
+            lane.scanner.extend(bounded_text(batch, index, offset + budget));
             lane.begin(index, offset);
             while lane.prepare(None) {
                 Lane::burst(&mut [&mut lane]);

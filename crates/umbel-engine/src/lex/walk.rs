@@ -22,11 +22,11 @@ impl<'a> Walk<'a> {
         Self { batch, scanner, takes_detours: batch.plan.spreads_repairs }
     }
 
-    /// A walk from the true start of piece `index`, which reads as much as a repair may.
+    /// A walk from the true start of piece `index`, which reads as much in all as a repair may. It sees no text until
+    /// [`Self::look_from`] is called.
     #[inline(always)]
     pub fn from_truth(batch: &'a Batch<'a>, index: u32) -> Self {
-        let (text, is_whole) = bounded_text(batch, index, usize::MAX);
-        let mut scanner = Scanner::new(&batch.tables, text, is_whole);
+        let mut scanner = Scanner::new(&batch.tables, &[], false);
         scanner.ration(batch.piece(index).start.get() as usize + batch.plan.repair_limit as usize);
         scanner.use_passages(Passages::of(batch, index));
         Self { batch, scanner, takes_detours: batch.plan.spreads_repairs }
@@ -38,6 +38,16 @@ impl<'a> Walk<'a> {
         let (text, is_whole) =
             bounded_text(batch, index, batch.stop_of(index) + batch.plan.lane_reach());
         Self { batch, scanner: Scanner::new(&batch.tables, text, is_whole), takes_detours: false }
+    }
+
+    /// Lets the walk see as far past `offset` as a repair may read, so that it soon gives up on a longer token.
+    #[inline(always)]
+    pub fn look_from(&mut self, index: u32, offset: usize) {
+        self.scanner.extend(bounded_text(
+            self.batch,
+            index,
+            offset + self.batch.plan.repair_limit as usize,
+        ));
     }
 
     /// Whether the lexer at `offset` is in the context that lanes guess.

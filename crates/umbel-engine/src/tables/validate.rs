@@ -38,6 +38,8 @@ fn lexer_is_sound(tables: &Tables) -> bool {
         && shape.max_token_len > 0
         // Indentation that is made later takes one slot of each byte from the lexer.
         && (1 + u64::from(shape.indents_later != 0)..=2).contains(&shape.slots_per_byte)
+        && (tables.indentation.is_empty() || shape.slots_per_byte == 2)
+        && (shape.indents_later == 0 || shape.lexer_has_state == 0)
         // The inner loop packs a state and an offset into 32 bits.
         && cells.len() <= 1 << 24
         && tables.byte_columns.len() == 256
