@@ -7,7 +7,7 @@ use std::hash::{BuildHasher, RandomState};
 use std::ops::Range;
 use std::path::Path;
 use umbel::unstable::with_empty_memo;
-use umbel::{Device, Language, Options, Parser};
+use umbel::{Device, Input, Language, Options, Parser};
 use umbel_testkit::{Rng, json_document, pick, sysy_program};
 
 /// How much distinct text is generated, and how much one core is timed on.
@@ -150,8 +150,17 @@ fn valid_files(folder: &Path, args: &Args) -> Result<Vec<Vec<u8>>> {
             && !text.is_empty()
             && seen.insert(hasher.hash_one(text))
     });
-    let mut verdicts = parser.check_batch(&texts).into_iter();
-    texts.retain(|_| verdicts.next().is_some_and(|it| it.is_ok()));
+    let (inputs, mut verdicts) = (texts.iter().map(|text| ((), Input::from(text))), Vec::new());
+    parser.check_each(
+        inputs,
+        |(), verdict| verdict.is_ok(),
+        |is_valid| {
+            verdicts.push(is_valid);
+            anyhow::Ok(())
+        },
+    )?;
+    let mut verdicts = verdicts.into_iter();
+    texts.retain(|_| verdicts.next() == Some(true));
     if texts.iter().map(Vec::len).sum::<usize>() < DISTINCT_BYTES {
         texts.retain(|text| text.len() < MAX_FILE_BYTES);
     }

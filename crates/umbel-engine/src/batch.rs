@@ -95,13 +95,12 @@ pub struct Plan {
     pub acts_as_warp: bool,
     /// Whether each part is repaired in one pass. On one thread, finding where guesses rejoin gains nothing.
     pub repairs_in_order: bool,
+    /// Whether long tokens and runs of wrong guesses are shared out by pieces. That takes more work in all, and pays
+    /// where threads are many and slow.
+    pub spreads_repairs: bool,
 }
 
 impl Plan {
-    /// Room in each piece for two tokens at the end of the input, a long token's end, a skipped token,
-    /// and the parts of a last token that is split.
-    pub(crate) const SPARE_SLOTS: u32 = 7;
-
     /// The usual `large_group`. Within a smaller group, a conflict among its classes cannot last long.
     pub const LARGE_GROUP: u32 = 64;
 
@@ -110,10 +109,10 @@ impl Plan {
         len.div_ceil(self.piece_bytes).max(1)
     }
 
-    /// The number of token slots for a part of `len` bytes.
-    pub fn n_slots(&self, tables: &Tables, len: u32) -> u64 {
-        u64::from(len) * tables.shape.slots_per_byte
-            + u64::from(self.n_pieces(len)) * u64::from(Self::SPARE_SLOTS)
+    /// How far past its piece a lane reads for the end of its last token, when it lexes from a guess.
+    pub(crate) fn lane_reach(&self) -> usize {
+        self.guess_reach.min(if self.spreads_repairs { self.piece_bytes / 2 } else { u32::MAX })
+            as usize
     }
 
     /// A number that looks random, and is the same for the same seed and place.

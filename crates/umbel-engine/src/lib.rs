@@ -44,7 +44,7 @@ pub use chart::{Chart, PRIME_LIMIT};
 pub use entry::Entry;
 pub use glr::{Boundary, Level, Observer, Step, Stretch, explore_all};
 pub use hooks::classify;
-pub use lex::{BOM, Scanner, Spread, Thread};
+pub use lex::{BOM, N_PASSAGES, Scanner, Spread, Thread, VERIFY_RADIX};
 pub use pair::PAIR_FAN_IN;
 pub use parse::items::{Agenda, Errand, QUEUE_SHARE, Reply};
 pub use parse::{Frame, Memo, parse_given};

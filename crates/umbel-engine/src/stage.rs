@@ -15,27 +15,61 @@ macro_rules! list_stages {
             /// For each piece, lex from the guess.
             Lex("lex", Grain::Lanes) =
                 |batch, _, share| lex::lex_pieces(batch, share.items(batch.pieces.len()));
-            /// In its place, for a lexer with a state: for each piece, lex its whole file.
-            LexInOrder("lex", Grain::Tiny) =
-                |batch, _, share| batch.each_piece(share, |piece| lex::lex_in_order(batch, piece));
+            /// In its place, for a lexer with a state: lex each piece that is new or stale, from its entry.
+            LexWithState("lex", Grain::Lanes) =
+                |batch, _, share| lex::lex_with_state(batch, share.items(batch.pieces.len()));
+            /// For each passage of each piece, find what becomes of a long token there. It may be left out.
+            FindPassages("stitch tokens", Grain::LIGHT) = |batch, _, share| {
+                share.items(batch.pieces.len() * lex::N_PASSAGES).for_each(|item| lex::find_passage(batch, item));
+            };
             /// For each piece, find the next piece whose guess agrees.
             Rejoin("stitch tokens", Grain::LIGHT) =
                 |batch, _, share| batch.each_piece(share, |piece| lex::rejoin(batch, piece));
             /// For each piece, one round of following those agreements from the start of the part.
             Verify("stitch tokens", Grain::Tiny) =
                 |batch, round, share| batch.each_piece(share, |piece| lex::verify(batch, piece, round));
-            /// For each verified piece, lex again what wrong guesses covered after it.
+            /// For each verified piece, find the true start of each wrong piece after it. It may be left out.
+            Allot("stitch tokens", Grain::LIGHT) =
+                |batch, _, share| batch.each_piece(share, |piece| lex::allot(batch, piece));
+            /// For each piece whose true start is known, lex again what wrong guesses covered from there on.
             Repair("stitch tokens", Grain::LIGHT) =
                 |batch, _, share| batch.each_piece(share, |piece| lex::repair(batch, piece));
+            /// In place of those four, for a lexer with a state: for each part, find the pieces that are stale.
+            Forecast("stitch tokens", Grain::Tiny) =
+                |batch, _, share| batch.each_part(share, |part| lex::forecast(batch, part));
+            /// After some rounds of that and lexing: for each part, lex again the pieces that are still wrong.
+            Settle("stitch tokens", Grain::Tiny) =
+                |batch, _, share| batch.each_part(share, |part| lex::settle(batch, part));
+            /// For each piece, note what it does to the counter and to the levels of indentation.
+            OutlineLines("indent", Grain::LIGHT) =
+                |batch, _, share| batch.each_piece(share, |piece| lex::outline_lines(batch, piece));
+            /// For each part, find those at the start of each piece, from the outlines.
+            FollowLines("indent", Grain::Tiny) =
+                |batch, _, share| batch.each_part(share, |part| lex::follow_lines(batch, part, true));
+            /// For each piece, make the tokens of indentation.
+            Indent("indent", Grain::LIGHT) =
+                |batch, _, share| batch.each_piece(share, |piece| lex::indent(batch, piece));
+            /// In place of those three, where one thread takes a part anyway: for each part, make those tokens.
+            IndentInOrder("indent", Grain::Tiny) =
+                |batch, _, share| batch.each_part(share, |part| lex::follow_lines(batch, part, false));
+            /// For each piece, sum up the tokens between the directives of conditionals. It may be left out.
+            SumUpStretches("hooks", Grain::LIGHT) =
+                |batch, _, share| batch.each_piece(share, |piece| hooks::sum_up_stretches(batch, piece));
             /// For each part, mark the branches of conditionals that are not parsed.
             ChooseBranches("hooks", Grain::Tiny) =
                 |batch, _, share| batch.each_part(share, |part| hooks::choose_branches(batch, part));
             /// For each piece, apply the other hooks.
             Filter("hooks", Grain::LIGHT) =
                 |batch, _, share| batch.each_piece(share, |piece| hooks::filter(batch, piece));
-            /// For each part, answer the parser's predicates.
-            Classify("hooks", Grain::Tiny) =
-                |batch, _, share| batch.each_part(share, |part| hooks::classify_part(batch, part));
+            /// For each piece, find the keywords of imports.
+            FindImports("hooks", Grain::LIGHT) =
+                |batch, _, share| batch.each_piece(share, |piece| hooks::find_imports(batch, piece));
+            /// For each part, list the names after those keywords.
+            ListImports("hooks", Grain::Tiny) =
+                |batch, _, share| batch.each_part(share, |part| hooks::list_imports(batch, part));
+            /// For each piece, answer the parser's predicates.
+            Classify("hooks", Grain::LIGHT) =
+                |batch, _, share| batch.each_piece(share, |piece| hooks::classify_piece(batch, piece));
             /// For each part, make its tokens the result, in place of parsing.
             ListTokens("assemble", Grain::Tiny) =
                 |batch, _, share| assemble::list_tokens(batch, share.items(batch.parts.len()));

@@ -1,14 +1,19 @@
 //! Finds one token at a time, with backtracking and Unicode.
 
+use super::BOM;
 use super::context::{Context, More};
 use super::delimited;
+use super::lane::bounded_text;
 use super::nested::{self, Unfinished};
+use super::passage::{FAR_PIECES, Passages};
+use super::reading::{Reading, Spot};
 use super::state::State;
 use crate::tables::{
     HIDDEN_TAG, LEX_EFFECTS, LEX_HIGH_BYTE, LEX_MODE, LEX_TAG, LEX_TAG_AT_EOF, LEX_THREADS, NO_TAG,
     effect,
 };
-use crate::{ON_GPU, Tables};
+use crate::{Batch, ON_GPU, Tables};
+use core::ops::Range;
 
 /// A scan that overshoots its token by more than this is remembered.
 const CHEAP_OVERSHOOT: usize = 32;
@@ -32,6 +37,8 @@ struct Match {
     end: usize,
     tag: u32,
     effects: u32,
+    /// The mode that the inner loop would be in after it; unknown for a match of the NFA.
+    mode: Option<u8>,
 }
 
 /// The exact lexer, which the inner loop falls back on.
@@ -40,6 +47,13 @@ pub struct Scanner<'a> {
     pub(super) text: &'a [u8],
     /// Whether the file ends where `text` does.
     is_whole: bool,
+    /// What `text` and `is_whole` can grow to, where the text is rationed.
+    all: (&'a [u8], bool),
+    /// The most bytes of that which `text` may have.
+    ration: usize,
+    passages: Passages<'a>,
+    /// Offsets at which no passage starts, or none that has not been tried.
+    between_passages: Range<usize>,
     dead_ends: [DeadEnd; N_DEAD_ENDS],
     /// The furthest end of a dead end.
     pub(super) dead_until: usize,
@@ -57,6 +71,10 @@ impl<'a> Scanner<'a> {
             tables,
             text,
             is_whole,
+            all: (text, is_whole),
+            ration: usize::MAX,
+            passages: Passages::default(),
+            between_passages: 0..usize::MAX,
             dead_ends: Default::default(),
             dead_until: 0,
             context: Context::new(),
@@ -69,6 +87,65 @@ impl<'a> Scanner<'a> {
     pub(super) fn read(&mut self, text: &'a [u8], is_whole: bool) {
         (self.text, self.is_whole, self.dead_ends, self.dead_until) =
             (text, is_whole, Default::default(), 0);
+        (self.all, self.ration) = ((text, is_whole), usize::MAX);
+    }
+
+    /// Turns to the part of piece `index`, and reads as far past `offset` as a guess may. Passages add to that, though
+    /// only so much, or each of many wrong guesses could hop to the end of the part.
+    #[inline(always)]
+    pub(super) fn read_rationed(&mut self, batch: &'a Batch<'a>, index: u32, offset: usize) {
+        let bound = offset + batch.plan.guess_reach as usize;
+        let (text, is_whole) = bounded_text(
+            batch,
+            index,
+            bound + FAR_PIECES as usize * batch.plan.piece_bytes as usize,
+        );
+        self.read(text, is_whole);
+        self.ration(bound);
+        self.use_passages(Passages::of(batch, index));
+    }
+
+    /// Reads no more than `bound` bytes of the text, until more is allowed.
+    #[inline(always)]
+    pub(super) fn ration(&mut self, bound: usize) {
+        let (all, is_whole) = self.all;
+        (self.text, self.is_whole) = (&all[..bound.min(all.len())], is_whole && bound >= all.len());
+        self.ration = bound;
+    }
+
+    /// Adds bytes that have been passed unread to the ration.
+    #[inline(always)]
+    pub(super) fn allow(&mut self, n_bytes: usize) {
+        self.ration(self.ration.saturating_add(n_bytes));
+    }
+
+    /// Gives the scanner more of the same text, within its ration. It keeps its dead ends.
+    #[inline(always)]
+    pub(super) fn extend(&mut self, (text, is_whole): (&'a [u8], bool)) {
+        self.all = (text, is_whole);
+        self.ration(self.ration);
+    }
+
+    #[inline(always)]
+    pub(super) fn use_passages(&mut self, passages: Passages<'a>) {
+        (self.passages, self.between_passages) = (passages, 0..0);
+    }
+
+    /// Takes a token on from `at`, until it is at `stop` or past it, or the automaton has no move within the token.
+    #[inline(always)]
+    pub(super) fn read_on(&self, at: Spot, stop: usize) -> Reading {
+        let (cells, mut reading) = (self.tables.lex_cells.slice(), Reading::at(at));
+        while (reading.at.offset as usize) < stop
+            && let Some((column, width)) = self.column_at(reading.at.offset as usize)
+            && let state = cells[reading.at.state as usize + column]
+            && state > self.tables.shape.lex_sink
+        {
+            reading.at = Spot { state, offset: reading.at.offset + width as u32 };
+            if cells[state as usize + LEX_TAG] != NO_TAG {
+                reading.matched = reading.at;
+            }
+        }
+        reading
     }
 
     /// The state in which a token starts at `offset`.
@@ -96,11 +173,7 @@ impl<'a> Scanner<'a> {
     /// The end and the tag of the file's last token, if the DFA has come over all of `span` to `state` and
     /// nothing is left to decide. It saves reading that token again.
     #[inline(always)]
-    pub(super) fn last_token(
-        &mut self,
-        state: u32,
-        span: core::ops::Range<usize>,
-    ) -> Option<(usize, u32)> {
+    pub(super) fn last_token(&mut self, state: u32, span: Range<usize>) -> Option<(usize, u32)> {
         (self.is_whole && span.end == self.text.len() && !span.is_empty()).then_some(())?;
         let row = &self.tables.lex_cells[state as usize..][..LEX_HIGH_BYTE];
         let is_plain =
@@ -118,11 +191,23 @@ impl<'a> Scanner<'a> {
 
     /// The end and the tag of the token at `start`, or `None` if more text is needed to tell.
     /// Calls must come in order of `start`.
-    #[inline(never)]
+    #[inline(always)]
     pub fn scan(&mut self, start: usize) -> Option<(usize, u32)> {
+        self.resume(start, None)
+    }
+
+    /// The same for a token that the inner loop has read as far as `spot`. It is read from its start again only if no
+    /// match ends there or later.
+    #[inline(never)]
+    pub(super) fn resume(&mut self, start: usize, mut spot: Option<Spot>) -> Option<(usize, u32)> {
         let (mut offset, mut more) = (start, More::default());
         loop {
-            let Match { mut end, mut tag, effects } = self.longest_match(offset)?;
+            let Match { mut end, mut tag, effects, mode } = self.longest_match(offset, spot)?;
+            if spot.take().is_some() {
+                let Some(mode) = mode.filter(|_| tag != NO_TAG) else { continue };
+                // The inner loop may have passed an empty match that sets the mode.
+                self.context.mode = mode;
+            }
             more.is_wanted = false;
             if effects != 0 {
                 let effects = &self.tables.lex_effects[effects as usize..];
@@ -154,6 +239,9 @@ impl<'a> Scanner<'a> {
                     None => tag = NO_TAG,
                 }
             }
+            if self.state.looked_until.take() > self.text.len() && !self.is_whole {
+                return None;
+            }
             if end == start
                 && tag < HIDDEN_TAG
                 && !more.is_wanted
@@ -174,16 +262,48 @@ impl<'a> Scanner<'a> {
     }
 
     #[inline(always)]
-    fn longest_match(&mut self, start: usize) -> Option<Match> {
+    fn longest_match(&mut self, start: usize, spot: Option<Spot>) -> Option<Match> {
         let (shape, cells) = (&self.tables.shape, self.tables.lex_cells.slice());
-        let (text, columns, sink) = (self.text, self.tables.byte_columns.slice(), shape.lex_sink);
-        let (mut state, mut offset) = (self.start_state(start), start);
-        let (mut last_state, mut end, mut tag) = (state, start, cells[state as usize + LEX_TAG]);
+        let (mut text, columns, sink) =
+            (self.text, self.tables.byte_columns.slice(), shape.lex_sink);
+        let (mut state, mut offset) = match spot {
+            Some(Spot { state, offset }) => (state, offset as usize),
+            None => (self.start_state(start), start),
+        };
+        let (mut last_state, mut end, mut tag) = (state, offset, cells[state as usize + LEX_TAG]);
         let has_dead_ends = start < self.dead_until;
         let mut dead_ends = if has_dead_ends { Some(self.dead_ends_at(start)) } else { None };
+        // The moves and the match of a state that has a test hold only after the start of the file.
+        let may_start_file = start <= BOM.len() && !self.tables.tests.is_empty();
+        let mut next_passage = match offset < self.between_passages.start {
+            _ if may_start_file => usize::MAX,
+            true => 0,
+            false => self.between_passages.end,
+        };
         let mut n_tests = 0;
         loop {
-            loop {
+            while !(may_start_file && self.has_test(state)) {
+                let state_tag = cells[state as usize + LEX_TAG];
+                if state_tag != NO_TAG && offset > start {
+                    (last_state, end, tag) = (state, offset, state_tag);
+                }
+                if let Some(dead_ends) = &mut dead_ends
+                    && dead_ends
+                        .iter_mut()
+                        .any(|dead| self.follow(dead, offset) && dead.state == state)
+                {
+                    break;
+                }
+                if offset >= next_passage {
+                    let reading @ Reading { at, matched } =
+                        self.pass(Spot { state, offset: offset as u32 })?;
+                    (state, offset) = (at.state, at.offset as usize);
+                    if reading.has_match() {
+                        (last_state, end) = (matched.state, matched.offset as usize);
+                        tag = cells[last_state as usize + LEX_TAG];
+                    }
+                    (text, next_passage) = (self.text, self.between_passages.end);
+                }
                 let Some((column, width)) = self.column_in(text, columns, offset) else {
                     if !self.is_whole {
                         return None;
@@ -199,33 +319,17 @@ impl<'a> Scanner<'a> {
                     break;
                 }
                 (state, offset) = (next, offset + width);
-                let state_tag = cells[state as usize + LEX_TAG];
-                if state_tag != NO_TAG {
-                    (last_state, end, tag) = (state, offset, state_tag);
-                }
-                if let Some(dead_ends) = &mut dead_ends
-                    && dead_ends
-                        .iter_mut()
-                        .any(|dead| self.follow(dead, offset) && dead.state == state)
-                {
-                    break;
-                }
             }
-            let threads = cells[state as usize + LEX_THREADS] as usize;
-            if threads == 0
-                || self.tables.lex_threads[threads - 1].node != 0
-                || n_tests > MAX_TESTS_PER_BYTE * (offset + 1 - start)
-            {
+            if !self.has_test(state) || n_tests > MAX_TESTS_PER_BYTE * (offset + 1 - start) {
                 break;
             }
+            let threads = cells[state as usize + LEX_THREADS] as usize;
             let test = &self.tables.lex_threads[threads..][..3];
             let holds = self.state.passes(self.tables, test[0].node, text, start..offset);
             (state, n_tests) = (test[if holds { 1 } else { 2 }].node, n_tests + 1);
-            if cells[state as usize + LEX_TAG] != NO_TAG && offset > start {
-                (last_state, end, tag) = (state, offset, cells[state as usize + LEX_TAG]);
-            }
         }
-        let found = Match { end, tag, effects: cells[last_state as usize + LEX_EFFECTS] };
+        let row = &cells[last_state as usize..][..LEX_HIGH_BYTE];
+        let found = Match { end, tag, effects: row[LEX_EFFECTS], mode: Some(row[LEX_MODE] as u8) };
         let threads = cells[state as usize + LEX_THREADS] as usize;
         if threads != 0 {
             return self.match_nested(threads, start..offset, found);
@@ -235,14 +339,25 @@ impl<'a> Scanner<'a> {
         Some(found)
     }
 
+    /// Goes through the passages from `at`, if there are any. `None` if they end beyond what may be read.
+    #[cold]
+    fn pass(&mut self, at: Spot) -> Option<Reading> {
+        let mut reading = Reading::at(at);
+        self.between_passages = self.passages.pass(&mut reading);
+        self.allow((reading.at.offset - at.offset) as usize);
+        (reading.at.offset as usize <= self.text.len()).then_some(reading)
+    }
+
+    /// Whether a predicate decides the way on from `state`.
+    #[inline(always)]
+    fn has_test(&self, state: u32) -> bool {
+        let threads = self.tables.lex_cells[state as usize + LEX_THREADS] as usize;
+        threads != 0 && self.tables.lex_threads[threads - 1].node == 0
+    }
+
     /// Goes on from a state of the DFA with these threads, which had got as far as `found`.
     #[cold]
-    fn match_nested(
-        &mut self,
-        threads: usize,
-        span: core::ops::Range<usize>,
-        found: Match,
-    ) -> Option<Match> {
+    fn match_nested(&mut self, threads: usize, span: Range<usize>, found: Match) -> Option<Match> {
         let (tables, len) = (self.tables, self.tables.lex_threads[threads - 1].node as usize);
         let seeds = &tables.lex_threads[threads..][..len];
         let passes = |way, end| self.state.passes(tables, way, self.text, span.start..end);
@@ -255,10 +370,17 @@ impl<'a> Scanner<'a> {
             passes,
         ) {
             Ok(None) => Some(found),
-            Ok(Some((end, node))) => Some(Match { end, tag: node.argument, effects: node.next }),
+            Ok(Some((end, node))) => {
+                Some(Match { end, tag: node.argument, effects: node.next, mode: None })
+            }
             Err(Unfinished::TooDeep) if self.is_whole && !ON_GPU => {
                 self.is_too_deep = true;
-                Some(Match { end: self.text.len(), tag: tables.shape.unmatched_tag, effects: 0 })
+                Some(Match {
+                    end: self.text.len(),
+                    tag: tables.shape.unmatched_tag,
+                    effects: 0,
+                    mode: None,
+                })
             }
             Err(_) => None,
         }

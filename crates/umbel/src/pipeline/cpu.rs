@@ -114,6 +114,8 @@ impl Drop for Cpu<'_> {
 }
 
 impl Executor for Cpu<'_> {
+    const HAS_SLOW_THREADS: bool = false;
+
     fn sizes(&self) -> Sizes {
         self.sizes
     }
