@@ -189,6 +189,8 @@ pub enum Ending {
     Joined,
     /// The memo does not know the next conflict, and the lane runs no GLR.
     Conflict,
+    /// The item is not worth going on with until its chain has reached it.
+    Parked,
 }
 
 /// What a run or a tree holds.

@@ -16,7 +16,10 @@ impl Parser<'_> {
             let bars = bars_of(&self.trials.bars, self.cursor.position().slot);
             bars.first().is_some_and(|bar| bar.floor == Bar::FOLDING)
         };
-        (self.hands_groups_on || self.batch.tables.classes(shift).nth(1).is_some())
+        let mut floors = self.batch.tables.classes(shift);
+        let has_class = floors.next() == Some(self.top().state);
+        !has_class
+            && (self.hands_groups_on || floors.next().is_some())
             && self.cursor.is_at_large_group()
             && !is_unfolded()
     }

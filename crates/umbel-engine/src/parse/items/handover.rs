@@ -1,5 +1,6 @@
 //! Passes the items that are too long for a GPU thread to the caller, and takes its results back.
 
+use super::chain::Sequel;
 use super::queue::{Queue, Ticket};
 use super::{Fan, Item};
 use crate::arena::Allocator;
@@ -76,7 +77,11 @@ pub(crate) fn adopt<'a>(batch: &'a Batch<'a>, _: u32, share: Share) {
         let Errand { rank, reply, .. } = batch.errands[index as usize].get();
         let Some(ticket) = Queue::Core.get(batch, rank) else { continue };
         match item_of(batch, ticket, reply, &mut allocator) {
-            Ok(item) => ticket.fan.items[0].set(item),
+            Ok(item) => {
+                let sequel = item.next.map_or(Sequel::Nothing, Sequel::Item);
+                ticket.fan.items[0].set(item);
+                ticket.fan.items[0].finish(batch, sequel);
+            }
             Err(ending) => ticket.leave_empty(ticket.fan.items, ending),
         }
     }

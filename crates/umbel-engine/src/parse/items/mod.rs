@@ -7,11 +7,12 @@
 //! - A conflict that the memo does not know goes to a lane that runs GLR, and one that is too long for that, to a core.
 //!
 //! So the tokens of a group, or of a part, are covered by a *chain* of items. An item that no chain reaches, such as
-//! a cell whose cut was not between two elements after all, is ignored. No item waits for another.
+//! a cell whose cut was not between two elements after all, is ignored. No lane waits for another.
 //!
 //! An item numbers its entries on from the top of the stack that it was given. A smaller index means what it means to
 //! its *origin*, the item that made the fan. Only `sum` and `place` find out how large holes and cells really are.
 
+mod chain;
 mod cuts;
 mod handover;
 mod pack;
@@ -34,6 +35,7 @@ use crate::tables::Symbol;
 use crate::{Ending, Tally};
 use core::cell::Cell;
 use core::mem::MaybeUninit;
+use core::sync::atomic::AtomicU64;
 
 /// Groups within more than this many large ones stay with their lane, since summing takes a round for each level.
 const MAX_LEVEL: u16 = 40;
@@ -112,26 +114,30 @@ struct Sums<'a> {
     offset_in_origin: Option<u32>,
 }
 
-#[repr(transparent)]
-pub(crate) struct ItemCell<'a>(Cell<MaybeUninit<Item<'a>>>);
+#[repr(C, align(8))]
+pub(crate) struct ItemCell<'a> {
+    /// See `chain`.
+    state: AtomicU64,
+    item: Cell<MaybeUninit<Item<'a>>>,
+}
 
 impl<'a> ItemCell<'a> {
     /// Only for the stages after the one that has written the item.
     #[inline(always)]
     fn get(&self) -> &Item<'a> {
         // SAFETY: every queued item is written before its stage ends, and no reference is kept while it is changed.
-        unsafe { (*self.0.as_ptr()).assume_init_ref() }
+        unsafe { (*self.item.as_ptr()).assume_init_ref() }
     }
 
     #[inline(always)]
     fn set(&self, item: Item<'a>) {
-        self.0.set(MaybeUninit::new(item));
+        self.item.set(MaybeUninit::new(item));
     }
 
     #[inline(always)]
     fn update(&self, change: impl FnOnce(&mut Item<'a>)) {
         // SAFETY: as for `get`. Within a round, only one thread has to do with an item that changes.
-        change(unsafe { (*self.0.as_ptr()).assume_init_mut() });
+        change(unsafe { (*self.item.as_ptr()).assume_init_mut() });
     }
 }
 

@@ -3,6 +3,7 @@
 //! They lie at the start of the arena. A word of a queue names a fan and one of its items, and is zero until it has been
 //! written. Nothing is removed, so the queues are also the list of all items for the later stages.
 
+use super::chain::REACHED;
 use super::{Fan, Item, ItemCell, List};
 use crate::arena::Allocator;
 use crate::parse::Frame;
@@ -89,15 +90,24 @@ impl Queue {
         n_items: u32,
         allocator: &mut Allocator<'a>,
     ) -> Result<&'a Fan<'a>, Ending> {
-        let items = allocator.uninit::<ItemCell>(n_items as usize)?;
-        // SAFETY: an item's cell may hold anything.
-        let items = unsafe { items.assume_init_ref() };
-        let (fan, agenda) = (allocator.store(Fan { items, ..fan })?, &batch.counters().agenda);
+        let fan = fan.store(n_items, allocator)?;
+        if batch.counters().agenda.deepest_level.load(Relaxed) < fan.level.into() {
+            batch.counters().agenda.deepest_level.fetch_max(fan.level.into(), Relaxed);
+        }
+        self.add(batch, fan, n_items).map(|()| fan)
+    }
+
+    /// Queues the items of a stored fan.
+    #[inline(never)]
+    pub fn add<'a>(
+        self,
+        batch: &'a Batch<'a>,
+        fan: &'a Fan<'a>,
+        n_items: u32,
+    ) -> Result<(), Ending> {
+        let agenda = &batch.counters().agenda;
         let first = self.ends(batch).tail.fetch_add(n_items, Relaxed) as usize;
         let words = self.words(batch).get(first..first + n_items as usize).ok_or(Ending::Full)?;
-        if agenda.deepest_level.load(Relaxed) < fan.level.into() {
-            agenda.deepest_level.fetch_max(fan.level.into(), Relaxed);
-        }
         let n_waiting = if self == Self::Core { 0 } else { n_items };
         ptx::add_after_writes(&agenda.n_unfinished, n_waiting);
         let offset = core::ptr::from_ref(fan).expose_provenance() - batch.arena.as_ptr().addr();
@@ -105,7 +115,7 @@ impl Queue {
             word.store(((offset / size_of::<ArenaWord>()) as u64) << 32 | index, Relaxed);
         }
         self.ends(batch).n_free.fetch_add(n_waiting as i32, Relaxed);
-        Ok(fan)
+        Ok(())
     }
 
     /// The items that could be claimed just now.
@@ -208,6 +218,23 @@ pub(crate) fn seed<'a>(batch: &'a Batch<'a>, round: u32, share: Share) {
         // A part that has no run when parsing is over is reported as having found the arena full.
         _ = Queue::Plain.push(batch, fan, 1, &mut allocator);
     });
+}
+
+impl<'a> Fan<'a> {
+    /// Puts it in the arena, with room for so many items.
+    #[inline(always)]
+    pub fn store(self, n_items: u32, allocator: &mut Allocator<'a>) -> Result<&'a Self, Ending> {
+        let items = allocator.uninit::<ItemCell>(n_items as usize)?;
+        let state = if self.is_head == 1 { REACHED } else { 0 };
+        // SAFETY: only the state of an item's cell has to be written.
+        let items = unsafe {
+            items
+                .iter_mut()
+                .for_each(|item| (&raw mut (*item.as_mut_ptr()).state).write(state.into()));
+            items.assume_init_ref()
+        };
+        allocator.store(Self { items, ..self })
+    }
 }
 
 impl<'a> Ticket<'a> {

@@ -3,6 +3,7 @@
 //! Most warps run only LR steps and the memo, with an item for each thread. Some are kept for the conflicts that the
 //! memo does not know, and take only a few at a time, since the threads of a warp run GLR one after another.
 
+use super::chain::Sequel;
 use super::cuts::{Outlook, depth_before, fitting_guesses, look_ahead, terminal_before};
 use super::queue::{Queue, Ticket};
 use super::{Fan, Item, ItemCell, List, MAX_LEVEL};
@@ -139,7 +140,8 @@ struct Task<'a> {
     list_slot: Option<u32>,
     /// The most cells for that list.
     max_cells: u32,
-    next: Option<&'a ItemCell<'a>>,
+    has_left_list: bool,
+    sequel: Sequel<'a>,
 }
 
 impl<'a> Task<'a> {
@@ -180,12 +182,18 @@ impl<'a> Task<'a> {
             next_look: if cells.is_some() { 3 * fan.cell_len.max(batch.plan.cell_len) } else { 0 },
             list_slot: None,
             max_cells: fan.max_cells,
-            next: None,
+            has_left_list: false,
+            sequel: Sequel::Nothing,
         })
     }
 
     fn item(&self) -> &'a ItemCell<'a> {
         &self.fan.items[self.ticket.index as usize]
+    }
+
+    #[inline(always)]
+    fn go_on_if_reached(&self) -> Result<(), Ending> {
+        if self.item().is_reached() { Ok(()) } else { Err(Ending::Parked) }
     }
 
     /// A fan of one item that goes on from where the parser is, with its frames from this depth up.
@@ -210,7 +218,7 @@ impl<'a> Task<'a> {
             let (plan, slot) = (&parser.batch.plan, parser.cursor.position().slot);
             let closer = parser.batch.closer_of(group.opener).unwrap_or(u32::MAX - 1);
             // A class that is wrong mostly fails early, while it is still cheap to take back.
-            let due = group.opener + if group.is_sure { 0 } else { plan.large_group / 2 };
+            let due = group.opener + 1 + if group.is_sure { 0 } else { plan.large_group / 2 };
             // The item of a group needs the token after it, which a window may lack.
             let n_missing = if plan.is_final { 0 } else { 2 };
             let is_worth_it = parser.hands_groups_on
@@ -220,6 +228,12 @@ impl<'a> Task<'a> {
             if !group.is_entered || (is_worth_it && slot >= due && !parser.glr.script.is_empty()) {
                 parser.stop = slot;
             } else if is_worth_it && slot >= due {
+                // Only a cell that is still within its list is likely to be reached.
+                if self.has_left_list
+                    || self.cells.is_some_and(|cells| !cells.is_open(&parser.stack))
+                {
+                    self.go_on_if_reached()?;
+                }
                 self.hand_on_group(parser, group.floor_depth, closer)?;
                 continue;
             } else {
@@ -273,9 +287,11 @@ impl<'a> Task<'a> {
             let n_tokens = batch.plan.cell_len.max(batch.plan.large_group) * 3 / 2;
             self.next_look = n_parsed + n_tokens;
             match look_ahead(batch, slot, self.fan.end, n_tokens) {
-                Outlook::Cut(slot) => self.list_slot = Some(slot),
                 Outlook::End => self.next_look = u32::MAX,
-                Outlook::NoCut => {}
+                Outlook::Cut(slot) => {
+                    self.list_slot = self.go_on_if_reached().map(|()| Some(slot))?
+                }
+                Outlook::NoCut => self.go_on_if_reached()?,
             }
         }
         let look = slot.saturating_add(self.next_look.saturating_sub(n_parsed).max(1));
@@ -296,6 +312,7 @@ impl<'a> Task<'a> {
                 if is_open || fan.outer.is_none() {
                     self.next_look = 0;
                 }
+                self.has_left_list |= !is_open;
                 self.cells = fan.outer.map(Cells::of);
                 continue;
             }
@@ -313,7 +330,7 @@ impl<'a> Task<'a> {
                     && parser.stack.len() == fan.frames.len()
                     && parser.top().state == cells.list.state
                 {
-                    self.next = Some(&fan.items[index as usize]);
+                    self.sequel = Sequel::Item(&fan.items[index as usize]);
                     return Err(Ending::Joined);
                 }
                 return Ok(cut);
@@ -355,7 +372,10 @@ impl<'a> Task<'a> {
     #[inline(never)]
     fn finish(&mut self, parser: &mut Parser<'a>, ending: Ending) {
         match self.try_finish(parser, ending) {
-            Ok(item) => self.item().set(item),
+            Ok(item) => {
+                self.item().set(item);
+                self.item().finish(parser.batch, self.sequel);
+            }
             Err(ending) => self.ticket.leave_empty(self.fan.items, ending),
         }
         parser.batch.counters().agenda.n_unfinished.fetch_sub(1, Relaxed);
@@ -371,7 +391,12 @@ impl<'a> Task<'a> {
             let queue = if ending == Ending::Conflict { Queue::Conflicts } else { Queue::Core };
             let mut fan = self.fan_from(parser, 0)?;
             fan.list.n_slots = parser.explored_to.slot - fan.start;
-            self.next = Some(&queue.push(parser.batch, fan, 1, &mut parser.allocator)?.items[0]);
+            self.sequel =
+                Sequel::Item(&queue.push(parser.batch, fan, 1, &mut parser.allocator)?.items[0]);
+            ending = Ending::Joined;
+        } else if ending == Ending::Parked {
+            self.sequel =
+                Sequel::Parked(self.fan_from(parser, 0)?.store(1, &mut parser.allocator)?);
             ending = Ending::Joined;
         } else if ending == Ending::Full {
             return Err(ending);
@@ -384,7 +409,7 @@ impl<'a> Task<'a> {
             end_entry: parser.top().end,
             tally: parser.tally,
             end: parser.cursor.position().slot,
-            next: self.next,
+            next: self.sequel.item(),
             frames: if ends_part { parser.allocator.copy(&parser.stack)? } else { &[] },
             ..Item::empty(self.ticket.fan, ending)
         })
