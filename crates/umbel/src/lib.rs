@@ -30,6 +30,7 @@ mod ambiguity;
 mod cache;
 mod callbacks;
 mod columns;
+mod descent;
 mod describe;
 pub mod device;
 mod diagnostic;

@@ -72,8 +72,8 @@ impl Options {
         Self { max_depth: max_depth.into(), ..self }
     }
 
-    /// Refuses inputs that take GLR more steps than this, besides 100 for each byte. The default, 200 million,
-    /// takes some seconds.
+    /// Refuses inputs that take GLR more steps than this, besides 100 for each byte, and that a search from the top
+    /// does not parse in as many. The default, 200 million, takes some seconds.
     pub fn max_steps(self, max_steps: impl Into<Option<u64>>) -> Self {
         Self { max_steps: max_steps.into(), ..self }
     }
@@ -111,6 +111,6 @@ pub struct Tuning {
     pub acts_as_warp: bool,
     /// Whether even one thread looks for where the lexer's guesses rejoin, as several do.
     pub always_rejoins: bool,
-    /// The steps that GLR takes before a chart finds the tree instead.
+    /// The steps that GLR takes before a chart, or a search from the top, looks for the tree instead.
     pub steps_before_chart: Option<u64>,
 }

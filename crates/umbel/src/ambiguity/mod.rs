@@ -50,7 +50,7 @@ impl TokenList {
         list
     }
 
-    fn entries_of(&self, token: usize) -> &[Entry] {
+    pub fn entries_of(&self, token: usize) -> &[Entry] {
         let end = self.tokens.get(token + 1).map_or(self.entries.len(), |next| next.0);
         &self.entries[self.tokens[token].0..end]
     }

@@ -7,21 +7,29 @@ use super::cpu::Cpu;
 use super::session::Session;
 use super::{Buffer, Executor, Goal, Job};
 use crate::ambiguity::TokenList;
+use crate::descent::FirstError;
 use crate::position::Locator;
 use crate::{Error, Position, SyntaxError};
 use umbel_engine::tables::{EOF, Symbol, UNMATCHED};
 use umbel_engine::{ArenaWord, Ending, Entry, Frame, Scanner, View};
 
-pub(super) fn explain(job: Job, text: &[u8], offset: usize) -> Result<SyntaxError, Error> {
+/// `known` is there if a search has found the error, which spares parsing the text again.
+pub(super) fn explain(
+    job: Job,
+    text: &[u8],
+    offset: usize,
+    known: Option<FirstError>,
+) -> Result<SyntaxError, Error> {
     if !job.grammar.tables().token_hooks.is_empty() {
-        return explain_after_hooks(job, text, offset);
+        return explain_after_hooks(job, text, offset, known);
     }
     let (job, tables) = (
         Job { goal: Goal::Verdicts, work_limit: job.step_limit(text.len()), ..job },
         job.grammar.tables(),
     );
+    let before = &text[..if known.is_some() { 0 } else { offset }];
     let (results, stack) =
-        Session::new(job, Cpu::new(&job, offset)).run_windows(&text[..offset], false)?;
+        Session::new(job, Cpu::new(&job, before.len())).run_windows(before, false)?;
     let paused = results.only();
 
     let mut scanner = Scanner::new(tables, text, true);
@@ -43,10 +51,10 @@ pub(super) fn explain(job: Job, text: &[u8], offset: usize) -> Result<SyntaxErro
         return Err(Error::Limit(format!("the token at {line}:{column} nests too deeply")));
     }
 
-    let expected = if paused.ending == Ending::Paused {
-        job.expected_after(&stack, tokens)?
-    } else {
-        Vec::new()
+    let expected = match known {
+        Some(known) => job.grammar.spellings(&known.expected),
+        None if paused.ending == Ending::Paused => job.expected_after(&stack, tokens)?,
+        None => Vec::new(),
     };
     let is_unmatched = found.is_some_and(|(_, tag)| tag == tables.shape.unmatched_tag);
     let mut error = SyntaxError::new(
@@ -69,11 +77,17 @@ pub(super) fn explain(job: Job, text: &[u8], offset: usize) -> Result<SyntaxErro
 }
 
 /// What hooks do to a token can depend on the text after it, so the whole file is lexed.
-fn explain_after_hooks(job: Job, text: &[u8], offset: usize) -> Result<SyntaxError, Error> {
-    let lexed =
-        Job::new(job.runtime, job.grammar, Goal::Counts).run_one(text.into())?.into_tokens();
+fn explain_after_hooks(
+    job: Job,
+    text: &[u8],
+    offset: usize,
+    known: Option<FirstError>,
+) -> Result<SyntaxError, Error> {
+    let lexed = job.lex_again(text)?;
     let TokenList { mut entries, tokens } = TokenList::new(&lexed);
-    let rank = if job.grammar.tables().indentation.is_empty() {
+    let rank = if let Some(known) = &known {
+        known.token
+    } else if job.grammar.tables().indentation.is_empty() {
         tokens.partition_point(|(_, span)| span.start < offset)
     } else {
         // The tokens of indentation share their offsets.
@@ -86,7 +100,10 @@ fn explain_after_hooks(job: Job, text: &[u8], offset: usize) -> Result<SyntaxErr
         return Ok(SyntaxError::with_message(text, span, message.into(), Vec::new()));
     }
     entries.truncate(index);
-    let expected = job.expected_after(&[], entries)?;
+    let expected = match known {
+        Some(known) => job.grammar.spellings(&known.expected),
+        None => job.expected_after(&[], entries)?,
+    };
     Ok(match job.grammar.hooked_message(terminal, &expected) {
         Some(message) => SyntaxError::with_message(text, span, message, expected),
         None => SyntaxError::new(text, span, terminal == UNMATCHED, expected),

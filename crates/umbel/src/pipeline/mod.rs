@@ -6,6 +6,7 @@ mod choice;
 mod cpu;
 mod executor;
 mod explain;
+mod further;
 mod lexing;
 mod matching;
 mod resident;

@@ -2,10 +2,12 @@
 
 use super::cpu::Cpu;
 use super::explain::explain;
+use super::further::{Further, is_final};
 use super::session::{Results, Session};
 use super::{Executor, Failure, Goal, Job, Output, Parsed, Runtime};
-use crate::ambiguity::{Dense, parse_prefix};
+use crate::ambiguity::parse_prefix;
 use crate::columns::{Lease, Stretch};
+use crate::descent::FirstError;
 use crate::gpu::Gpu;
 use crate::input::Text;
 use crate::memory::Block;
@@ -13,11 +15,8 @@ use crate::recovery::{Recovered, recover};
 use crate::{Device, Error, Grammar, Input, Stats, SyntaxError};
 use std::sync::Arc;
 use umbel_engine::query::Hit;
-use umbel_engine::{Ending, Outcome, Tally};
+use umbel_engine::{Ending, Outcome};
 use umbel_grammar::Problem;
-
-/// Where the tables have a chart, GLR stops after so many steps to see whether that would be faster.
-const STEPS_BEFORE_CHART: u64 = 50_000;
 
 /// The usual limit on the steps of one file: so many, and so many more for each byte.
 const MAX_STEPS: u64 = 200_000_000;
@@ -25,26 +24,13 @@ const STEPS_PER_BYTE: u64 = 100;
 
 type Chunk<'a, K> = Vec<(K, Result<Text<'a>, Error>)>;
 
-/// What became of a text that its batch did not finish.
-enum Further {
-    Glr(Results),
-    Chart { stretch: Stretch, tally: Tally, is_on_gpu: bool },
-}
-
-fn is_final(outcome: &Outcome) -> bool {
-    !matches!(outcome.ending, Ending::Full | Ending::Spent)
-}
-
 impl<'j> Job<'j> {
     pub fn new(runtime: &'j Runtime, grammar: &'j Grammar, goal: Goal) -> Self {
-        let has_chart = !goal.only_lexes() && !grammar.tables().chart_symbols.is_empty();
-        let steps = runtime.options.tuning.steps_before_chart.unwrap_or(STEPS_BEFORE_CHART);
-        let work_limit = if has_chart { steps } else { u64::MAX };
         Self {
             runtime,
             grammar,
             goal,
-            work_limit,
+            work_limit: u64::MAX,
             query: None,
             recovers: false,
             has_callbacks: true,
@@ -164,44 +150,9 @@ impl<'j> Job<'j> {
             return Ok(Results::default());
         }
         // A text that needs more than any is allowed gets its own limit afterwards.
-        Session::new(
-            Self { work_limit: self.work_limit.min(self.step_limit(0)), ..*self },
-            executor,
-        )
-        .run(texts)
-    }
-
-    fn run_alone(&self, text: &[u8]) -> Result<Results, Failure> {
-        let cpu = Cpu::new(self, text.len());
-        let is_shared = cpu.is_shared();
-        let run = || Ok(Session::new(*self, cpu).run_windows(text, true)?.0);
-        if is_shared { self.runtime.threads.enter(run) } else { run() }
-    }
-
-    /// Where there is a chart, GLR gets as long as that would take, so the two together take at
-    /// most twice as long as the better one.
-    fn take_further(&self, text: &[u8]) -> Result<Further, Error> {
-        let goal = if self.goal == Goal::DeviceTrees { Goal::Trees } else { self.goal };
-        let by_glr = |work_limit: u64| {
-            Self { goal, work_limit: self.step_limit(text.len()).min(work_limit), ..*self }
-                .run_alone(text)
-        };
-        if self.work_limit != u64::MAX {
-            let tokens =
-                Self::new(self.runtime, self.grammar, Goal::Counts).run_one(text.into())?;
-            if let Some(dense) = Dense::new(*self, &tokens.into_tokens()) {
-                let results =
-                    by_glr(self.runtime.options.tuning.steps_before_chart.unwrap_or(dense.cost()))?;
-                if is_final(&results.only()) {
-                    return Ok(Further::Glr(results));
-                } else if let Some((entries, tally)) = dense.parse()? {
-                    let stretch = Stretch::of_entries(self.grammar, &entries);
-                    return Ok(Further::Chart { stretch, tally, is_on_gpu: dense.is_on_gpu() });
-                }
-            }
-        }
-        // Only an LR parser knows where an error is.
-        Ok(Further::Glr(by_glr(u64::MAX)?))
+        let longest = texts.iter().map(|text| text.len()).max().unwrap_or(0);
+        let work_limit = self.first_turn(longest).min(self.step_limit(0));
+        Session::new(Self { work_limit, ..*self }, executor).run(texts)
     }
 
     /// A text with no final outcome gets the CPU to itself. In its batch, another file may have
@@ -230,32 +181,25 @@ impl<'j> Job<'j> {
             Some(outcome) => (outcome, lease),
             None => {
                 let rest = self.take_further(&text)?;
-                let is_on_gpu = matches!(rest, Further::Chart { is_on_gpu: true, .. });
+                let is_on_gpu = matches!(rest, Further::Tree { is_on_gpu: true, .. });
                 stats.fallback_bytes += if is_gpu && !is_on_gpu { text.len() as u64 } else { 0 };
                 match rest {
                     Further::Glr(results) => ((results.only(), None), results.lease()),
-                    Further::Chart { stretch, tally, .. } => {
-                        return Ok(Parsed {
-                            text,
-                            output: Output::Host(stretch),
-                            tally,
-                            errors: Vec::new(),
-                        });
+                    Further::Tree { stretch, tally, .. } => {
+                        let output = Output::Host(stretch);
+                        return Ok(Parsed { text, output, tally, errors: Vec::new() });
+                    }
+                    Further::Error { offset, error } => {
+                        return self.fail(text, offset, Some(error));
                     }
                 }
             }
         };
         let Outcome { tally, ending, offset, first_entry, n_entries } = outcome;
-        if ending == Ending::Error
-            && self.grammar.takes_prefix()
-            && let Some((stretch, tally)) = parse_prefix(*self, &text)?
-        {
-            return Ok(Parsed { text, output: Output::Host(stretch), tally, errors: Vec::new() });
+        if ending == Ending::Error {
+            return self.fail(text, offset, None);
         }
-        match self.judge(&text, ending, offset) {
-            Err(Error::Syntax(first)) if self.recovers => return self.recover(text, first, offset),
-            verdict => verdict?,
-        }
+        self.judge(&text, ending, offset)?;
         stats.add_tokens(&tally);
         let entries = first_entry as usize..first_entry as usize + n_entries as usize;
         let output = match (hits, lease) {
@@ -269,13 +213,23 @@ impl<'j> Job<'j> {
         Ok(Parsed { text, output, tally, errors: Vec::new() })
     }
 
+    /// Concludes a text whose first error is at `offset`. `found` is there if a search has found it.
     #[cold]
-    fn recover<'a>(
+    fn fail<'a>(
         &self,
         text: Text<'a>,
-        first: Box<SyntaxError>,
         offset: u32,
+        found: Option<FirstError>,
     ) -> Result<Parsed<'a>, Error> {
+        if self.grammar.takes_prefix()
+            && let Some((stretch, tally)) = parse_prefix(*self, &text)?
+        {
+            return Ok(Parsed { text, output: Output::Host(stretch), tally, errors: Vec::new() });
+        }
+        let first = match self.reword(&text, explain(*self, &text, offset as usize, found)?) {
+            Error::Syntax(first) if self.recovers => first,
+            error => return Err(error),
+        };
         match recover(Self { mirror: None, ..*self }, &text, (&first, offset as usize))?
             .ok_or(Error::Syntax(first))?
         {
@@ -286,15 +240,16 @@ impl<'j> Job<'j> {
         }
     }
 
+    fn reword(&self, text: &[u8], error: SyntaxError) -> Error {
+        let better = self.grammar.semantics().and_then(|it| (it.reword)(text, &error));
+        better.map_or(Error::Syntax(error.into()), |flaw| flaw.into_error(text))
+    }
+
     /// The error that a final ending at `offset` stands for, if any.
     pub fn judge(&self, text: &[u8], ending: Ending, offset: u32) -> Result<(), Error> {
         match ending {
             Ending::Accepted => Ok(()),
-            Ending::Error => {
-                let error = explain(*self, text, offset as usize)?;
-                let better = self.grammar.semantics().and_then(|it| (it.reword)(text, &error));
-                Err(better.map_or(Error::Syntax(error.into()), |flaw| flaw.into_error(text)))
-            }
+            Ending::Error => Err(self.reword(text, explain(*self, text, offset as usize, None)?)),
             Ending::TooLarge => {
                 Err(Error::Limit("the tree has more than 2^32 stored nodes and tokens".into()))
             }

@@ -1,16 +1,32 @@
 //! Random grammars against two reference parsers that share nothing with Umbel.
 
-use crate::{grammar, plain, seeds, shown};
+use crate::{grammar, load, plain, seeds, shown};
 use umbel::unstable::Tuning;
-use umbel::{Count, Error, Options, Parser};
+use umbel::{Count, Device, Error, Grammar, Options, Parser};
 use umbel_testkit::{RandomGrammar, Verdict, pick};
+
+/// A parser that leaves a text to the search from the top after so many steps of GLR.
+fn searching_after(steps: u64, grammar: &Grammar) -> Parser {
+    let tuning = Tuning { steps_before_chart: Some(steps), ..Tuning::default() };
+    let options = Options::default().device(Device::Cpu).threads(1).tuning(tuning);
+    Parser::with_options(grammar, options).unwrap()
+}
 
 #[test]
 fn trees_errors_and_expected_tokens_match_backtracking() {
+    compare_with_backtracking(plain);
+}
+
+#[test]
+fn the_search_from_the_top_matches_backtracking() {
+    compare_with_backtracking(|grammar| searching_after(0, grammar));
+}
+
+fn compare_with_backtracking(parser_for: impl Fn(&Grammar) -> Parser) {
     let mut n_compared = 0;
     for mut rng in seeds(1200) {
         let random = RandomGrammar::for_antlr(&mut rng);
-        let parser = plain(&grammar(&random.to_string()));
+        let parser = parser_for(&grammar(&random.to_string()));
         for text in random.texts(&mut rng, 12, 12) {
             let Some(expected) = random.backtrack(&text) else { continue };
             let actual = match parser.parse(&text) {
@@ -90,4 +106,71 @@ fn shortcuts_through_long_conflicts_keep_the_preferred_tree() {
         }
     }
     assert!(n_compared > 3 * seeds(700).count());
+}
+
+/// Each random grammar is set in rules that have what it lacks. In a pattern, `r` stands for one of its sentences, and
+/// `w` for a token too long for its code.
+#[test]
+fn the_search_from_the_top_matches_glr() {
+    const HOOKS: &str = r#"[predicates]
+        "beforeB()" = { token = 2, is = ["B"] }
+        "afterA()" = { token = -1, is = ["A"] }"#;
+    let settings: [(&str, &[&str]); 7] = [
+        // Brackets, as whole rules and within one.
+        (
+            "s : t* EOF ; t : '(' t* ')' 'd' | u | '(' (t | 'e')* ')' ; u : '(' r0 (',' r0)* ')' | r0 ';' | W ; W : 'w'+ ;",
+            &["(r,r)", "((r)d)", "(r;e(r))", "r;", "w", "(w(r;)d)"],
+        ),
+        // The end of the input, more than once and in a set.
+        ("s : t+ end EOF ; t : 'e' r0 end | r0 (';' | EOF) end? ; end : ';' | EOF ;", &["er", "r;", "er;", ";"]),
+        (
+            "s : t* EOF ; t : {beforeB()}? r0 'd' | 'e' r0 end | r0 ';' ; end : ';' | {afterA()}? | {!beforeB()}? 'd' ;",
+            &["rd", "er", "erd", "r;"],
+        ),
+        // More paths than are spelled out, so that groups have an empty path among the others.
+        (
+            "s : t* EOF ; t : 'e' 'a'? 'b'?? ('c' | | r0) 'a'?? ('b' | | 'a') r0?? 'c'? ('d' | | 'e') ;",
+            &["e", "eab", "er", "ecard", "eaa", "ebrc"],
+        ),
+        (
+            "s : t* EOF ; t : ('e' | 'e' 'e' | 'd' | 'd' 'd' | 'e' 'd' | 'd' 'e' | 'e' r0 | 'd' r0 | ';' | ';' r0 | ',' | ',' r0 | 'd' ',')
+             (x | | y) ; x : 'a' | 'e' ; y : 'b' | 'd' | 'a' ;",
+            &["e", "ea", "eb", "dr", "ed", ";ra"],
+        ),
+        // End tags that are owed.
+        ("s : t* EOF ; t : '(' (t* ')' ';')? | r0 ',' ;", &["((((((", "(((((r,", ");", "((((((r,);"]),
+        ("s : t*? r0 EOF | t+ 'e' ; t : 'e' r0+? | 'd' ;", &["er", "err", "d", "r"]),
+    ];
+    let (mut n_trees, mut n_errors) = (0, 0);
+    for mut rng in seeds(700) {
+        let (random, (rules, patterns)) =
+            (RandomGrammar::for_antlr(&mut rng), pick(&mut rng, &settings));
+        let source = random.to_string().replace("s : r0 EOF ;", rules);
+        let grammar = match rules.contains('{') {
+            true => load(&[("Random.g4", &source), ("Random.toml", HOOKS)]).unwrap(),
+            false => grammar(&source),
+        };
+        let parsers = [0, u64::MAX].map(|steps| searching_after(steps, &grammar));
+        for _ in 0..10 {
+            let mut text = Vec::new();
+            for letter in
+                (0..rng.u8(1..5)).map(|_| pick(&mut rng, patterns)).collect::<String>().bytes()
+            {
+                match letter {
+                    b'r' => text.extend(random.sentence(&mut rng, 5).unwrap_or_default()),
+                    b'w' => text.extend([b'w'; 300]),
+                    _ => text.extend((rng.u8(..40) > 0).then_some(letter)),
+                }
+            }
+            let [searched, expected] = parsers.each_ref().map(|parser| match parser.parse(&text) {
+                Err(Error::Syntax(error)) => Err(error),
+                result => Ok(result
+                    .map(|it| (it.to_string(), it.node_count(), it.token_count()))
+                    .unwrap()),
+            });
+            assert_eq!(searched, expected, "{} with\n{source}", String::from_utf8_lossy(&text));
+            *if expected.is_ok() { &mut n_trees } else { &mut n_errors } += 1;
+        }
+    }
+    assert!(n_trees.min(n_errors) > seeds(700).count());
 }

@@ -64,6 +64,53 @@ fn dense_ambiguity_is_polynomial() {
     assert_eq!(plain(&grammar(source)).parse("n".repeat(60)).unwrap().token_count(), 60);
 }
 
+const STATEMENTS: &str = "grammar G; s : t* EOF ; t : 'v' e? | e ';'? | '{' t* '}' ;
+    e : '+' e | e '+' e | 'n' e? | '1' | '(' e ')' '=' | '(' e ')' ;";
+
+#[test]
+fn a_sum_that_could_be_many_statements() {
+    let parser = plain(&grammar(STATEMENTS));
+    for (term, n_nested) in [("1+", 2), ("n+", 2), ("(1+n)+", 5)] {
+        let tree = parser.parse(format!("{{v{}1}}", term.repeat(N / 10))).unwrap();
+        assert_eq!((count(&tree, "t"), count(&tree, "e")), (2, n_nested * N / 10 + 1), "{term}");
+    }
+}
+
+#[test]
+fn a_sum_in_brackets_that_the_first_alternative_cannot_take() {
+    let text = format!("{}{}1{}", "(".repeat(1000), "n+".repeat(N / 10), ")".repeat(1000));
+    assert_eq!(count(&plain(&grammar(STATEMENTS)).parse(&text).unwrap(), "t"), 1);
+}
+
+#[test]
+fn an_error_after_a_sum_that_could_be_many_statements() {
+    let text = format!("{{{}1}}1)", "n+".repeat(N / 10));
+    let Err(Error::Syntax(error)) = plain(&grammar(STATEMENTS)).check(&text) else {
+        panic!("the last bracket closes nothing")
+    };
+    assert_eq!(error.span, text.len() - 1..text.len());
+    assert_eq!(error.expected, ["'v'", "';'", "'{'", "'+'", "'n'", "'1'", "'('", "EOF"]);
+}
+
+#[test]
+fn unions_that_nest_or_follow_each_other() {
+    let source = "grammar G; s : (q | q u+) ';' EOF ; q : 's' u? ; u : 'u' q ;";
+    let text = format!("s{};", "us".repeat(N / 10));
+    let tree = plain(&grammar(source)).parse(&text).unwrap();
+    assert_eq!((tree.root().children().count(), count(&tree, "u")), (3, N / 10));
+}
+
+#[test]
+fn tags_whose_end_tags_are_optional() {
+    let parser = plain(&grammar(
+        "grammar G; s : e* EOF ; e : '<' 'n' '>' (c '<' '/' '>')? ; c : (e | 'x')* ;",
+    ));
+    for (item, n_ends) in [("x<n>", 0), ("<n>x<n>x</>", N / 10)] {
+        let tree = parser.parse(format!("<n><n>{}</></>", item.repeat(N / 10))).unwrap();
+        assert_eq!(count(&tree, "c"), 2 + n_ends);
+    }
+}
+
 #[test]
 fn lists_of_lists() {
     let rules = [
