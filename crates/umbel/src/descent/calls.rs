@@ -6,7 +6,7 @@
 //!   drop all that is newer.
 
 use super::terminals::Set;
-use rustc_hash::FxHashSet;
+use rustc_hash::FxHashMap;
 use umbel_engine::tables::DescentNode;
 
 /// In place of any index.
@@ -130,12 +130,16 @@ pub(super) struct Choice {
     pub only_ends: bool,
 }
 
+/// For a call, a place and a block of 32 positions, a bit for each position from which every way on has been tried.
+/// A call goes back through neighbouring positions, so blocks save memory and cache misses.
+type Explored = FxHashMap<[u32; 3], u32>;
+
 /// The state of [`Calls`] before a call that has at most one end.
 pub(super) struct Scope {
     outer_floor: u32,
     n_links: usize,
     n_choices: usize,
-    explored: FxHashSet<[u32; 3]>,
+    explored: Explored,
 }
 
 pub(super) struct Calls {
@@ -144,8 +148,7 @@ pub(super) struct Calls {
     pub calls: Vec<Call>,
     pub links: Vec<Link>,
     choices: Vec<Choice>,
-    /// The calls, places and positions from which every way on has been tried.
-    explored: FxHashSet<[u32; 3]>,
+    explored: Explored,
     /// The first call of the innermost scope.
     pub floor: u32,
 }
@@ -223,12 +226,12 @@ impl Calls {
 
     #[inline]
     pub fn is_explored(&self, call: u32, place: u32, position: u32) -> bool {
-        self.calls[call as usize].has_explored && self.explored.contains(&[call, place, position])
+        self.calls[call as usize].has_explored && self.explored.get(&[call, place, position / 32]).is_some_and(|bits| bits >> (position % 32) & 1 != 0)
     }
 
     pub fn mark_explored(&mut self, call: u32, place: u32, position: u32) {
         self.calls[call as usize].has_explored = true;
-        self.explored.insert([call, place, position]);
+        *self.explored.entry([call, place, position / 32]).or_default() |= 1 << (position % 32);
     }
 
     pub fn open_scope(&mut self) -> Scope {
