@@ -226,7 +226,11 @@ impl Calls {
 
     #[inline]
     pub fn is_explored(&self, call: u32, place: u32, position: u32) -> bool {
-        self.calls[call as usize].has_explored && self.explored.get(&[call, place, position / 32]).is_some_and(|bits| bits >> (position % 32) & 1 != 0)
+        self.calls[call as usize].has_explored
+            && self
+                .explored
+                .get(&[call, place, position / 32])
+                .is_some_and(|bits| bits >> (position % 32) & 1 != 0)
     }
 
     pub fn mark_explored(&mut self, call: u32, place: u32, position: u32) {

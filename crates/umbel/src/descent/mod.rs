@@ -14,6 +14,7 @@ mod search;
 mod terminals;
 
 use crate::ambiguity::TokenList;
+use crate::pipeline::FirstError;
 use debts::Debts;
 use search::{Search, Stop};
 use umbel_engine::tables::Symbol;
@@ -23,14 +24,6 @@ use umbel_engine::{Entry, Tables, Tally};
 pub(crate) enum Finding {
     Tree(Vec<Entry>, Tally),
     Error(FirstError),
-}
-
-/// The first token that no parse takes.
-pub(crate) struct FirstError {
-    /// Its index among the tokens.
-    pub token: usize,
-    /// The terminals that some parse would take in its place.
-    pub expected: Vec<Symbol>,
 }
 
 /// A search that can be given more steps, a few at a time.
@@ -60,7 +53,12 @@ impl<'d> Descent<'d> {
                 Stop::Parsed(entries, tally) => return Some(Finding::Tree(entries, tally)),
                 // Counting stops parses before they reach the error.
                 Stop::Exhausted if search.counts_debts() => self.restart(None),
-                Stop::Exhausted => return Some(Finding::Error(search.first_error())),
+                Stop::Exhausted => {
+                    let (token, expected) = search.first_error();
+                    let (span, terminal) =
+                        (self.list.tokens[token].1.clone(), self.terminals[token]);
+                    return Some(Finding::Error(FirstError { span, terminal, expected }));
+                }
                 Stop::Full => self.search = None,
                 Stop::Spent if self.n_steps >= self.next_audit => {
                     self.next_audit = self.n_steps.saturating_mul(2);

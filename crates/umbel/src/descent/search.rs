@@ -7,7 +7,6 @@
 //! A way is tried only if it can consume the next token, given what can follow its call. That test is exact, so a
 //! search that fails has seen all the terminals that could have come at the furthest token.
 
-use super::FirstError;
 use super::calls::{Calls, Choice, Link, NONE, Question, Scope};
 use super::debts::{self, Debts};
 use super::groups::Groups;
@@ -336,14 +335,15 @@ impl<'s> Search<'s> {
         debts::most_overdrawn(self.tables, places, &self.terminals[start as usize..])
     }
 
-    /// That of a search that is exhausted, and has counted no debts.
-    pub fn first_error(&self) -> FirstError {
+    /// The first token that no parse takes, and the terminals that one would take there. The search must be
+    /// exhausted, and have counted no debts.
+    pub fn first_error(&self) -> (usize, Vec<Symbol>) {
         let is_expected = |&terminal: &Symbol| {
             self.refusals.iter().any(|&(lookahead, follow)| {
                 self.sets.allows(lookahead, terminal, self.sets.contains(follow, terminal))
             })
         };
         let expected = self.tables.text_terminals().chain([EOF]).filter(is_expected).collect();
-        FirstError { token: self.furthest as usize, expected }
+        (self.furthest as usize, expected)
     }
 }

@@ -5,10 +5,10 @@
 
 use super::cpu::Cpu;
 use super::session::{Results, Session};
-use super::{Failure, Goal, Job};
+use super::{Failure, FirstError, Goal, Job};
 use crate::ambiguity::{Dense, TokenList};
 use crate::columns::Stretch;
-use crate::descent::{Descent, Finding, FirstError};
+use crate::descent::{Descent, Finding};
 use crate::{Error, Tokens};
 use umbel_engine::tables::EOF;
 use umbel_engine::{Ending, Outcome, Tally};
@@ -29,7 +29,7 @@ const TURN_GROWTH: u64 = 4;
 pub(super) enum Further {
     Glr(Results),
     Tree { stretch: Stretch, tally: Tally, is_on_gpu: bool },
-    Error { offset: u32, error: FirstError },
+    Error(FirstError),
 }
 
 pub(super) fn is_final(outcome: &Outcome) -> bool {
@@ -49,6 +49,7 @@ impl Job<'_> {
             (!tables.descent_nodes.is_empty()).then_some(steps)
         };
         let tuned = self.runtime.options.tuning.steps_before_chart;
+
         usual.map_or(u64::MAX, |usual| tuned.unwrap_or(usual))
     }
 
@@ -99,10 +100,7 @@ impl Job<'_> {
                     let stretch = Stretch::of_entries(self.grammar, &entries);
                     return Ok(Further::Tree { stretch, tally, is_on_gpu: false });
                 }
-                Some(Finding::Error(error)) => {
-                    let offset = list.tokens[error.token].1.start as u32;
-                    return Ok(Further::Error { offset, error });
-                }
+                Some(Finding::Error(error)) => return Ok(Further::Error(error)),
                 None if turn >= limit => return Ok(Further::Glr(results)),
                 None => turn = turn.max(1).saturating_mul(TURN_GROWTH),
             }

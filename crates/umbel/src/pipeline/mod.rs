@@ -17,6 +17,7 @@ mod stages;
 mod stream;
 
 pub(crate) use executor::{Buffer, Executor, Failure, Sizes};
+pub(crate) use explain::FirstError;
 pub(crate) use resident::{Placed, Resident};
 pub(crate) use runtime::Runtime;
 

@@ -4,14 +4,13 @@ use super::cpu::Cpu;
 use super::explain::explain;
 use super::further::{Further, is_final};
 use super::session::{Results, Session};
-use super::{Executor, Failure, Goal, Job, Output, Parsed, Runtime};
+use super::{Executor, Failure, FirstError, Goal, Job, Output, Parsed, Runtime};
 use crate::ambiguity::parse_prefix;
 use crate::columns::{Lease, Stretch};
-use crate::descent::FirstError;
 use crate::gpu::Gpu;
 use crate::input::Text;
 use crate::memory::Block;
-use crate::recovery::{Recovered, recover};
+use crate::recovery::recover;
 use crate::{Device, Error, Grammar, Input, Stats, SyntaxError};
 use std::sync::Arc;
 use umbel_engine::query::Hit;
@@ -189,15 +188,13 @@ impl<'j> Job<'j> {
                         let output = Output::Host(stretch);
                         return Ok(Parsed { text, output, tally, errors: Vec::new() });
                     }
-                    Further::Error { offset, error } => {
-                        return self.fail(text, offset, Some(error));
-                    }
+                    Further::Error(error) => return self.fail(text, error.span.start, Some(error)),
                 }
             }
         };
         let Outcome { tally, ending, offset, first_entry, n_entries } = outcome;
         if ending == Ending::Error {
-            return self.fail(text, offset, None);
+            return self.fail(text, offset as usize, None);
         }
         self.judge(&text, ending, offset)?;
         stats.add_tokens(&tally);
@@ -218,7 +215,7 @@ impl<'j> Job<'j> {
     fn fail<'a>(
         &self,
         text: Text<'a>,
-        offset: u32,
+        offset: usize,
         found: Option<FirstError>,
     ) -> Result<Parsed<'a>, Error> {
         if self.grammar.takes_prefix()
@@ -226,17 +223,20 @@ impl<'j> Job<'j> {
         {
             return Ok(Parsed { text, output: Output::Host(stretch), tally, errors: Vec::new() });
         }
-        let first = match self.reword(&text, explain(*self, &text, offset as usize, found)?) {
-            Error::Syntax(first) if self.recovers => first,
-            error => return Err(error),
+        let recovered = match self.recovers {
+            true => recover(Self { mirror: None, ..*self }, &text, offset)?,
+            false => None,
         };
-        match recover(Self { mirror: None, ..*self }, &text, (&first, offset as usize))?
-            .ok_or(Error::Syntax(first))?
-        {
-            Recovered { errors, tree: Some((stretch, tally)) } => {
-                Ok(Parsed { text, output: Output::Host(stretch), tally, errors })
-            }
-            Recovered { errors, tree: None } => Err(Error::of_all(errors)),
+        // Recovery comes upon the expected tokens anyway, which spares parsing the text for them.
+        let found = found.or_else(|| recovered.as_ref()?.first.clone());
+        match (self.reword(&text, explain(*self, &text, offset, found)?), recovered) {
+            (Error::Syntax(first), Some(recovered)) => match recovered.with_first(*first) {
+                (errors, Some((stretch, tally))) => {
+                    Ok(Parsed { text, output: Output::Host(stretch), tally, errors })
+                }
+                (errors, None) => Err(Error::of_all(errors)),
+            },
+            (error, _) => Err(error),
         }
     }
 

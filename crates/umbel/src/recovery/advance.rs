@@ -1,12 +1,23 @@
 //! Runs the engine over the edited tokens, a stretch at a time.
+//!
+//! The edits that are tried for one error all pause at the same tokens. One that pauses with the same stack as an
+//! earlier one will fare as that did, so it goes no further. The text up to the next error is therefore parsed
+//! about once, however many edits there are, and that also leaves a checkpoint near the next error.
 
 use super::Recovery;
 use super::tokens::Edit;
 use crate::Error;
+use rustc_hash::FxHashMap;
 use umbel_engine::{Ending, Frame};
+use xxhash_rust::xxh3::Xxh3Default;
 
-const FIRST_STRETCH: usize = 256;
-const USUAL_STRETCH: usize = 1 << 16;
+/// The pauses after an error start this close together, and double up to the usual distance.
+const FIRST_STRETCH: usize = 64;
+const USUAL_STRETCH: usize = 4096;
+/// The stretch where no pause is of any use.
+const LONG_STRETCH: usize = 1 << 16;
+/// The last checkpoint may be too close to the next error to look back from.
+const N_KEPT_CHECKPOINTS: usize = 2;
 
 /// The parser's one stack before a token. An empty one is that at the start.
 #[derive(Clone, Default)]
@@ -15,47 +26,135 @@ pub(super) struct Checkpoint {
     pub position: usize,
 }
 
+impl Checkpoint {
+    fn digest(&self) -> u64 {
+        let mut hasher = Xxh3Default::new();
+        self.stack.iter().for_each(|frame| hasher.update(&frame.state.to_le_bytes()));
+        hasher.digest()
+    }
+}
+
+/// How the parse goes on after an edit. Tokens are counted as they were before it.
+#[derive(Clone, Default)]
+pub(super) struct Course {
+    /// The next error, if there is one.
+    pub error: Option<usize>,
+    /// The last few checkpoints between the edit and that error, in order.
+    pub checkpoints: Vec<Checkpoint>,
+}
+
+impl Course {
+    /// The same with the tokens counted as they are after the edit.
+    pub fn after(mut self, edit: &Edit) -> Self {
+        let positions = self.checkpoints.iter_mut().map(|it| &mut it.position);
+        positions.chain(&mut self.error).for_each(|it| *it = edit.index_after(*it));
+        self
+    }
+
+    fn add(&mut self, checkpoint: Checkpoint) {
+        self.checkpoints.pop_if(|last| last.position == checkpoint.position);
+        self.checkpoints.push(checkpoint);
+        self.checkpoints.drain(..self.checkpoints.len().saturating_sub(N_KEPT_CHECKPOINTS));
+    }
+}
+
+/// The courses of the edits that have been tried for one error.
+pub(super) struct Courses {
+    error: usize,
+    known: Vec<(Edit, Course)>,
+    /// For a token and the digest of a stack before it, the index of the course that paused there.
+    pauses: FxHashMap<(usize, u64), usize>,
+}
+
+impl Courses {
+    pub fn new(error: usize) -> Self {
+        Self { error, known: Vec::new(), pauses: FxHashMap::default() }
+    }
+
+    /// The first token past `index` at which the parse pauses.
+    fn pause_after(&self, index: usize) -> usize {
+        let distance = (index + 1).saturating_sub(self.error).max(FIRST_STRETCH);
+        self.error + distance.next_power_of_two().min(distance.next_multiple_of(USUAL_STRETCH))
+    }
+}
+
 impl Recovery<'_> {
-    /// Where the next error would be after an edit, counted as before it; or `None` if there would be none.
-    pub(super) fn reach(&self, start: &Checkpoint, edit: &Edit) -> Result<Option<usize>, Error> {
-        let (ending, last) =
-            self.advance(start, edit, self.line.len() + edit.inserted.len() - edit.n_deleted)?;
-        let error = (last.position + edit.n_deleted).saturating_sub(edit.inserted.len());
-        Ok((ending != Ending::Accepted).then_some(error.min(self.line.len() - 1)))
+    /// Parses on from `start`, which is not past the edit, to the next error.
+    pub(super) fn follow(
+        &self,
+        start: &Checkpoint,
+        edit: &Edit,
+        courses: &mut Courses,
+    ) -> Result<Course, Error> {
+        if let Some((_, course)) = courses.known.iter().find(|(known, _)| known == edit) {
+            return Ok(course.clone());
+        }
+        let (mut at, mut course, mut pauses) = (start.clone(), Course::default(), Vec::new());
+        let mut stop = courses.pause_after(edit.at + edit.n_deleted).min(self.line.len());
+        loop {
+            let ending;
+            (ending, at) = self.advance(&at, edit, edit.index_after(stop))?;
+            let position = edit.index_before(at.position);
+            if ending != Ending::Paused || stop == self.line.len() {
+                course.error =
+                    (ending != Ending::Accepted).then_some(position.min(self.line.len() - 1));
+                break;
+            }
+            if at.position >= edit.at + edit.inserted.len() {
+                let pause = (position, at.digest());
+                course.add(Checkpoint { position, stack: at.stack.clone() });
+                if let Some(&index) = courses.pauses.get(&pause) {
+                    let (_, earlier) = &courses.known[index];
+                    let later = earlier.checkpoints.iter().filter(|it| it.position > position);
+                    later.for_each(|it| course.add(it.clone()));
+                    course.error = earlier.error;
+                    break;
+                }
+                pauses.push((pause, courses.known.len()));
+            }
+            stop = courses
+                .pause_after(stop + least_stretch(&at, edit.index_after(stop)))
+                .min(self.line.len());
+        }
+        courses.pauses.extend(pauses);
+        courses.known.push((edit.clone(), course.clone()));
+        Ok(course)
     }
 
     /// The last checkpoint up to `position`, before which there is no error.
     pub(super) fn pause(&self, start: &Checkpoint, position: usize) -> Result<Checkpoint, Error> {
-        Ok(self.advance(start, &Edit::default(), position)?.1)
+        let (mut at, mut stop) = (start.clone(), start.position);
+        while stop < position {
+            stop = position.min(stop + least_stretch(&at, stop).max(LONG_STRETCH));
+            (_, at) = self.advance(&at, &Edit::default(), stop)?;
+        }
+        Ok(at)
     }
 
+    /// Parses from `start` up to `stop`. Both count the tokens as they are after the edit.
     fn advance(
         &self,
         start: &Checkpoint,
         edit: &Edit,
-        end: usize,
+        stop: usize,
     ) -> Result<(Ending, Checkpoint), Error> {
-        let (mut at, mut len, mut tokens) = (start.clone(), FIRST_STRETCH, Vec::new());
-        while at.position < end {
-            let (line, stop) = (&self.line, end.min(at.position + len.max(2 * at.stack.len())));
-            let terminal = |index: usize| match index.checked_sub(edit.at) {
-                None => line.terminal(index),
-                Some(rank) if rank < edit.inserted.len() => edit.inserted[rank],
-                Some(_) => line.terminal(index + edit.n_deleted - edit.inserted.len()),
-            };
-            tokens.clear();
-            tokens.extend((at.position..stop).map(|index| line.engine_token(terminal(index), 0)));
-            let mut stack = Vec::new();
-            let (ending, n_parsed, _) =
-                self.job.parse_on(&at.stack, &mut tokens, |_| {}, |it| stack = it.to_vec())?;
-            self.spend((tokens.len() + stack.len()) / 4);
-            at = Checkpoint { stack, position: at.position + n_parsed };
-            if ending != Ending::Paused || stop == end {
-                return Ok((ending, at));
-            }
-            // A conflict that outlasts the stretch needs a longer one.
-            len = if len < USUAL_STRETCH || n_parsed < len / 2 { 2 * len } else { len };
-        }
-        Ok((Ending::Paused, at))
+        let terminal = |index: usize| match index.checked_sub(edit.at) {
+            None => self.line.terminal(index),
+            Some(rank) if rank < edit.inserted.len() => edit.inserted[rank],
+            Some(_) => self.line.terminal(edit.index_before(index)),
+        };
+        let mut tokens: Vec<_> =
+            (start.position..stop).map(|it| self.line.engine_token(terminal(it), 0)).collect();
+        let mut stack = Vec::new();
+        let (ending, n_parsed, _) =
+            self.job.parse_on(&start.stack, &mut tokens, |_| {}, |it| stack = it.to_vec())?;
+        self.spend((tokens.len() + stack.len()) / 4);
+        Ok((ending, Checkpoint { stack, position: start.position + n_parsed }))
     }
+}
+
+/// How far past `stop` the next stretch must go, if the last one paused at `at`. A stretch starts by copying the
+/// stack and by parsing the open conflict again, so it has to be longer than those for the work to stay linear.
+fn least_stretch(at: &Checkpoint, stop: usize) -> usize {
+    2 * at.stack.len().max(stop - at.position)
 }

@@ -15,10 +15,10 @@ pub(crate) use completion::Yields;
 pub(crate) use stacks::Stacks;
 
 use crate::columns::Stretch;
-use crate::pipeline::{Goal, Job};
+use crate::pipeline::{FirstError, Goal, Job};
 use crate::position::LineIndex;
 use crate::{Error, SyntaxError};
-use advance::Checkpoint;
+use advance::{Checkpoint, Course, Courses};
 use search::Search;
 use std::cell::Cell;
 use tokens::{Edit, TokenLine};
@@ -35,49 +35,55 @@ const WORK_PER_TOKEN: u64 = 10;
 const LOOK_BACK: usize = 24;
 
 pub(crate) struct Recovered {
-    /// There is at least one.
-    pub errors: Vec<SyntaxError>,
+    /// There unless recovery ran out of work before it got that far.
+    pub first: Option<FirstError>,
+    errors: Vec<SyntaxError>,
     /// There if the goal has trees.
-    pub tree: Option<(Stretch, Tally)>,
+    tree: Option<(Stretch, Tally)>,
 }
 
-/// `None` if the text is too large. `first` is its first error, where the parser stopped at `offset`.
-pub(crate) fn recover(
-    job: Job,
-    text: &[u8],
-    (first, offset): (&SyntaxError, usize),
-) -> Result<Option<Recovered>, Error> {
+impl Recovered {
+    /// The errors and the tree. `first` is the first error, worded as it is without recovery.
+    pub fn with_first(
+        mut self,
+        mut first: SyntaxError,
+    ) -> (Vec<SyntaxError>, Option<(Stretch, Tally)>) {
+        if !self.errors.is_empty() {
+            first.diagnostic = first.diagnostic.with_note_of(self.errors.remove(0).diagnostic);
+        }
+        self.errors.insert(0, first);
+        (self.errors, self.tree)
+    }
+}
+
+/// `None` if the text is too large. The parser has stopped at `offset`.
+pub(crate) fn recover(job: Job, text: &[u8], offset: usize) -> Result<Option<Recovered>, Error> {
     if text.len() > MAX_BYTES {
         return Ok(None);
     }
-    let lexed =
-        Job::new(job.runtime, job.grammar, Goal::Counts).run_one(text.into())?.into_tokens();
+    let lexed = job.lex_again(text)?;
     let line = TokenLine::new(job.grammar, text, lexed.stretch.entries());
     let work_left = Cell::new(FREE_WORK + WORK_PER_TOKEN * line.len() as u64);
-    let mut recovery =
-        Recovery { job, line, work_left, errors: Vec::new(), lines: LineIndex::new(text) };
+    let (first, errors, lines) = (None, Vec::new(), LineIndex::new(text));
+    let mut recovery = Recovery { job, line, work_left, first, errors, lines };
     let is_repaired = recovery.repair_all(offset);
-    let Recovery { line, mut errors, .. } = recovery;
-    let mut first = first.clone();
-    if !errors.is_empty() {
-        first.diagnostic = first.diagnostic.with_note_of(errors.remove(0).diagnostic);
-    }
-    errors.insert(0, first);
+    let Recovery { line, first, errors, .. } = recovery;
     let wants_tree = job.goal != Goal::Verdicts && job.query.is_none();
-    Ok(Some(Recovered { errors, tree: wants_tree.then(|| rebuild::tree(job, &line, is_repaired)) }))
+    Ok(Some(Recovered {
+        first,
+        errors,
+        tree: wants_tree.then(|| rebuild::tree(job, &line, is_repaired)),
+    }))
 }
 
-/// What is known of the next error.
-enum Next {
-    Error(usize),
-    Accepted,
-    Unknown,
-}
+/// An edit, and how the parse goes on after it if that is known.
+type Repair = (Edit, Option<Course>);
 
 struct Recovery<'r> {
     job: Job<'r>,
     line: TokenLine<'r>,
     work_left: Cell<u64>,
+    first: Option<FirstError>,
     errors: Vec<SyntaxError>,
     lines: LineIndex,
 }
@@ -90,62 +96,66 @@ impl Recovery<'_> {
     /// Returns whether the tokens now parse.
     fn repair_all(&mut self, first_offset: usize) -> bool {
         let (mut anchor, mut has_given_up) = (Checkpoint::default(), false);
-        let mut next = self.line.only_token_at(first_offset).map_or(Next::Unknown, Next::Error);
+        let first = self.line.only_token_at(first_offset);
+        let mut next = first.map(|_| Course { error: first, checkpoints: Vec::new() });
         loop {
-            let error = match next {
-                Next::Error(error) => error,
-                Next::Accepted => return true,
-                Next::Unknown => match self.reach(&anchor, &Edit::default()) {
-                    Ok(Some(error)) => error,
-                    other => return other.is_ok(),
-                },
-            };
-            let near = self.pause(&anchor, error.saturating_sub(LOOK_BACK));
+            let unedited = Edit { at: anchor.position, ..Edit::default() };
+            let find = || self.follow(&anchor, &unedited, &mut Courses::new(anchor.position)).ok();
+            let Some(course) = next.or_else(find) else { return false };
+            let Some(error) = course.error else { return true };
+            let earliest = error.saturating_sub(LOOK_BACK);
+            let start = course.checkpoints.iter().rfind(|it| it.position <= earliest);
+            let near = self.pause(start.unwrap_or(&anchor), earliest);
             let Some(near) = near.ok().filter(|_| !has_given_up) else { return false };
             has_given_up = self.work_left.get() == 0 || self.errors.len() >= MAX_ERRORS;
-            let Some((edit, is_last)) = self.repair([&near, &anchor], error, has_given_up) else {
+            let Some((edit, course)) = self.repair([&near, &anchor], error, has_given_up) else {
                 return false;
             };
-            next = if is_last { Next::Accepted } else { Next::Unknown };
+            next = course.map(|course| course.after(&edit));
             anchor =
                 [near, anchor].into_iter().find(|it| it.position <= edit.at).unwrap_or_default();
             self.line.apply(edit);
         }
     }
 
-    /// Reports one error, and returns its edit, with whether all the rest is known to parse after it.
+    /// Reports one error, and finds its repair.
     fn repair(
         &mut self,
         checkpoints @ [near, anchor]: [&Checkpoint; 2],
         error: usize,
         gives_up: bool,
-    ) -> Option<(Edit, bool)> {
+    ) -> Option<Repair> {
         // Bison's recovery can go back to any frame, so it needs the token at which each was made.
         let (has_error_rules, fresh) =
             (self.job.grammar.yields().has_error_rules, Checkpoint::default());
         let start = if has_error_rules { &fresh } else { near };
         let mut search = self.search(start, error)?;
         let expected = search.expected();
-        let mut found = None;
+        let is_exact = !search.is_spent();
+        let (mut found, mut courses) = (None, Courses::new(error));
+        let mut furthest = |edits| self.furthest(edits, checkpoints, error, &mut courses);
         if !gives_up {
             found = has_error_rules
                 .then(|| search.by_error_rules())
                 .flatten()
-                .map(|edit| self.furthest(vec![edit], checkpoints, error));
+                .map(|edit| furthest(vec![edit]));
         }
         if !gives_up && found.is_none() {
             let suspects = brackets::suspects(&self.line, anchor.position..error);
             // Nothing beats an edit at the error itself that leaves no other, and it is far quicker to find.
-            let nearest = suspects
-                .is_empty()
-                .then(|| self.furthest(search.single_edits(error), checkpoints, error));
+            let nearest = suspects.is_empty().then(|| furthest(search.single_edits(error)));
             // Looking back costs a large grammar so much that it would leave nothing for later errors.
             let looks_back = self.work_left.get() > FREE_WORK / 4 * 3;
             found = Some(match nearest {
-                Some(best) if !looks_back || matches!(best, Some((_, true))) => best,
+                Some(best)
+                    if !looks_back
+                        || matches!(best, Some((_, Some(Course { error: None, .. })))) =>
+                {
+                    best
+                }
                 _ => {
                     let own = search.single_edits(if looks_back { near.position } else { error });
-                    self.furthest([suspects, own].concat(), checkpoints, error)
+                    furthest([suspects, own].concat())
                 }
             });
         }
@@ -153,10 +163,14 @@ impl Recovery<'_> {
             let mut search = self.search(start, error)?;
             let edit = if gives_up { search.end_here() } else { search.skip() };
             self.spend(search.work() as usize);
-            Some((edit?, false))
+            Some((edit?, None))
         });
         self.spend(search.work() as usize + start.stack.len() + self.line.len() / 64);
         self.report(error, &expected, found.as_ref().map(|it| &it.0), gives_up);
+        if self.errors.len() == 1 && is_exact {
+            let (span, terminal) = (self.line.span(error), self.line.terminal(error));
+            self.first = Some(FirstError { span, terminal, expected });
+        }
         found
     }
 
@@ -166,33 +180,29 @@ impl Recovery<'_> {
         Search::new(stacks, self.job.grammar.yields(), &self.line, start.position, error)
     }
 
-    /// The first of the edits after which the parse gets furthest, if that is far enough, and whether it gets to the end.
+    /// The first of the edits after which the parse gets furthest, if that is far enough.
     fn furthest(
         &self,
         edits: Vec<Edit>,
         checkpoints: [&Checkpoint; 2],
         error: usize,
-    ) -> Option<(Edit, bool)> {
-        let mut best: Option<((bool, usize), Edit)> = None;
+        courses: &mut Courses,
+    ) -> Option<Repair> {
+        let mut best: Option<((bool, usize), Repair)> = None;
         for edit in edits {
             let fresh = Checkpoint::default();
             let start = checkpoints.into_iter().find(|it| it.position <= edit.at).unwrap_or(&fresh);
-            match self.reach(start, &edit) {
-                Ok(None) => return Some((edit, true)),
-                Ok(Some(next)) if next >= error + edit.least_gain => {
-                    let gain = next - error;
-                    let merit = (
-                        self.line.is_balanced_by(&edit, gain),
-                        self.line.trusted_gain(&edit, gain),
-                    );
-                    if best.as_ref().is_none_or(|it| merit > it.0) {
-                        best = Some((merit, edit));
-                    }
+            let Ok(course) = self.follow(start, &edit, courses) else { continue };
+            let Some(next) = course.error else { return Some((edit, Some(course))) };
+            if let Some(gain) = next.checked_sub(error).filter(|&gain| gain >= edit.least_gain) {
+                let merit =
+                    (self.line.is_balanced_by(&edit, gain), self.line.trusted_gain(&edit, gain));
+                if best.as_ref().is_none_or(|it| merit > it.0) {
+                    best = Some((merit, (edit, Some(course))));
                 }
-                _ => {}
             }
         }
-        best.map(|(_, edit)| (edit, false))
+        best.map(|(_, repair)| repair)
     }
 
     fn report(&mut self, error: usize, expected: &[u16], edit: Option<&Edit>, gives_up: bool) {

@@ -7,7 +7,7 @@ use super::tokens::{Edit, TokenLine};
 use crate::Grammar;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::cmp::Reverse;
-use umbel_engine::tables::{EOF, Symbol};
+use umbel_engine::tables::Symbol;
 
 /// How many tokens past the error an edit is tried for. An error sooner than `LEAST_GAIN` is the same one.
 const HORIZON: usize = 24;
@@ -39,11 +39,7 @@ impl<'s> Search<'s> {
     ) -> Option<Self> {
         let mut history = vec![stacks.first_heads()];
         for index in first..error {
-            let Step::Alive(heads) = stacks.step(history.last()?.clone(), line.terminal(index))
-            else {
-                return None;
-            };
-            history.push(heads);
+            history.push(stacks.step(history.last()?.clone(), line.terminal(index)).heads()?);
         }
         Some(Self { stacks, yields, line, history, first, error })
     }
@@ -57,13 +53,12 @@ impl<'s> Search<'s> {
     }
 
     pub fn expected(&mut self) -> Vec<Symbol> {
-        let heads = self.heads_at(self.error);
-        let terminals = self.stacks.tables.text_terminals().chain([EOF]);
-        terminals
-            .filter(|&it| {
-                self.stacks.trying(|own| !matches!(own.step(heads.clone(), it), Step::Dead))
-            })
-            .collect()
+        self.stacks.expected(self.heads_at(self.error))
+    }
+
+    /// Whether it has run out of work, so that it may have missed something.
+    pub fn is_spent(&self) -> bool {
+        self.stacks.is_spent()
     }
 
     /// Whether the parse takes the tokens from `start` up to `end`.

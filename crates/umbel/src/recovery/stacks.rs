@@ -1,9 +1,10 @@
 //! A graph of parser stacks that only recognises, and from any of whose earlier states it can go on again.
 //!
-//! It may miss a stack where empty rules meet an ambiguity. That is safe, since the engine checks each edit.
+//! Two stacks with the same states take the same texts, whichever tokens they were made from. So a node gets no
+//! second edge to such a twin, which keeps a list of lists linear.
 
 use std::ops::Range;
-use umbel_engine::tables::{Action, Symbol};
+use umbel_engine::tables::{Action, EOF, Symbol};
 use umbel_engine::{Frame, Tables};
 
 const NONE: u32 = u32::MAX;
@@ -15,8 +16,10 @@ pub(crate) type Heads = Range<u32>;
 struct Node {
     state: u32,
     first_edge: u32,
-    /// Of the states along its paths down, as they were when each edge was added.
+    /// Of the states along its paths down. It is final once the step that makes the node has done its reductions.
     digest: u64,
+    /// Whether a node has been put on it.
+    is_covered: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -31,10 +34,20 @@ pub(crate) enum Step {
     Dead,
 }
 
+impl Step {
+    pub fn heads(self) -> Option<Heads> {
+        if let Self::Alive(heads) = self { Some(heads) } else { None }
+    }
+}
+
 pub(crate) struct Stacks<'t> {
     pub tables: &'t Tables<'t>,
     nodes: Vec<Node>,
     edges: Vec<Edge>,
+    /// For each row of the tables, the node that was last made in its state.
+    latest: Vec<u32>,
+    /// Whether a node of this step has gained an edge after another was put on it.
+    has_late_edge: bool,
     pub work: u64,
     /// After this much work, every step is dead.
     work_limit: u64,
@@ -48,9 +61,20 @@ impl<'t> Stacks<'t> {
     /// One stack, or with no frames that at the start.
     pub fn new(tables: &'t Tables<'t>, frames: &[Frame], work_limit: u64) -> Self {
         let (nodes, edges, pending, shifts, frontiers) = Default::default();
-        let mut this =
-            Self { tables, nodes, edges, work: 0, work_limit, pending, shifts, frontiers };
-        this.nodes.push(Node { state: tables.shape.start_state, first_edge: NONE, digest: 0 });
+        let latest = vec![0; tables.cells.len() / tables.shape.row_width as usize];
+        let mut this = Self {
+            tables,
+            nodes,
+            edges,
+            latest,
+            has_late_edge: false,
+            work: 0,
+            work_limit,
+            pending,
+            shifts,
+            frontiers,
+        };
+        this.add_node(tables.shape.start_state);
         for (frame, below) in frames.iter().skip(1).zip(0..) {
             this.link(below + 1, frame.state, below);
         }
@@ -90,25 +114,63 @@ impl<'t> Stacks<'t> {
         result
     }
 
-    /// Puts `state` on `below`, in a node from `first` on. Returns that node if the edge is new.
+    /// The terminals that can come after `heads`.
+    pub fn expected(&mut self, heads: Heads) -> Vec<Symbol> {
+        let terminals = self.tables.text_terminals().chain([EOF]);
+        terminals
+            .filter(|&it| self.trying(|own| !matches!(own.step(heads.clone(), it), Step::Dead)))
+            .collect()
+    }
+
+    #[inline]
+    fn add_node(&mut self, state: u32) -> u32 {
+        self.nodes.push(Node { state, first_edge: NONE, digest: 0, is_covered: false });
+        self.nodes.len() as u32 - 1
+    }
+
+    /// Puts `state` on `below`, in a node from `first` on. The nodes before that must be final. Returns the node if the
+    /// edge is new.
+    #[inline]
     fn link(&mut self, first: u32, state: u32, below: u32) -> Option<u32> {
-        let known = (first..self.nodes.len() as u32).find(|&it| self.state(it) == state);
-        let node = known.unwrap_or_else(|| {
-            self.nodes.push(Node { state, first_edge: NONE, digest: 0 });
-            self.nodes.len() as u32 - 1
-        });
-        let n_others = self.below(node).take_while(|&it| it != below).count();
-        self.work += 1 + n_others as u64 / 4;
-        let is_new = self.below(node).nth(n_others).is_none();
-        is_new.then(|| {
-            let path = (self.nodes[below as usize].digest.rotate_left(23) ^ u64::from(state))
-                .wrapping_mul(0x9e37_79b9_7f4a_7c15);
-            let own = &mut self.nodes[node as usize];
-            own.digest = own.digest.wrapping_add(path);
-            let next = std::mem::replace(&mut own.first_edge, self.edges.len() as u32);
-            self.edges.push(Edge { below, next });
-            node
-        })
+        let row = (state / self.tables.shape.row_width) as usize;
+        let mut node = self.latest[row];
+        if node < first || self.nodes.get(node as usize).is_none_or(|it| it.state != state) {
+            node = self.add_node(state);
+            self.latest[row] = node;
+        }
+        let (Node { first_edge, is_covered, .. }, digest) =
+            (self.nodes[node as usize], self.nodes[below as usize].digest);
+        let (mut edge, mut n_others) = (first_edge, 0);
+        while let Some(&Edge { below: other, next }) = self.edges.get(edge as usize)
+            && other != below
+            && (other.max(below) >= first || self.nodes[other as usize].digest != digest)
+        {
+            (edge, n_others) = (next, n_others + 1);
+        }
+        self.work += 1 + n_others / 4;
+        if edge != NONE {
+            return None;
+        }
+        self.has_late_edge |= is_covered || node == below;
+        self.nodes[below as usize].is_covered = true;
+        let own = &mut self.nodes[node as usize];
+        own.digest = own.digest.wrapping_add(digest_of_path(state, digest));
+        own.first_edge = self.edges.len() as u32;
+        self.edges.push(Edge { below, next: first_edge });
+        Some(node)
+    }
+
+    /// Brings the digests of the nodes from `first` on up to date. A node that rests on a newer one, as on a cycle,
+    /// gets a digest that no other node has.
+    fn renew_digests(&mut self, first: u32) {
+        for node in first..self.nodes.len() as u32 {
+            let of_below = |below: u32| {
+                if below < node { self.nodes[below as usize].digest } else { below.into() }
+            };
+            let paths =
+                self.below(node).map(|below| digest_of_path(self.state(node), of_below(below)));
+            self.nodes[node as usize].digest = paths.fold(0, u64::wrapping_add);
+        }
     }
 
     /// The nodes that are `depth` beneath `node`.
@@ -148,47 +210,31 @@ impl<'t> Stacks<'t> {
     }
 
     pub fn step(&mut self, heads: Heads, terminal: Symbol) -> Step {
-        let (tables, first_new, mut pending) =
-            (self.tables, self.nodes.len() as u32, std::mem::take(&mut self.pending));
-        pending.clear();
+        let first_new = self.nodes.len() as u32;
+        self.pending.clear();
         self.shifts.clear();
         self.work += 1;
-        for head in heads.filter(|&head| tables.action_id(self.state(head), terminal) != 0) {
-            pending.extend(
-                self.below(head).map(|below| (head, below)).chain((head == 0).then_some((0, NONE))),
-            );
-        }
-        while let Some((node, below)) = pending.pop().filter(|_| !self.is_spent()) {
-            for action in tables
-                .choices(tables.plain_action_id(self.state(node), terminal))
-                .map(|id| &tables.actions[id as usize])
-            {
-                match action.kind {
-                    Action::ACCEPT => return Step::Accepted,
-                    Action::SHIFT if action.advance == 1 => self.shifts.push((action.target, node)),
-                    Action::SHIFT => pending
-                        .extend(self.link(first_new, action.target, node).map(|it| (it, node))),
-                    Action::REDUCE => {
-                        let n_exposed = match action.pop() {
-                            0 => self.beneath(node, 0).len(),
-                            pop => self.beneath(below, pop - 1).len(),
-                        };
-                        for index in 0..n_exposed {
-                            let exposed = self.frontiers[0][index];
-                            let state = tables.goto(self.state(exposed), action.symbol());
-                            pending.extend(
-                                (state != 0)
-                                    .then(|| self.link(first_new, state, exposed))
-                                    .flatten()
-                                    .map(|it| (it, exposed)),
-                            );
-                        }
-                    }
-                    _ => {}
-                }
+        for head in heads {
+            if self.tables.action_id(self.state(head), terminal) != 0 {
+                self.queue_edges(head, 0);
+                self.pending.extend((head == 0).then_some((0, NONE)));
             }
         }
-        self.pending = pending;
+        let mut is_stale = false;
+        self.has_late_edge = false;
+        while let Some((node, below)) = self.pending.pop().filter(|_| !self.is_spent()) {
+            if self.act(node, below, terminal, first_new) {
+                return Step::Accepted;
+            }
+            // A reduction may have passed through a node, from an empty rule above it, before the node had all its edges.
+            if self.pending.is_empty() && std::mem::take(&mut self.has_late_edge) {
+                (first_new..self.nodes.len() as u32).for_each(|it| self.queue_edges(it, first_new));
+                is_stale = true;
+            }
+        }
+        if is_stale {
+            self.renew_digests(first_new);
+        }
         let first_head = self.nodes.len() as u32;
         while let Some((state, below)) = self.shifts.pop() {
             self.link(first_head, state, below);
@@ -197,4 +243,68 @@ impl<'t> Stacks<'t> {
             .filter(|it| !it.is_empty() && !self.is_spent())
             .map_or(Step::Dead, Step::Alive)
     }
+
+    /// Queues the edges from `node` to the nodes from `lowest` on.
+    #[inline]
+    fn queue_edges(&mut self, node: u32, lowest: u32) {
+        let mut edge = self.nodes[node as usize].first_edge;
+        while let Some(&Edge { below, next }) = self.edges.get(edge as usize) {
+            if below >= lowest {
+                self.pending.push((node, below));
+            }
+            edge = next;
+        }
+    }
+
+    /// Takes the actions of `node`, and its reductions only by way of `below`. Returns whether it accepts.
+    #[inline]
+    fn act(&mut self, node: u32, below: u32, terminal: Symbol, first_new: u32) -> bool {
+        let tables = self.tables;
+        let id = tables.plain_action_id(self.state(node), terminal);
+        match &tables.actions[id as usize] {
+            fork if fork.kind == Action::FORK => tables
+                .branches(fork)
+                .any(|id| self.take(&tables.actions[id as usize], [node, below], first_new)),
+            action => self.take(action, [node, below], first_new),
+        }
+    }
+
+    #[inline(always)]
+    fn take(&mut self, action: &Action, [node, below]: [u32; 2], first_new: u32) -> bool {
+        match action.kind {
+            Action::SHIFT if action.advance == 1 => self.shifts.push((action.target, node)),
+            Action::SHIFT => self.push(first_new, action.target, node),
+            Action::REDUCE => {
+                let n_exposed = match action.pop() {
+                    0 => self.beneath(node, 0).len(),
+                    pop => self.beneath(below, pop - 1).len(),
+                };
+                for index in 0..n_exposed {
+                    let exposed = self.frontiers[0][index];
+                    let state = self.tables.goto(self.state(exposed), action.symbol());
+                    self.push(first_new, state, exposed);
+                }
+            }
+            _ => {}
+        }
+        action.kind == Action::ACCEPT
+    }
+
+    /// Puts `state`, unless it is zero, on `below`, and queues the edge if that is new.
+    #[inline]
+    fn push(&mut self, first_new: u32, state: u32, below: u32) {
+        if state != 0
+            && let Some(node) = self.link(first_new, state, below)
+        {
+            self.pending.push((node, below));
+        }
+    }
+}
+
+/// The digest of the stacks that have `state` on top of those with the digest `below`.
+#[inline]
+fn digest_of_path(state: u32, below: u64) -> u64 {
+    let product =
+        u128::from(below ^ u64::from(state) ^ 0xa076_1d64_78bd_642f) * 0x9e37_79b9_7f4a_7c15;
+    product as u64 ^ (product >> 64) as u64
 }

@@ -16,13 +16,25 @@ const TELLING_GAIN: usize = 8;
 
 pub(super) const BRACKETS: [[u8; 2]; 3] = [*b"()", *b"[]", *b"{}"];
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, PartialEq, Eq)]
 pub(super) struct Edit {
     pub at: usize,
     pub n_deleted: usize,
     pub inserted: Vec<Symbol>,
     /// How many tokens past the error the parse must get for it to count.
     pub least_gain: usize,
+}
+
+impl Edit {
+    /// The index that a token past the edit has once the edit is made.
+    pub fn index_after(&self, index: usize) -> usize {
+        (index + self.inserted.len()).saturating_sub(self.n_deleted)
+    }
+
+    /// The inverse of that.
+    pub fn index_before(&self, index: usize) -> usize {
+        (index + self.n_deleted).saturating_sub(self.inserted.len())
+    }
 }
 
 /// A bracket's index among [`BRACKETS`], and whether it closes.

@@ -18,7 +18,12 @@ fn assert_sound(parser: &Parser, text: &[u8], context: &str) {
             (tree.to_string(), tree.errors().len()),
             "{context}"
         ),
-        Err(error) => assert_eq!(error.to_string(), tree.errors()[0].to_string(), "{context}"),
+        Err(Error::Syntax(error)) => {
+            let parts =
+                |it: &umbel::SyntaxError| (it.to_string(), it.span.clone(), it.expected.clone());
+            assert_eq!(parts(&error), parts(&tree.errors()[0]), "{context}")
+        }
+        Err(error) => panic!("{error} on {context}"),
     }
     let leaves = tree
         .walk()
