@@ -5,14 +5,13 @@
 //! count for more than any after it. Left-recursive productions become the turns of a loop after the others.
 
 mod lookahead;
-mod nesting;
 mod rules;
 
 use crate::analysis::Analysis;
 use crate::cfg::{Cfg, Part};
 use crate::units::Units;
+use fixedbitset::FixedBitSet;
 use lookahead::{Lookahead, Lookaheads};
-use nesting::Nesting;
 use rules::{Child, Move, Path, Rules};
 use umbel_engine::tables::DescentNode;
 
@@ -29,17 +28,17 @@ impl DescentTables {
             cfg,
             rules: Rules::new(cfg),
             lookaheads: Lookaheads::new(cfg),
-            nesting: Nesting::new(cfg),
+            classes: cfg.classes.iter().map(|class| class.0).collect(),
             nodes: Vec::new(),
         };
-        // Adding a rule may split a group into more rules.
+        // Adding a rule may split a choice into more rules.
         let mut first_places = Vec::new();
         while first_places.len() < builder.rules.len() {
             first_places.push(builder.add_rule(first_places.len()));
         }
         let root = way(DescentNode::CALL, Cfg::ROOT.0, DescentNode::NONE, Lookahead::default());
         builder.nodes.push(root);
-        let calls = [DescentNode::CALL, DescentNode::CALL_BRACKETED, DescentNode::CALL_ENCLOSED];
+        let calls = [DescentNode::CALL, DescentNode::CALL_BRACKETED];
         for node in builder.nodes.iter_mut().filter(|node| calls.contains(&node.kind)) {
             node.argument = first_places[node.argument as usize];
         }
@@ -56,7 +55,8 @@ struct Builder<'a> {
     cfg: &'a Cfg,
     rules: Rules,
     lookaheads: Lookaheads<'a>,
-    nesting: Nesting,
+    /// A bit for each nonterminal that is a class of bracketed stretches.
+    classes: FixedBitSet,
     nodes: Vec<DescentNode>,
 }
 
@@ -109,7 +109,7 @@ impl Builder<'_> {
                     let mut later = Vec::new();
                     self.add_ways(same, depth + 1, &mut later);
                     let next = self.add_place(later);
-                    // Only a group stands beside a decision, which is then that of the group's empty path.
+                    // Only a hidden choice stands beside a decision, which is then that of the choice's empty path.
                     let [better, worse] = self.rules.split(child, first_decided);
                     before.splice(..0, better.map(|it| self.child(it, next)));
                     after.extend(worse.map(|it| self.child(it, next)));
@@ -133,14 +133,8 @@ impl Builder<'_> {
                 let set = self.lookaheads.intern(self.cfg.sets[set].clone());
                 return way(DescentNode::TOKEN, set as usize, next, lookahead);
             }
-            Part::Nonterminal(callee) if self.nesting.is_bracketed(callee) => {
+            Part::Nonterminal(callee) if self.classes.contains(callee.0) => {
                 DescentNode::CALL_BRACKETED
-            }
-            Part::Nonterminal(callee)
-                if let Some(follow) = self.lookaheads.within_rule(rest)
-                    && self.nesting.is_enclosed(callee, follow) =>
-            {
-                DescentNode::CALL_ENCLOSED
             }
             _ => DescentNode::CALL,
         };

@@ -38,12 +38,10 @@ impl DescentNode {
     pub const TOKEN: u16 = 0;
     /// Matches a rule.
     pub const CALL: u16 = 1;
-    /// Matches a rule that ends with the bracket that closes it, and so has at most one end.
+    /// Matches a class of bracketed stretches, which has at most one end.
     pub const CALL_BRACKETED: u16 = 2;
-    /// Matches a balanced rule before a closing bracket, so that at most one of its ends is of any use.
-    pub const CALL_ENCLOSED: u16 = 3;
     /// Finishes a production. The place after it has the turns of the rule's loop, if that has any.
-    pub const REDUCE: u16 = 4;
+    pub const REDUCE: u16 = 3;
     /// Ends the rule.
-    pub const RETURN: u16 = 5;
+    pub const RETURN: u16 = 4;
 }

@@ -116,11 +116,6 @@ impl<'a> Lookaheads<'a> {
         self.either([first, EMPTY], rest)
     }
 
-    /// The terminals that can come next, if they do not depend on the rule's caller.
-    pub fn within_rule(&self, [first, passed]: Lookahead) -> Option<&FixedBitSet> {
-        (passed == EMPTY).then(|| self.set(first))
-    }
-
     /// Returns the name of the set in the tables.
     pub fn intern(&mut self, set: FixedBitSet) -> u32 {
         self.sets.insert_full(set).0 as u32 * self.width

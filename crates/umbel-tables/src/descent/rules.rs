@@ -1,7 +1,7 @@
 //! The productions of each rule, in an order that a search can follow.
 //!
-//! Lowering leaves the empty path of a group with the rule that uses the group. Some of the group's paths may be
-//! preferred to the empty one and others not, as in `(a | | b)`. The group is then split into two rules, one for
+//! Lowering leaves the empty path of a hidden choice with the rule that uses it. Some of the choice's paths may be
+//! preferred to the empty one and others not, as in `(a | | b)`. The choice is then split into two rules, one for
 //! each side of the empty path.
 
 use crate::cfg::{Cfg, NonterminalId, Part, Step};
@@ -20,9 +20,9 @@ pub(super) enum Move {
 pub(super) struct Child {
     /// The index of its rule, unless it is written as a token. The first rules are the nonterminals.
     pub rule: Option<usize>,
-    /// What it matches: a set if its rule has been inlined, and the whole group if its rule is half of one.
+    /// What it matches: a set if its rule has been inlined, and the whole choice if its rule is half of one.
     pub part: Part,
-    /// Whether its rule is half of a group.
+    /// Whether its rule is half of a choice.
     pub is_half: bool,
 }
 

@@ -134,7 +134,7 @@ pub(super) struct Choice {
 /// A call goes back through neighbouring positions, so blocks save memory and cache misses.
 type Explored = FxHashMap<[u32; 3], u32>;
 
-/// The state of [`Calls`] before a call that has at most one end.
+/// The state of [`Calls`] before the call of a group.
 pub(super) struct Scope {
     outer_floor: u32,
     n_links: usize,

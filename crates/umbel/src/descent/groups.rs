@@ -1,7 +1,8 @@
-//! The subtrees of the calls that have at most one end, which are nearly all between brackets.
+//! The subtrees between brackets, and that of the root.
 //!
-//! Such a *group* is finished once it has a derivation. That is written here as entries, so that the search can
-//! forget everything else that it tried within. A group refers to those nested in it, which keeps deep nesting linear.
+//! A *group* can only end at its closing bracket, so it is finished once it has a derivation. That is written here as
+//! entries, and the search forgets everything else that it tried within. A group refers to those nested in it, which
+//! keeps deep nesting linear.
 
 use super::calls::{Link, Memo, NONE, Question};
 use crate::ambiguity::TokenList;

@@ -140,13 +140,30 @@ impl<'s> Search<'s> {
                 self.position += 1;
                 Next::Ways(node.next)
             }
-            DescentNode::TOKEN | DescentNode::REDUCE => self.pass(index, NONE, position),
-            DescentNode::RETURN => {
-                self.calls.add_end(self.call, self.link);
-                return self.leave();
-            }
+            DescentNode::TOKEN => self.pass(index, NONE, position),
+            DescentNode::REDUCE => match self.pass(index, NONE, position) {
+                // The reduction has been tested against all that ending a rule with no loop would be.
+                Next::Ways(place) if self.has_only(place, DescentNode::RETURN) => {
+                    return self.end_call();
+                }
+                next => next,
+            },
+            DescentNode::RETURN => return self.end_call(),
             _ => self.enter(index, question),
         })
+    }
+
+    /// Whether the one way on from `place` is of this kind.
+    #[inline]
+    fn has_only(&self, place: u32, kind: u16) -> bool {
+        let node = &self.nodes[place as usize];
+        node.kind == kind && node.other == NONE
+    }
+
+    #[inline]
+    fn end_call(&mut self) -> Option<Next> {
+        self.calls.add_end(self.call, self.link);
+        self.leave()
     }
 
     /// The first way from the node `index` on that can take the next token.
@@ -294,7 +311,10 @@ impl<'s> Search<'s> {
                 DescentNode::CALL => self.calls.links[target as usize].position,
                 _ => self.groups.get(target).end,
             };
-            self.calls.mark_explored(self.call, node.next, end);
+            // A place with only a reduction needs no mark, since the place after that has one.
+            if !self.has_only(node.next, DescentNode::REDUCE) {
+                self.calls.mark_explored(self.call, node.next, end);
+            }
             self.link = previous;
         }
     }

@@ -49,7 +49,6 @@ impl Job<'_> {
             (!tables.descent_nodes.is_empty()).then_some(steps)
         };
         let tuned = self.runtime.options.tuning.steps_before_chart;
-
         usual.map_or(u64::MAX, |usual| tuned.unwrap_or(usual))
     }
 

@@ -3,7 +3,7 @@
 use crate::{grammar, load, plain, seeds, shown};
 use umbel::unstable::Tuning;
 use umbel::{Count, Device, Error, Grammar, Options, Parser};
-use umbel_testkit::{RandomGrammar, Verdict, pick};
+use umbel_testkit::{RandomGrammar, Rng, Verdict, pick};
 
 /// A parser that leaves a text to the search from the top after so many steps of GLR.
 fn searching_after(steps: u64, grammar: &Grammar) -> Parser {
@@ -14,28 +14,32 @@ fn searching_after(steps: u64, grammar: &Grammar) -> Parser {
 
 #[test]
 fn trees_errors_and_expected_tokens_match_backtracking() {
-    compare_with_backtracking(plain);
+    compare_with_backtracking(RandomGrammar::for_antlr, plain);
 }
 
 #[test]
 fn the_search_from_the_top_matches_backtracking() {
-    compare_with_backtracking(|grammar| searching_after(0, grammar));
+    for generate in [RandomGrammar::for_antlr, RandomGrammar::with_brackets] {
+        compare_with_backtracking(generate, |grammar| searching_after(0, grammar));
+    }
 }
 
-fn compare_with_backtracking(parser_for: impl Fn(&Grammar) -> Parser) {
+fn compare_with_backtracking(
+    generate: fn(&mut Rng) -> RandomGrammar,
+    parser_for: impl Fn(&Grammar) -> Parser,
+) {
     let mut n_compared = 0;
     for mut rng in seeds(1200) {
-        let random = RandomGrammar::for_antlr(&mut rng);
+        let random = generate(&mut rng);
         let parser = parser_for(&grammar(&random.to_string()));
         for text in random.texts(&mut rng, 12, 12) {
             let Some(expected) = random.backtrack(&text) else { continue };
             let actual = match parser.parse(&text) {
                 Err(Error::Syntax(error)) => {
                     let letters = error.expected.iter().filter(|name| name.starts_with('\''));
-                    Verdict::Error(
-                        error.span.start,
-                        letters.map(|literal| literal.as_bytes()[1]).collect(),
-                    )
+                    let mut letters: Vec<_> = letters.map(|it| it.as_bytes()[1]).collect();
+                    letters.sort_unstable();
+                    Verdict::Error(error.span.start, letters)
                 }
                 result => Verdict::Tree(result.unwrap().to_string()),
             };
