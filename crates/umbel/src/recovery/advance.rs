@@ -1,36 +1,44 @@
-//! Runs the engine over the edited tokens, a stretch at a time.
+//! Parses the edited tokens, a stretch at a time.
+//!
+//! The engine is the fastest way through a stretch, but it can only pause between conflicts, and a conflict may be as
+//! long as a file. So `stacks` takes the rest of each stretch, and goes on until there is one stack again.
 //!
 //! The edits that are tried for one error all pause at the same tokens. One that pauses with the same stack as an
 //! earlier one will fare as that did, so it goes no further. The text up to the next error is therefore parsed
 //! about once, however many edits there are, and that also leaves a checkpoint near the next error.
 
 use super::Recovery;
+use super::graph::{Graph, Heads};
+use super::stacks::{Stacks, Step};
 use super::tokens::Edit;
 use crate::Error;
 use rustc_hash::FxHashMap;
-use umbel_engine::{Ending, Frame};
-use xxhash_rust::xxh3::Xxh3Default;
+use umbel_engine::Ending;
 
 /// The pauses after an error start this close together, and double up to the usual distance.
 const FIRST_STRETCH: usize = 64;
 const USUAL_STRETCH: usize = 4096;
-/// The stretch where no pause is of any use.
-const LONG_STRETCH: usize = 1 << 16;
+/// With more work than this for a token, the stacks are left to the engine, which drops those that cannot win.
+const DENSE_WORK: u64 = 1000;
 /// The last checkpoint may be too close to the next error to look back from.
 const N_KEPT_CHECKPOINTS: usize = 2;
 
-/// The parser's one stack before a token. An empty one is that at the start.
-#[derive(Clone, Default)]
+/// The parser's stacks before a token.
+#[derive(Clone)]
 pub(super) struct Checkpoint {
-    pub stack: Vec<Frame>,
+    graph: Graph,
+    heads: Heads,
     pub position: usize,
 }
 
 impl Checkpoint {
-    fn digest(&self) -> u64 {
-        let mut hasher = Xxh3Default::new();
-        self.stack.iter().for_each(|frame| hasher.update(&frame.state.to_le_bytes()));
-        hasher.digest()
+    fn new((graph, heads): (Graph, Heads), position: usize) -> Self {
+        Self { graph, heads, position }
+    }
+
+    /// The work of copying it.
+    pub fn size(&self) -> usize {
+        self.graph.edges.len()
     }
 }
 
@@ -78,7 +86,19 @@ impl Courses {
     }
 }
 
-impl Recovery<'_> {
+impl<'r> Recovery<'r> {
+    pub(super) fn beginning(&self) -> Checkpoint {
+        Checkpoint::new(Graph::of_frames(self.job.grammar.tables(), &[]), 0)
+    }
+
+    pub(super) fn stacks_at(&self, start: &Checkpoint, work_limit: u64) -> Stacks<'r> {
+        Stacks::of_graph(
+            self.job.grammar.tables(),
+            (start.graph.clone(), start.heads.clone()),
+            work_limit,
+        )
+    }
+
     /// Parses on from `start`, which is not past the edit, to the next error.
     pub(super) fn follow(
         &self,
@@ -101,8 +121,8 @@ impl Recovery<'_> {
                 break;
             }
             if at.position >= edit.at + edit.inserted.len() {
-                let pause = (position, at.digest());
-                course.add(Checkpoint { position, stack: at.stack.clone() });
+                let pause = (position, at.graph.digest(at.heads.clone()));
+                course.add(Checkpoint { position, ..at.clone() });
                 if let Some(&index) = courses.pauses.get(&pause) {
                     let (_, earlier) = &courses.known[index];
                     let later = earlier.checkpoints.iter().filter(|it| it.position > position);
@@ -125,13 +145,14 @@ impl Recovery<'_> {
     pub(super) fn pause(&self, start: &Checkpoint, position: usize) -> Result<Checkpoint, Error> {
         let (mut at, mut stop) = (start.clone(), start.position);
         while stop < position {
-            stop = position.min(stop + least_stretch(&at, stop).max(LONG_STRETCH));
+            stop = position.min(stop + least_stretch(&at, stop).max(USUAL_STRETCH));
             (_, at) = self.advance(&at, &Edit::default(), stop)?;
         }
         Ok(at)
     }
 
-    /// Parses from `start` up to `stop`. Both count the tokens as they are after the edit.
+    /// Parses from `start` up to `stop`. Both count the tokens as they are after the edit. Unless the parse pauses,
+    /// only the position of the result means anything.
     fn advance(
         &self,
         start: &Checkpoint,
@@ -143,18 +164,44 @@ impl Recovery<'_> {
             Some(rank) if rank < edit.inserted.len() => edit.inserted[rank],
             Some(_) => self.line.terminal(edit.index_before(index)),
         };
-        let mut tokens: Vec<_> =
-            (start.position..stop).map(|it| self.line.engine_token(terminal(it), 0)).collect();
-        let mut stack = Vec::new();
-        let (ending, n_parsed, _) =
-            self.job.parse_on(&start.stack, &mut tokens, |_| {}, |it| stack = it.to_vec())?;
-        self.spend((tokens.len() + stack.len()) / 4);
-        Ok((ending, Checkpoint { stack, position: start.position + n_parsed }))
+        let (tables, mut at) = (self.job.grammar.tables(), start.clone());
+        let mut stack = at.graph.only_stack(at.heads.clone());
+        if stack.is_none() && self.is_dense.get() {
+            (stack, at) = (Some(Vec::new()), self.beginning());
+        }
+        self.spend((stop - at.position + at.size()) / 4);
+        if let Some(stack) = stack {
+            let mut tokens: Vec<_> =
+                (at.position..stop).map(|it| self.line.engine_token(terminal(it), 0)).collect();
+            let keep_stack = |frames: &[_]| (at.graph, at.heads) = Graph::of_frames(tables, frames);
+            let (ending, n_parsed, _) =
+                self.job.parse_on(&stack, &mut tokens, |_| {}, keep_stack)?;
+            at.position += n_parsed;
+            if ending != Ending::Paused || at.position == stop || self.is_dense.get() {
+                return Ok((ending, at));
+            }
+        }
+        let work_limit = DENSE_WORK * (stop - at.position + at.size()).max(USUAL_STRETCH) as u64;
+        let (mut stacks, mut heads) = (self.stacks_at(&at, work_limit), at.heads.clone());
+        for position in at.position..stop {
+            match stacks.step(heads, terminal(position)) {
+                Step::Alive(next) => heads = next,
+                Step::Accepted => return Ok((Ending::Accepted, Checkpoint { position, ..at })),
+                Step::Dead if !stacks.is_spent() => {
+                    return Ok((Ending::Error, Checkpoint { position, ..at }));
+                }
+                Step::Dead => {
+                    self.is_dense.set(true);
+                    return self.advance(start, edit, stop);
+                }
+            }
+        }
+        Ok((Ending::Paused, Checkpoint::new(stacks.graph.only(heads), stop)))
     }
 }
 
 /// How far past `stop` the next stretch must go, if the last one paused at `at`. A stretch starts by copying the
 /// stack and by parsing the open conflict again, so it has to be longer than those for the work to stay linear.
 fn least_stretch(at: &Checkpoint, stop: usize) -> usize {
-    2 * at.stack.len().max(stop - at.position)
+    2 * at.size().max(stop - at.position)
 }

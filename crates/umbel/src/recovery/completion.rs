@@ -1,6 +1,8 @@
 //! The fewest tokens that finish a parse.
 
-use super::stacks::{Heads, Stacks};
+use super::graph::Heads;
+use super::neighbours::Neighbours;
+use super::stacks::Stacks;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use umbel_engine::Tables;
@@ -20,6 +22,7 @@ pub(crate) struct Yields {
     codes: Vec<u16>,
     pub has_error_rules: bool,
     plainest_first: std::sync::OnceLock<Vec<Symbol>>,
+    neighbours: std::sync::OnceLock<Neighbours>,
 }
 
 impl Yields {
@@ -37,8 +40,9 @@ impl Yields {
             tables.right_sides.iter().any(|&it| u32::from(it) == shape.error_terminal);
         let (lens, codes) =
             ((0..shape.n_symbols).map(first_len).collect(), vec![0; shape.n_symbols as usize]);
-        let (mut this, mut has_changed) =
-            (Self { lens, codes, has_error_rules, plainest_first: Default::default() }, true);
+        let (plainest_first, neighbours) = Default::default();
+        let mut this = Self { lens, codes, has_error_rules, plainest_first, neighbours };
+        let mut has_changed = true;
         while std::mem::take(&mut has_changed) {
             for code in tables.production_codes().rev() {
                 let (symbol, len) =
@@ -58,6 +62,10 @@ impl Yields {
             terminals.sort_by_key(|&it| super::search::plainness(grammar, it));
             terminals
         })
+    }
+
+    pub fn neighbours(&self, tables: &Tables) -> &Neighbours {
+        self.neighbours.get_or_init(|| Neighbours::new(tables))
     }
 
     pub fn len(&self, symbols: &[Symbol]) -> u64 {

@@ -1,11 +1,13 @@
 //! Error recovery for any grammar: edit the tokens until they parse, and show the edits in the tree.
 //!
-//! The engine finds each error. Around it, `stacks` lets `search` try many edits from one state, and the
-//! engine then tells which of the best gets furthest. Valid input never comes here.
+//! `advance` finds each error. Around it, `stacks` lets `search` try many edits from one state, and `advance` then
+//! tells which of the best gets furthest. Valid input never comes here.
 
 mod advance;
 mod brackets;
 mod completion;
+mod graph;
+mod neighbours;
 mod rebuild;
 mod search;
 mod stacks;
@@ -65,7 +67,8 @@ pub(crate) fn recover(job: Job, text: &[u8], offset: usize) -> Result<Option<Rec
     let line = TokenLine::new(job.grammar, text, lexed.stretch.entries());
     let work_left = Cell::new(FREE_WORK + WORK_PER_TOKEN * line.len() as u64);
     let (first, errors, lines) = (None, Vec::new(), LineIndex::new(text));
-    let mut recovery = Recovery { job, line, work_left, first, errors, lines };
+    let mut recovery =
+        Recovery { job, line, work_left, is_dense: Cell::new(false), first, errors, lines };
     let is_repaired = recovery.repair_all(offset);
     let Recovery { line, first, errors, .. } = recovery;
     let wants_tree = job.goal != Goal::Verdicts && job.query.is_none();
@@ -83,6 +86,8 @@ struct Recovery<'r> {
     job: Job<'r>,
     line: TokenLine<'r>,
     work_left: Cell<u64>,
+    /// Whether some stretch has had too many stacks to go through without the engine.
+    is_dense: Cell<bool>,
     first: Option<FirstError>,
     errors: Vec<SyntaxError>,
     lines: LineIndex,
@@ -95,7 +100,7 @@ impl Recovery<'_> {
 
     /// Returns whether the tokens now parse.
     fn repair_all(&mut self, first_offset: usize) -> bool {
-        let (mut anchor, mut has_given_up) = (Checkpoint::default(), false);
+        let (mut anchor, mut has_given_up) = (self.beginning(), false);
         let first = self.line.only_token_at(first_offset);
         let mut next = first.map(|_| Course { error: first, checkpoints: Vec::new() });
         loop {
@@ -112,8 +117,10 @@ impl Recovery<'_> {
                 return false;
             };
             next = course.map(|course| course.after(&edit));
-            anchor =
-                [near, anchor].into_iter().find(|it| it.position <= edit.at).unwrap_or_default();
+            anchor = [near, anchor]
+                .into_iter()
+                .find(|it| it.position <= edit.at)
+                .unwrap_or_else(|| self.beginning());
             self.line.apply(edit);
         }
     }
@@ -127,7 +134,7 @@ impl Recovery<'_> {
     ) -> Option<Repair> {
         // Bison's recovery can go back to any frame, so it needs the token at which each was made.
         let (has_error_rules, fresh) =
-            (self.job.grammar.yields().has_error_rules, Checkpoint::default());
+            (self.job.grammar.yields().has_error_rules, self.beginning());
         let start = if has_error_rules { &fresh } else { near };
         let mut search = self.search(start, error)?;
         let expected = search.expected();
@@ -165,7 +172,7 @@ impl Recovery<'_> {
             self.spend(search.work() as usize);
             Some((edit?, None))
         });
-        self.spend(search.work() as usize + start.stack.len() + self.line.len() / 64);
+        self.spend(search.work() as usize + start.size() + self.line.len() / 64);
         self.report(error, &expected, found.as_ref().map(|it| &it.0), gives_up);
         if self.errors.len() == 1 && is_exact {
             let (span, terminal) = (self.line.span(error), self.line.terminal(error));
@@ -175,8 +182,7 @@ impl Recovery<'_> {
     }
 
     fn search(&self, start: &Checkpoint, error: usize) -> Option<Search<'_>> {
-        let stacks =
-            Stacks::new(self.job.grammar.tables(), &start.stack, self.work_left.get() + FREE_WORK);
+        let stacks = self.stacks_at(start, self.work_left.get() + FREE_WORK);
         Search::new(stacks, self.job.grammar.yields(), &self.line, start.position, error)
     }
 
@@ -190,7 +196,7 @@ impl Recovery<'_> {
     ) -> Option<Repair> {
         let mut best: Option<((bool, usize), Repair)> = None;
         for edit in edits {
-            let fresh = Checkpoint::default();
+            let fresh = self.beginning();
             let start = checkpoints.into_iter().find(|it| it.position <= edit.at).unwrap_or(&fresh);
             let Ok(course) = self.follow(start, &edit, courses) else { continue };
             let Some(next) = course.error else { return Some((edit, Some(course))) };

@@ -2,11 +2,11 @@
 
 use super::LOOK_BACK;
 use super::completion::Yields;
-use super::stacks::{Heads, Stacks, Step};
+use super::graph::Heads;
+use super::stacks::{Stacks, Step};
 use super::tokens::{Edit, TokenLine};
 use crate::Grammar;
 use rustc_hash::{FxHashMap, FxHashSet};
-use std::cmp::Reverse;
 use umbel_engine::tables::Symbol;
 
 /// How many tokens past the error an edit is tried for. An error sooner than `LEAST_GAIN` is the same one.
@@ -26,6 +26,19 @@ pub(super) struct Search<'s> {
     history: Vec<Heads>,
     first: usize,
     error: usize,
+    /// The edits of one token from `searched_from` on that let the parse go on.
+    candidates: Vec<Candidate>,
+    searched_from: usize,
+    trials: Trials<'s>,
+}
+
+struct Candidate {
+    edit: Edit,
+    /// How far the parse gets after it, as far as that can be trusted.
+    reached: usize,
+    rank: (u64, usize, u8),
+    /// Of the stacks at the horizon.
+    digest: u64,
 }
 
 impl<'s> Search<'s> {
@@ -41,7 +54,18 @@ impl<'s> Search<'s> {
         for index in first..error {
             history.push(stacks.step(history.last()?.clone(), line.terminal(index)).heads()?);
         }
-        Some(Self { stacks, yields, line, history, first, error })
+        let (candidates, trials) = (Vec::new(), Trials::new(line, error + HORIZON));
+        Some(Self {
+            stacks,
+            yields,
+            line,
+            history,
+            first,
+            error,
+            candidates,
+            searched_from: error + 1,
+            trials,
+        })
     }
 
     pub fn work(&self) -> u64 {
@@ -77,52 +101,72 @@ impl<'s> Search<'s> {
 
     /// The best edits of one token from `earliest` on, with one for each state that they lead to.
     pub fn single_edits(&mut self, earliest: usize) -> Vec<Edit> {
-        let (line, error, mut found) = (self.line, self.error, Vec::new());
-        let (mut trials, mut seen) = (Trials::new(line, error + HORIZON), FxHashSet::default());
-        for at in (earliest.max(error.saturating_sub(LOOK_BACK))..=error)
-            .rev()
-            .filter(|&at| line.entry(at).is_some())
-        {
-            let heads = self.heads_at(at);
-            let mut try_from = |stacks: &mut Stacks, heads: Heads, inserted: Option<Symbol>| {
-                for n_deleted in usize::from(inserted.is_none())..=usize::from(at + 1 < line.len())
-                {
-                    let (reached, digest) = trials.run(stacks, heads.clone(), at + n_deleted);
-                    if reached >= error + LEAST_GAIN {
-                        let edit = Edit {
-                            at,
-                            n_deleted,
-                            inserted: Vec::from_iter(inserted),
-                            least_gain: LEAST_GAIN,
-                        };
-                        let reached = match reached - error {
-                            _ if reached == usize::MAX => reached,
-                            gain if line.is_balanced_by(&edit, gain) => {
-                                reached.max(error + HORIZON)
-                            }
-                            gain => error + line.trusted_gain(&edit, gain),
-                        };
-                        found.push((Reverse(reached), rank(line, &edit, error), digest, edit));
-                    }
-                }
-            };
-            try_from(&mut self.stacks, heads.clone(), None);
-            seen.clear();
-            for &terminal in self.yields.plainest_first(line.grammar) {
-                self.stacks.trying(|stacks| {
-                    if let Step::Alive(next) = stacks.step(heads.clone(), terminal)
-                        && seen.insert(stacks.digest(next.clone()))
-                    {
-                        try_from(stacks, next, Some(terminal));
-                    }
-                });
+        let (line, error) = (self.line, self.error);
+        // Two tokens that never go together stop every edit before them.
+        let earliest = earliest.max(error.saturating_sub(LOOK_BACK));
+        let mut lefts = earliest..(error + LEAST_GAIN - 1).min(line.len() - 1);
+        let neighbours = self.yields.neighbours(self.stacks.tables);
+        let clash = lefts.rfind(|&it| !neighbours.fit(line.terminal(it), line.terminal(it + 1)));
+        while self.searched_from > clash.map_or(earliest, |it| it.min(error)) {
+            self.searched_from -= 1;
+            if line.entry(self.searched_from).is_some() {
+                self.add_candidates_at(self.searched_from);
             }
         }
-        found.sort_by_key(|&(reached, rank, ..)| (reached, rank));
-        seen.clear();
-        let best = found.first().map(|it| it.0);
-        let distinct = found.into_iter().filter(|it| Some(it.0) == best && seen.insert(it.2));
-        distinct.map(|it| it.3).take(MAX_EDITS).collect()
+        let (best, mut seen) =
+            (self.candidates.iter().map(|it| it.reached).max(), FxHashSet::default());
+        let mut found: Vec<_> =
+            self.candidates.iter().filter(|it| Some(it.reached) == best).collect();
+        found.sort_by_key(|it| it.rank);
+        found.retain(|it| seen.insert(it.digest));
+        found.iter().take(MAX_EDITS).map(|it| it.edit.clone()).collect()
+    }
+
+    fn add_candidates_at(&mut self, at: usize) {
+        let (line, error, heads) = (self.line, self.error, self.heads_at(at));
+        let neighbours = self.yields.neighbours(self.stacks.tables);
+        // For each number of deleted tokens, the one that comes next. The end of the input is never deleted.
+        let nexts = [at, at + 1].map(|it| (it < line.len()).then(|| line.terminal(it)));
+        let fits = |inserted: Symbol, next: Option<Symbol>| {
+            next.is_some_and(|it| neighbours.fit(inserted, it))
+        };
+        let mut try_from = |stacks: &mut Stacks, heads: Heads, inserted: Option<Symbol>| {
+            for (n_deleted, next) in nexts.into_iter().enumerate().skip(inserted.is_none().into()) {
+                if !next.is_some_and(|it| stacks.may_take(heads.clone(), it)) {
+                    continue;
+                }
+                let (reached, digest) = self.trials.run(stacks, heads.clone(), at + n_deleted);
+                if reached >= error + LEAST_GAIN {
+                    let inserted = Vec::from_iter(inserted);
+                    let edit = Edit { at, n_deleted, inserted, least_gain: LEAST_GAIN };
+                    let reached = match reached - error {
+                        _ if reached == usize::MAX => reached,
+                        gain if line.is_balanced_by(&edit, gain) => reached.max(error + HORIZON),
+                        gain => error + line.trusted_gain(&edit, gain),
+                    };
+                    self.candidates.push(Candidate {
+                        rank: rank(line, &edit, error),
+                        edit,
+                        reached,
+                        digest,
+                    });
+                }
+            }
+        };
+        try_from(&mut self.stacks, heads.clone(), None);
+        let mut seen = FxHashSet::default();
+        for &terminal in self.yields.plainest_first(line.grammar) {
+            if !nexts.iter().any(|&next| fits(terminal, next)) {
+                continue;
+            }
+            self.stacks.trying(|stacks| {
+                if let Step::Alive(next) = stacks.step(heads.clone(), terminal)
+                    && seen.insert(stacks.graph.digest(next.clone()))
+                {
+                    try_from(stacks, next, Some(terminal));
+                }
+            });
+        }
     }
 
     /// The cheapest way to close some of what is open, and to skip to where the parse goes on.
@@ -215,7 +259,7 @@ struct Trials<'t> {
 
 impl<'t> Trials<'t> {
     fn new(line: &'t TokenLine<'t>, end: usize) -> Self {
-        let visited = FxHashMap::with_capacity_and_hasher(4 * HORIZON, Default::default());
+        let visited = FxHashMap::with_capacity_and_hasher(32 * HORIZON, Default::default());
         Self { line, end, visited, outcomes: Vec::new() }
     }
 
@@ -223,7 +267,7 @@ impl<'t> Trials<'t> {
         let outcome = stacks.trying(|stacks| {
             for index in start..self.end.min(self.line.len()) {
                 let own = self.outcomes.len();
-                let key = (index, stacks.digest(heads.clone()));
+                let key = (index, stacks.graph.digest(heads.clone()));
                 if let Some(&known) = self.outcomes.get(*self.visited.entry(key).or_insert(own)) {
                     return known;
                 }
@@ -233,7 +277,7 @@ impl<'t> Trials<'t> {
                     Step::Dead => return (index, 0),
                 }
             }
-            (self.end, stacks.digest(heads))
+            (self.end, stacks.graph.digest(heads))
         });
         self.outcomes.push(outcome);
         outcome

@@ -3,30 +3,9 @@
 //! Two stacks with the same states take the same texts, whichever tokens they were made from. So a node gets no
 //! second edge to such a twin, which keeps a list of lists linear.
 
-use std::ops::Range;
+use super::graph::{Edge, Graph, Heads, NONE, Node, digest_of_path};
 use umbel_engine::tables::{Action, EOF, Symbol};
 use umbel_engine::{Frame, Tables};
-
-const NONE: u32 = u32::MAX;
-
-/// The nodes at the top after some token.
-pub(crate) type Heads = Range<u32>;
-
-#[derive(Clone, Copy)]
-struct Node {
-    state: u32,
-    first_edge: u32,
-    /// Of the states along its paths down. It is final once the step that makes the node has done its reductions.
-    digest: u64,
-    /// Whether a node has been put on it.
-    is_covered: bool,
-}
-
-#[derive(Clone, Copy)]
-struct Edge {
-    below: u32,
-    next: u32,
-}
 
 pub(crate) enum Step {
     Alive(Heads),
@@ -42,8 +21,8 @@ impl Step {
 
 pub(crate) struct Stacks<'t> {
     pub tables: &'t Tables<'t>,
-    nodes: Vec<Node>,
-    edges: Vec<Edge>,
+    pub(super) graph: Graph,
+    first_heads: Heads,
     /// For each row of the tables, the node that was last made in its state.
     latest: Vec<u32>,
     /// Whether a node of this step has gained an edge after another was put on it.
@@ -60,45 +39,42 @@ pub(crate) struct Stacks<'t> {
 impl<'t> Stacks<'t> {
     /// One stack, or with no frames that at the start.
     pub fn new(tables: &'t Tables<'t>, frames: &[Frame], work_limit: u64) -> Self {
-        let (nodes, edges, pending, shifts, frontiers) = Default::default();
+        Self::of_graph(tables, Graph::of_frames(tables, frames), work_limit)
+    }
+
+    pub(super) fn of_graph(
+        tables: &'t Tables<'t>,
+        (graph, first_heads): (Graph, Heads),
+        work_limit: u64,
+    ) -> Self {
+        let (pending, shifts, frontiers) = Default::default();
         let latest = vec![0; tables.cells.len() / tables.shape.row_width as usize];
-        let mut this = Self {
+        let work = graph.edges.len() as u64;
+        Self {
             tables,
-            nodes,
-            edges,
+            graph,
+            first_heads,
             latest,
             has_late_edge: false,
-            work: 0,
+            work,
             work_limit,
             pending,
             shifts,
             frontiers,
-        };
-        this.add_node(tables.shape.start_state);
-        for (frame, below) in frames.iter().skip(1).zip(0..) {
-            this.link(below + 1, frame.state, below);
         }
-        this
     }
 
-    /// The top of the first stack, before any step.
+    /// The tops of the stacks before any step.
     pub fn first_heads(&self) -> Heads {
-        self.nodes.len() as u32 - 1..self.nodes.len() as u32
+        self.first_heads.clone()
     }
 
     pub fn state(&self, node: u32) -> u32 {
-        self.nodes[node as usize].state
+        self.graph.nodes[node as usize].state
     }
 
     pub fn below(&self, node: u32) -> impl Iterator<Item = u32> {
-        let edge = |index: u32| self.edges.get(index as usize);
-        std::iter::successors(edge(self.nodes[node as usize].first_edge), move |it| edge(it.next))
-            .map(|it| it.below)
-    }
-
-    /// The same for heads that are likely to take the same text from here on.
-    pub fn digest(&self, heads: Heads) -> u64 {
-        heads.fold(0, |sum: u64, head| sum.wrapping_add(self.nodes[head as usize].digest))
+        self.graph.below(node)
     }
 
     pub fn is_spent(&self) -> bool {
@@ -107,11 +83,17 @@ impl<'t> Stacks<'t> {
 
     /// Does `work`, and then forgets the nodes that it has made.
     pub fn trying<R>(&mut self, work: impl FnOnce(&mut Self) -> R) -> R {
-        let (n_nodes, n_edges) = (self.nodes.len(), self.edges.len());
+        let (n_nodes, n_edges) = (self.graph.nodes.len(), self.graph.edges.len());
         let result = work(self);
-        self.nodes.truncate(n_nodes);
-        self.edges.truncate(n_edges);
+        self.graph.nodes.truncate(n_nodes);
+        self.graph.edges.truncate(n_edges);
         result
+    }
+
+    /// Whether any of `heads` has an action for `terminal`. If none does, a step is sure to be dead.
+    #[inline]
+    pub fn may_take(&self, mut heads: Heads, terminal: Symbol) -> bool {
+        heads.any(|head| self.tables.action_id(self.state(head), terminal) != 0)
     }
 
     /// The terminals that can come after `heads`.
@@ -122,28 +104,22 @@ impl<'t> Stacks<'t> {
             .collect()
     }
 
-    #[inline]
-    fn add_node(&mut self, state: u32) -> u32 {
-        self.nodes.push(Node { state, first_edge: NONE, digest: 0, is_covered: false });
-        self.nodes.len() as u32 - 1
-    }
-
     /// Puts `state` on `below`, in a node from `first` on. The nodes before that must be final. Returns the node if the
     /// edge is new.
     #[inline]
     fn link(&mut self, first: u32, state: u32, below: u32) -> Option<u32> {
         let row = (state / self.tables.shape.row_width) as usize;
         let mut node = self.latest[row];
-        if node < first || self.nodes.get(node as usize).is_none_or(|it| it.state != state) {
-            node = self.add_node(state);
+        if node < first || self.graph.nodes.get(node as usize).is_none_or(|it| it.state != state) {
+            node = self.graph.add_node(state);
             self.latest[row] = node;
         }
         let (Node { first_edge, is_covered, .. }, digest) =
-            (self.nodes[node as usize], self.nodes[below as usize].digest);
+            (self.graph.nodes[node as usize], self.graph.nodes[below as usize].digest);
         let (mut edge, mut n_others) = (first_edge, 0);
-        while let Some(&Edge { below: other, next }) = self.edges.get(edge as usize)
+        while let Some(&Edge { below: other, next }) = self.graph.edges.get(edge as usize)
             && other != below
-            && (other.max(below) >= first || self.nodes[other as usize].digest != digest)
+            && (other.max(below) >= first || self.graph.nodes[other as usize].digest != digest)
         {
             (edge, n_others) = (next, n_others + 1);
         }
@@ -152,24 +128,21 @@ impl<'t> Stacks<'t> {
             return None;
         }
         self.has_late_edge |= is_covered || node == below;
-        self.nodes[below as usize].is_covered = true;
-        let own = &mut self.nodes[node as usize];
-        own.digest = own.digest.wrapping_add(digest_of_path(state, digest));
-        own.first_edge = self.edges.len() as u32;
-        self.edges.push(Edge { below, next: first_edge });
+        self.graph.add_edge(node, below);
         Some(node)
     }
 
-    /// Brings the digests of the nodes from `first` on up to date. A node that rests on a newer one, as on a cycle,
-    /// gets a digest that no other node has.
-    fn renew_digests(&mut self, first: u32) {
-        for node in first..self.nodes.len() as u32 {
-            let of_below = |below: u32| {
-                if below < node { self.nodes[below as usize].digest } else { below.into() }
+    /// Brings the digests of the nodes from `first` on up to date. Where a node rests on a newer one, as on a cycle,
+    /// that is known by its state and by `origin`, a digest of all that the step has started from.
+    fn renew_digests(&mut self, first: u32, origin: u64) {
+        for node in first..self.graph.nodes.len() as u32 {
+            let of_below = |below: u32| match below < node {
+                true => self.graph.nodes[below as usize].digest,
+                false => digest_of_path(self.state(below), origin),
             };
             let paths =
                 self.below(node).map(|below| digest_of_path(self.state(node), of_below(below)));
-            self.nodes[node as usize].digest = paths.fold(0, u64::wrapping_add);
+            self.graph.nodes[node as usize].digest = paths.fold(0, u64::wrapping_add);
         }
     }
 
@@ -178,7 +151,7 @@ impl<'t> Stacks<'t> {
     fn beneath(&mut self, mut node: u32, mut depth: usize) -> &[u32] {
         while depth > 0
             && let Some(&Edge { below, next: NONE }) =
-                self.edges.get(self.nodes[node as usize].first_edge as usize)
+                self.graph.edges.get(self.graph.nodes[node as usize].first_edge as usize)
         {
             (node, depth, self.work) = (below, depth - 1, self.work + 1);
         }
@@ -210,11 +183,11 @@ impl<'t> Stacks<'t> {
     }
 
     pub fn step(&mut self, heads: Heads, terminal: Symbol) -> Step {
-        let first_new = self.nodes.len() as u32;
+        let first_new = self.graph.nodes.len() as u32;
         self.pending.clear();
         self.shifts.clear();
         self.work += 1;
-        for head in heads {
+        for head in heads.clone() {
             if self.tables.action_id(self.state(head), terminal) != 0 {
                 self.queue_edges(head, 0);
                 self.pending.extend((head == 0).then_some((0, NONE)));
@@ -228,18 +201,22 @@ impl<'t> Stacks<'t> {
             }
             // A reduction may have passed through a node, from an empty rule above it, before the node had all its edges.
             if self.pending.is_empty() && std::mem::take(&mut self.has_late_edge) {
-                (first_new..self.nodes.len() as u32).for_each(|it| self.queue_edges(it, first_new));
+                (first_new..self.graph.nodes.len() as u32)
+                    .for_each(|it| self.queue_edges(it, first_new));
                 is_stale = true;
             }
         }
         if is_stale {
-            self.renew_digests(first_new);
+            self.renew_digests(
+                first_new,
+                digest_of_path(terminal.into(), !self.graph.digest(heads)),
+            );
         }
-        let first_head = self.nodes.len() as u32;
+        let first_head = self.graph.nodes.len() as u32;
         while let Some((state, below)) = self.shifts.pop() {
             self.link(first_head, state, below);
         }
-        Some(first_head..self.nodes.len() as u32)
+        Some(first_head..self.graph.nodes.len() as u32)
             .filter(|it| !it.is_empty() && !self.is_spent())
             .map_or(Step::Dead, Step::Alive)
     }
@@ -247,8 +224,8 @@ impl<'t> Stacks<'t> {
     /// Queues the edges from `node` to the nodes from `lowest` on.
     #[inline]
     fn queue_edges(&mut self, node: u32, lowest: u32) {
-        let mut edge = self.nodes[node as usize].first_edge;
-        while let Some(&Edge { below, next }) = self.edges.get(edge as usize) {
+        let mut edge = self.graph.nodes[node as usize].first_edge;
+        while let Some(&Edge { below, next }) = self.graph.edges.get(edge as usize) {
             if below >= lowest {
                 self.pending.push((node, below));
             }
@@ -299,12 +276,4 @@ impl<'t> Stacks<'t> {
             self.pending.push((node, below));
         }
     }
-}
-
-/// The digest of the stacks that have `state` on top of those with the digest `below`.
-#[inline]
-fn digest_of_path(state: u32, below: u64) -> u64 {
-    let product =
-        u128::from(below ^ u64::from(state) ^ 0xa076_1d64_78bd_642f) * 0x9e37_79b9_7f4a_7c15;
-    product as u64 ^ (product >> 64) as u64
 }

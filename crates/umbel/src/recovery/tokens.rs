@@ -51,12 +51,13 @@ pub(super) struct TokenLine<'l> {
     pub surplus: [i64; 3],
 }
 
+#[inline]
 fn bracket_of(text: &[u8]) -> Option<Bracket> {
-    let kind_of = |side: usize| BRACKETS.iter().position(|pair| Some(&pair[side]) == text.last());
-    let is_short = text.len() == 1
-        || (text.len() < 16 && text[..text.len().max(1) - 1].iter().all(u8::is_ascii_alphabetic));
-    let closing = kind_of(1).filter(|_| text.len() == 1).map(|kind| (kind, true));
-    kind_of(0).filter(|_| is_short).map(|kind| (kind, false)).or(closing)
+    let (last, before) = text.split_last()?;
+    let index = BRACKETS.as_flattened().iter().position(|it| it == last)?;
+    let (kind, closes) = (index / 2, index % 2 == 1);
+    let is_named = !closes && before.len() < 15 && before.iter().all(u8::is_ascii_alphabetic);
+    (before.is_empty() || is_named).then_some((kind, closes))
 }
 
 impl<'l> TokenLine<'l> {
@@ -73,10 +74,12 @@ impl<'l> TokenLine<'l> {
     }
 
     /// The lexer's entry for a token, unless it has been put in.
+    #[inline]
     pub fn entry(&self, index: usize) -> Option<u32> {
         Some(self.tokens[index]).filter(|token| token & MISSING == 0)
     }
 
+    #[inline]
     pub fn terminal(&self, index: usize) -> Symbol {
         self.entry(index)
             .map_or(self.tokens[index] as Symbol, |entry| self.entries.info(entry).symbol)
@@ -98,6 +101,7 @@ impl<'l> TokenLine<'l> {
         self.tokens.get(index).filter(|entry| is_only && start(entry) == offset).map(|_| index)
     }
 
+    #[inline]
     pub fn bracket(&self, index: usize) -> Option<Bracket> {
         match self.entry(index) {
             Some(entry) => bracket_of(&self.text[self.entries.token_span(entry)]),
@@ -156,6 +160,7 @@ impl<'l> TokenLine<'l> {
     }
 
     /// A token for the engine, whose value is the caller's.
+    #[inline]
     pub fn engine_token(&self, terminal: Symbol, value: usize) -> Entry {
         let code = self.grammar.tables().missing_code(terminal);
         Entry::new(value as u32, u32::from(terminal) << 16 | u32::from(code))

@@ -2,7 +2,7 @@
 
 use crate::{bison, bundled, grammar, plain, seeds, shown};
 use umbel::{Error, Parser, Tree};
-use umbel_testkit::{RandomGrammar, damage, json_document, sysy_program};
+use umbel_testkit::{RandomGrammar, damage, json_document, pick, sysy_program};
 
 fn messages(tree: &Tree) -> Vec<String> {
     tree.errors().iter().map(ToString::to_string).collect()
@@ -67,6 +67,27 @@ fn any_grammar_recovers() {
         for text in random.texts(&mut rng, 12, 14) {
             assert_sound(&plain(&loaded), &text, &random.to_string());
         }
+    }
+}
+
+/// The texts are long enough for the parse to pause between errors, often in a conflict that lasts to the end.
+#[test]
+fn long_texts_with_open_conflicts_are_repaired() {
+    let starts = ["s : (r0 ';')* EOF ;", "s : (x* 'x' | y* 'y') EOF ; x : r0 ';' ; y : r0 ';' ;"];
+    for mut rng in seeds(200) {
+        let (random, start) = (RandomGrammar::with_brackets(&mut rng), rng.usize(..starts.len()));
+        let source = random.to_string().replace("s : r0 EOF ;", starts[start]);
+        let (parser, mut text) = (plain(&grammar(&source)), Vec::new());
+        for sentence in (0..150).filter_map(|_| random.sentence(&mut rng, 8)) {
+            text.extend(sentence.into_iter().chain(*b";"));
+        }
+        text.extend((start == 1).then_some(b'y'));
+        for _ in 0..rng.usize(1..4) {
+            text.insert(rng.usize(..=text.len()), pick(&mut rng, b"abc()[];"));
+        }
+        assert_sound(&parser, &text, &source);
+        let tree = parser.recovering().parse(&text).unwrap();
+        assert!(tree.root().children().any(|it| it.kind() == "EOF"), "{tree} with {source}");
     }
 }
 

@@ -149,3 +149,20 @@ fn unclosed_brackets_are_all_closed() {
     assert_eq!(tree.errors().len(), 1);
     assert_eq!(tree.walk().filter(|node| node.is_missing()).count(), N + 2);
 }
+
+#[test]
+fn many_errors_in_a_conflict_that_lasts_the_whole_input() {
+    let source = "grammar G; s : (p+ 'x' | q+ 'y') EOF ; p : 'n' ';' ; q : 'n' ';' ;";
+    let text = ("n;".repeat(N / 1000) + "n").repeat(900) + "n;y";
+    let tree = plain(&grammar(source)).recovering().parse(&text).unwrap();
+    assert_eq!((tree.errors().len(), count(&tree, "q")), (900, 900 * (N / 1000 + 1) + 1));
+    assert!(tree.errors().iter().all(|error| error.expected == ["';'"]));
+}
+
+#[test]
+fn errors_after_a_list_of_lists() {
+    let source = "grammar G; s : b* EOF ; b : 'x'? (t+ | 'g') 'g'* | 'p' t* ; t : 'a' 'x'? ';'? | ';' | '(' 'a' ')' ;";
+    let text = ("ax;a".repeat(N / 40) + "(a").repeat(10);
+    let tree = plain(&grammar(source)).recovering().parse(&text).unwrap();
+    assert_eq!((tree.errors().len(), count(&tree, "t")), (10, N / 2 + 10));
+}
