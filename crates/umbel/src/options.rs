@@ -93,6 +93,12 @@ pub struct Tuning {
     pub batch_bytes: Option<usize>,
     /// The slots from which a group of brackets is large.
     pub large_group: Option<u32>,
+    /// The slots of a cell of a list, where a grammar with brackets is parsed in items. Zero is for guesses instead.
+    pub cell_len: Option<u32>,
+    /// The most steps for one item, before a core takes it up.
+    pub item_work_limit: Option<u64>,
+    /// The threads that work on items, for each piece.
+    pub threads_per_piece: Option<usize>,
     /// How many groups each level of stitching joins.
     pub fan_in: Option<u32>,
     /// How many GPU threads there are for each lane of the parser: a power of two, up to 32.
@@ -111,7 +117,7 @@ pub struct Tuning {
     pub is_hasty: bool,
     /// Whether a core runs the inner loops as a warp of one thread would.
     pub acts_as_warp: bool,
-    /// Whether even one thread looks for where the lexer's guesses rejoin, as several do.
+    /// Whether even one thread looks for where the lexer's guesses rejoin, and shares repairs out, as a GPU does.
     pub always_rejoins: bool,
     /// The steps that GLR takes before a chart, or a search from the top, looks for the tree instead.
     pub steps_before_chart: Option<u64>,

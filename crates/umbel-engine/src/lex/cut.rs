@@ -1,7 +1,7 @@
 //! Lays the pieces out, each from an offset where a token probably starts.
 
-use super::Scanner;
-use crate::{Batch, ON_GPU, Plan};
+use super::{Passage, Scanner};
+use crate::{Batch, ON_GPU};
 
 /// A guess is trusted once this many bytes, and this many tokens, lex from it with no error.
 const TRUSTED_BYTES: usize = 16;
@@ -28,8 +28,13 @@ pub(crate) fn cut<'a>(batch: &'a Batch<'a>, index: u32) {
     let piece = batch.piece(index);
     piece.part.set(part_index as u32);
     piece.start.set(start as u32);
-    let n_slots = start as u32 * batch.tables.shape.slots_per_byte as u32;
-    piece.first_slot.set(part.first_slot + n_slots + rank * Plan::SPARE_SLOTS);
+    piece.notes.clear();
+    if batch.tables.shape.lexer_has_state != 0 {
+        piece.state.guess(start as u32);
+    }
+    if plan.spreads_repairs {
+        piece.passages.iter().for_each(Passage::clear);
+    }
 }
 
 fn guess_boundary<'a>(batch: &'a Batch<'a>, text: &'a [u8]) -> usize {
@@ -40,6 +45,8 @@ fn guess_boundary<'a>(batch: &'a Batch<'a>, text: &'a [u8]) -> usize {
     while offset < first + TRUSTED_BYTES
         || n_tokens < TRUSTED_TOKENS
         || !scanner.context.is_plain(offset)
+        // A lane that comes to an empty token stops before it, in the context that it may end.
+        || previous == offset
     {
         scanner.read(text, false);
         let Some((end, tag)) = scanner.scan(offset) else { break };
@@ -59,5 +66,8 @@ fn guess_boundary<'a>(batch: &'a Batch<'a>, text: &'a [u8]) -> usize {
             break;
         }
     }
-    offset
+    // A guess that has found nothing better must at least not split a character, which no other lane would agree with.
+    let n_continuing =
+        text[offset.min(text.len())..].iter().take(3).take_while(|&&it| it & 0xc0 == 0x80).count();
+    if offset + n_continuing < text.len() { offset + n_continuing } else { offset }
 }

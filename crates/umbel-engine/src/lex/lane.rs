@@ -2,16 +2,18 @@
 
 use super::actor::Actor;
 use super::automaton::Automaton;
+use super::reading::Spot;
 use super::writer::Writer;
-use super::{BOM, LexEnd, Scanner, burst, staged};
+use super::{BOM, LexEnd, Scanner, burst, passage, staged};
 use crate::interleave::{Interleaved, interleave};
-use crate::tables::{HIDDEN_TAG, NO_TAG};
 use crate::warp::Warp;
 use crate::{Batch, Entry, Piece};
 
 /// After the inner loop gives up on a token, the scanner takes this many bytes. That bounds the
-/// waste where it gives up often. An actor's lane runs alone, and so stops at once.
+/// waste where it gives up often. An actor's lane has short bursts, and goes back to them at once.
 const CAREFUL_BYTES: usize = 16;
+/// A token is worth asking later pieces about if fewer than this many like it would fill one.
+const LONG_TOKENS_PER_PIECE: usize = 16;
 
 /// Lexes each piece from its guess.
 #[inline(always)]
@@ -22,36 +24,13 @@ pub(crate) fn lex_pieces<'a>(batch: &'a Batch<'a>, mut pieces: impl Iterator<Ite
         |lane| {
             while !lane.prepare(None) {
                 let Some(index) = pieces.next() else { return false };
-                let start = batch.piece(index).start.get();
-                lane.read_up_to(index, stop_of(batch, index) + batch.plan.guess_reach as usize);
+                lane.read_as_guess(index);
                 lane.scanner.context.reset();
-                lane.begin(index, start as usize);
-                lane.is_guess = start > 0;
+                lane.begin(index, batch.piece(index).start.get() as usize);
             }
             true
         },
     );
-}
-
-/// Lexes a piece that is its whole file, for a lexer with a state.
-pub(crate) fn lex_in_order<'a>(batch: &'a Batch<'a>, index: u32) {
-    let (mut lane, mut actor) =
-        (Lane::idle(batch), Actor::new(batch.piece(index).first_slot.get()));
-    lane.read_up_to(index, usize::MAX);
-    lane.begin(index, 0);
-    while lane.prepare(Some(&mut actor)) {
-        Lane::burst(&mut [&mut lane]);
-    }
-}
-
-/// Tokens that start from here on belong to later pieces.
-fn stop_of(batch: &Batch, index: u32) -> usize {
-    let part = batch.part_of(index);
-    if index == part.last_piece() {
-        part.text.len()
-    } else {
-        batch.piece(index + 1).start.get() as usize
-    }
 }
 
 pub(super) struct Lane<'a> {
@@ -64,20 +43,18 @@ pub(super) struct Lane<'a> {
     /// The next byte for the inner loop, which is in `state` there.
     pub offset: usize,
     pub state: u32,
+    /// Where the inner loop was a little before it gave up, if it has.
+    pub checkpoint: Spot,
     pub stop: usize,
     careful_until: usize,
     is_guess: bool,
+    asks_for_passages: bool,
 }
 
 impl<'a> Lane<'a> {
     #[inline(always)]
     pub fn idle(batch: &'a Batch<'a>) -> Self {
-        let writer = Writer {
-            next_slot: core::ptr::null_mut(),
-            start: 0,
-            first_dropped_tag: if batch.plan.keeps_hidden { NO_TAG } else { HIDDEN_TAG },
-            max_len: batch.tables.shape.max_token_len,
-        };
+        let writer = Writer::new(batch);
         let scanner = Scanner::new(&batch.tables, &[], false);
         Self {
             batch,
@@ -87,16 +64,30 @@ impl<'a> Lane<'a> {
             origin: 0,
             offset: 0,
             state: 0,
+            checkpoint: Spot::default(),
             stop: 0,
             careful_until: 0,
             is_guess: false,
+            asks_for_passages: false,
         }
     }
 
-    /// Turns to the part of piece `index`, and to no more of it than `bound` bytes.
-    pub fn read_up_to(&mut self, index: u32, bound: usize) {
-        let (text, is_whole) = bounded_text(self.batch, index, bound);
+    /// Turns to piece `index`, to lex it from its guess.
+    #[inline(always)]
+    pub fn read_as_guess(&mut self, index: u32) {
+        let batch = self.batch;
+        let (text, is_whole) =
+            bounded_text(batch, index, batch.stop_of(index) + batch.plan.lane_reach());
         self.scanner.read(text, is_whole);
+        self.is_guess = batch.piece(index).start.get() > 0;
+        self.asks_for_passages = batch.plan.spreads_repairs;
+    }
+
+    /// Turns to piece `index`, to lex it from a start that is likely to be right.
+    #[inline(always)]
+    pub fn read_with_passages(&mut self, index: u32) {
+        self.scanner.read_rationed(self.batch, index, self.batch.stop_of(index));
+        (self.is_guess, self.asks_for_passages) = (false, false);
     }
 
     /// Takes up piece `index`, from a token that starts at `entry`, which is not before its start.
@@ -105,11 +96,13 @@ impl<'a> Lane<'a> {
         assert!(entry >= piece.start.get() as usize);
         self.piece = Some((piece, index));
         self.origin = batch.part_of(index).origin;
+        piece.first_slot.set(batch.first_lexed_slot(index));
         self.writer.next_slot = self.slots().wrapping_add(piece.first_slot.get() as usize);
         self.writer.start = self.origin + entry as u32;
         (self.offset, self.state) = (entry, self.scanner.start_state(entry));
-        self.stop = stop_of(batch, index);
-        self.careful_until = 0;
+        self.stop = batch.stop_of(index);
+        // The inner loop takes it for granted that a token does not start the file.
+        self.careful_until = if batch.tables.tests.is_empty() { 0 } else { BOM.len() + 1 };
     }
 
     fn slots(&self) -> *mut Entry {
@@ -144,6 +137,10 @@ impl<'a> Lane<'a> {
             unsafe { self.writer.write(tag, self.origin + end as u32) };
             start = end;
         }
+        let here = Spot { state: self.state, offset: self.offset as u32 };
+        let latest = if self.state == shape.lex_sink { self.checkpoint } else { here };
+        let mut spot = Some(latest).filter(|spot| spot.offset as usize > start);
+        let open_token = spot.filter(|_| self.offset >= self.stop).map(|spot| (start, spot.state));
         let lex_end = loop {
             let is_careful = start < self.careful_until.max(self.scanner.dead_until);
             if self.offset < self.stop.min(self.scanner.text.len()) && !is_careful {
@@ -160,7 +157,7 @@ impl<'a> Lane<'a> {
             if let Some(actor) = &mut actor {
                 actor.note_previous(self);
             }
-            let Some((end, tag)) = self.scanner.scan(start) else {
+            let Some((end, tag)) = self.scanner.resume(start, spot.take()) else {
                 let has_seen_all = self.scanner.text.len() == self.batch.part_of(index).text.len();
                 break if has_seen_all { LexEnd::Starved } else { LexEnd::Unknown };
             };
@@ -187,6 +184,13 @@ impl<'a> Lane<'a> {
                 self.careful_until = self.careful_until.max(end + 1);
             }
         };
+        if let Some((token_start, state)) = open_token.filter(|_| self.asks_for_passages)
+            && (lex_end == LexEnd::Unknown
+                || start - token_start
+                    > self.batch.plan.piece_bytes as usize / LONG_TOKENS_PER_PIECE)
+        {
+            passage::request(self.batch, index, state, lex_end != LexEnd::Unknown);
+        }
         let mut end_slot = self.next_slot();
         let is_last = index == self.batch.part_of(index).last_piece();
         if is_last && self.batch.plan.is_final && lex_end == LexEnd::Reached {
@@ -216,11 +220,7 @@ impl<'a> Lane<'a> {
 impl Interleaved for Lane<'_> {
     #[inline(always)]
     fn burst(lanes: &mut [&mut Self]) {
-        match lanes.len() {
-            1 => burst::burst::<1>(lanes),
-            ..=4 => burst::burst::<4>(lanes),
-            _ => burst::burst::<8>(lanes),
-        }
+        burst::burst(lanes, burst::BURST_BYTES);
     }
 
     #[inline(always)]

@@ -4,7 +4,11 @@
 //! *fresh* copy of the target. The rows are: the fresh copies, the sink, the starts, the rest.
 //!
 //! A token that does more than set the mode ends in the sink instead, so that the scanner takes it.
+//!
+//! A state that tests for the start of the file has the moves and the match of the state that follows elsewhere. Only
+//! the scanner reads a file's first token, and it makes the test first.
 
+use super::deeds::answer_after_start;
 use super::dfa::{Dfa, State};
 use super::nfa::Match;
 use crate::codes::Codes;
@@ -15,7 +19,7 @@ use umbel_engine::Thread;
 use umbel_engine::tables::{
     CharRange, HIDDEN_TAG, LEX_FIRST_CLASS, LEX_HIGH_BYTE, LexNode, Mode, NO_TAG, effect,
 };
-use umbel_grammar::{Effect, Problem};
+use umbel_grammar::{Code, Effect, Problem};
 
 const MAX_CELLS: usize = 1 << 24;
 
@@ -45,7 +49,7 @@ enum Move {
 }
 
 impl Rows {
-    pub fn new(lexer: &Lexer, dfa: &Dfa, codes: &Codes) -> Result<Self, Problem> {
+    pub fn new(lexer: &Lexer, dfa: &Dfa, code: &Code, codes: &Codes) -> Result<Self, Problem> {
         if lexer.modes.len() > 256 {
             return Err(too_large("more than 256 lexer modes"));
         }
@@ -55,7 +59,7 @@ impl Rows {
         let wide_classes: IndexSet<usize> = wide.iter().map(|&(_, class)| class).collect();
         let moves = |state: &State| moves(dfa, &wide_classes, state);
         let start_moves: Vec<_> = (dfa.starts.iter().flatten())
-            .map(|&start| agreed_moves(dfa, start, &moves, MAX_LEADING_TESTS))
+            .map(|&start| agreed_moves(dfa, code, start, &moves, MAX_LEADING_TESTS))
             .collect();
         let first_moves = past_empty_matches(dfa, &start_moves);
         let target_of = |first: &Move| if let Move::To(next) = first { Some(*next) } else { None };
@@ -123,8 +127,10 @@ impl Rows {
             .collect()
         };
         let row_of = |index: u32| {
-            let state = &dfa.states[index as usize];
-            row(state, moves(state), false)
+            let index = index as usize;
+            let state =
+                State { test: dfa.states[index].test, ..after_start(dfa, code, index).clone() };
+            row(&state, moves(&state), false)
         };
         // An empty match would get nowhere unless it changes the mode.
         let changes_mode = |found: &Match| {
@@ -217,18 +223,30 @@ fn moves(dfa: &Dfa, wide_classes: &IndexSet<usize>, state: &State) -> Vec<Move> 
         .collect()
 }
 
-/// The moves of a start that are the same however its predicates turn out.
+/// The state that a state stands for in a token that does not start the file: the one past its tests of just that.
+fn after_start<'d>(dfa: &'d Dfa, code: &Code, index: usize) -> &'d State {
+    let next = |state: &&State| {
+        let (way, after) = state.test?;
+        Some(&dfa.states[after[usize::from(!answer_after_start(code, way as usize)?)]])
+    };
+    let states = std::iter::successors(Some(&dfa.states[index]), next);
+    states.take(MAX_LEADING_TESTS).last().unwrap_or(&dfa.states[index])
+}
+
+/// The moves of a start that are the same however its predicates turn out, after the start of the file.
 fn agreed_moves(
     dfa: &Dfa,
+    code: &Code,
     index: usize,
     moves: &impl Fn(&State) -> Vec<Move>,
     n_tests: usize,
 ) -> Vec<Move> {
-    let state = &dfa.states[index];
+    let state = after_start(dfa, code, index);
     match state.test {
         None if state.calling.is_empty() => moves(state),
         Some((_, after)) if n_tests > 0 => {
-            let [holding, failing] = after.map(|next| agreed_moves(dfa, next, moves, n_tests - 1));
+            let [holding, failing] =
+                after.map(|next| agreed_moves(dfa, code, next, moves, n_tests - 1));
             let agree = |(first, second)| if first == second { first } else { Move::Undecided };
             holding.into_iter().zip(failing).map(agree).collect()
         }

@@ -7,6 +7,7 @@ mod cpu;
 mod executor;
 mod explain;
 mod further;
+mod items;
 mod lexing;
 mod matching;
 mod resident;
