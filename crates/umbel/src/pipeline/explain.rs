@@ -5,6 +5,7 @@
 //! lookaheads would not.
 
 use super::cpu::Cpu;
+use super::further::is_final;
 use super::session::Session;
 use super::{Buffer, Executor, Goal, Job};
 use crate::ambiguity::TokenList;
@@ -72,10 +73,13 @@ fn find(job: Job, text: &[u8], offset: usize) -> Result<FirstError, Error> {
     let (results, stack) =
         Session::new(job, Cpu::new(&job, offset)).run_windows(&text[..offset], false)?;
     let (paused, mut tokens) = (results.only(), Vec::new());
-    let (span, terminal) = scan(job, text, paused.offset as usize..offset, &mut tokens)?;
+    // If the windows have run out of memory or steps, one lane takes all the tokens.
+    let (resumed, stack) =
+        if is_final(&paused) { (paused.offset as usize, &stack[..]) } else { (0, &[][..]) };
+    let (span, terminal) = scan(job, text, resumed..offset, &mut tokens)?;
     let expected = match paused.ending {
-        Ending::Paused => job.terminals_after(&stack, tokens)?,
-        _ => Vec::new(),
+        Ending::Error => Vec::new(),
+        _ => job.terminals_after(stack, tokens)?,
     };
     Ok(FirstError { span, terminal, expected })
 }

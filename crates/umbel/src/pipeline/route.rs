@@ -25,7 +25,7 @@ type Chunk<'a, K> = Vec<(K, Result<Text<'a>, Error>)>;
 
 impl<'j> Job<'j> {
     pub fn new(runtime: &'j Runtime, grammar: &'j Grammar, goal: Goal) -> Self {
-        Self {
+        let job = Self {
             runtime,
             grammar,
             goal,
@@ -35,7 +35,8 @@ impl<'j> Job<'j> {
             has_callbacks: true,
             is_decoded: true,
             mirror: None,
-        }
+        };
+        Self { work_limit: job.first_turn(0), ..job }
     }
 
     /// The most steps for a text of this length.
