@@ -6,6 +6,7 @@ mod choice;
 mod cpu;
 mod executor;
 mod explain;
+mod further;
 mod items;
 mod lexing;
 mod matching;
@@ -17,6 +18,7 @@ mod stages;
 mod stream;
 
 pub(crate) use executor::{Buffer, Executor, Failure, Sizes};
+pub(crate) use explain::FirstError;
 pub(crate) use resident::{Placed, Resident};
 pub(crate) use runtime::Runtime;
 
