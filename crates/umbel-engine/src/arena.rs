@@ -26,6 +26,8 @@ impl<'a> Allocator<'a> {
         Self { batch, block: &[] }
     }
 
+    // A GPU runs faster the less code it has to fetch.
+    #[cfg_attr(target_arch = "nvptx64", inline(never))]
     fn take_words(&mut self, n_words: usize) -> Result<&'a [ArenaWord], Ending> {
         if n_words > self.block.len() {
             let is_large = n_words > BLOCK_WORDS / 2;
@@ -62,6 +64,16 @@ impl<'a> Allocator<'a> {
     }
 }
 
+/// # Safety
+/// Both stretches must have `n_bytes`.
+#[inline(never)]
+unsafe fn copy_words(from: *const MaybeUninit<u32>, to: *mut MaybeUninit<u32>, n_bytes: usize) {
+    for word in 0..n_bytes / 4 {
+        // SAFETY: the caller vouches for both.
+        unsafe { to.add(word).write(from.add(word).read()) };
+    }
+}
+
 /// A growable array in the arena.
 pub(crate) struct ArenaVec<'a, T> {
     items: &'a mut [MaybeUninit<T>],
@@ -92,10 +104,16 @@ impl<'a, T: Copy> ArenaVec<'a, T> {
         if capacity >= u32::MAX as usize {
             return Err(Ending::Full);
         }
-        let items = allocator.uninit(capacity)?;
-        for (new, old) in items.iter_mut().zip(&self.items[..self.len]) {
-            *new = *old;
-        }
+        let items: &mut [MaybeUninit<T>] = allocator.uninit(capacity)?;
+        const { assert!(align_of::<T>() >= 4) };
+        // SAFETY: the items are whole aligned words, and both have room for those that are there.
+        unsafe {
+            copy_words(
+                self.items.as_ptr().cast(),
+                items.as_mut_ptr().cast(),
+                size_of_val(&self[..]),
+            )
+        };
         self.items = items;
         Ok(())
     }

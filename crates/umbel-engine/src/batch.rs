@@ -4,6 +4,7 @@
 //! that another share writes.
 
 use crate::query::Matching;
+use crate::tables::Action;
 use crate::{
     Agenda, ArenaWord, Chart, Entry, Errand, Frame, Memo, Piece, Share, Tables, Task, View,
 };
@@ -68,7 +69,7 @@ pub struct Plan {
     pub guess_work_limit: u64,
     /// The steps that a lane may take for one item, before it leaves the rest to a core.
     pub item_work_limit: u64,
-    /// The slots of a cell of a list. Zero if the batch is not parsed in items.
+    /// The slots of a cell of a list, and the least of a group that gets an item of its own. Zero if the batch is not parsed in items.
     pub cell_len: u32,
     /// The bytes that one lane may lex again after wrong guesses, before it gives up.
     pub repair_limit: u32,
@@ -76,7 +77,7 @@ pub struct Plan {
     pub guess_reach: u32,
     /// The size of a piece.
     pub piece_bytes: u32,
-    /// A group of this many slots is large: its class is chosen before it is parsed.
+    /// A group of this many slots has its class chosen before it is parsed, if it could be of several.
     pub large_group: u32,
     /// How many groups of one level make a group of the next; at least two.
     pub fan_in: u32,
@@ -290,6 +291,14 @@ impl<'a> Batch<'a> {
     #[inline(always)]
     pub(crate) fn closer_of(&self, slot: u32) -> Option<u32> {
         Some(self.links[slot as usize].get()).filter(|&closer| closer > slot)
+    }
+
+    /// Whether a group of so many slots, which `shift` opens, is given a class before it is parsed. Several classes
+    /// could stay in conflict up to its end, and an item can start only from one.
+    #[inline(always)]
+    pub(crate) fn is_large(&self, shift: &Action, n_slots: u32) -> bool {
+        (self.plan.cell_len > 0 && n_slots >= self.plan.cell_len)
+            || (n_slots >= self.plan.large_group && self.tables.classes(shift).nth(1).is_some())
     }
 
     /// The slot that a token lies in.

@@ -1,12 +1,14 @@
 //! The few instructions that a GPU needs and Rust does not emit. On a core, a warp is one thread.
 
 use crate::tables::Action;
-use core::sync::atomic::AtomicU32;
+use core::sync::atomic::{AtomicU32, AtomicU64, Ordering};
 
 cfg_select! {
     target_arch = "nvptx64" => {
         use core::arch::{asm, global_asm};
 
+        // The kernels wait for their instructions more than for their loops.
+        global_asm!(".pragma \"nounroll\";");
         global_asm!(".extern .shared .align 8 .b8 umbel_rows[];");
 
         /// The block's shared memory, if the launch has any, and the thread's index in the block.
@@ -113,6 +115,33 @@ cfg_select! {
             }
         }
 
+        /// Reads a word that is written only once, and never as zero. So the nearest cache serves unless it has a zero.
+        #[inline(always)]
+        pub(crate) fn load_settled(word: &AtomicU32) -> u32 {
+            let value;
+            // SAFETY: it reads a valid word.
+            unsafe { asm!("ld.ca.u32 {0}, [{1}];", out(reg32) value, in(reg64) word, options(nostack, readonly)) };
+            if value != 0 { value } else { word.load(Ordering::Relaxed) }
+        }
+
+        /// The same for a wide word.
+        #[inline(always)]
+        pub(crate) fn load_settled_wide(word: &AtomicU64) -> u64 {
+            let value;
+            // SAFETY: it reads a valid word.
+            unsafe { asm!("ld.ca.u64 {0}, [{1}];", out(reg64) value, in(reg64) word, options(nostack, readonly)) };
+            if value != 0 { value } else { word.load(Ordering::Relaxed) }
+        }
+
+        /// The number of the multiprocessor that runs this thread.
+        #[inline(always)]
+        pub(crate) fn multiprocessor() -> u32 {
+            let number;
+            // SAFETY: it only reads a special register.
+            unsafe { asm!("mov.u32 {0}, %smid;", out(reg32) number, options(nostack, nomem)) };
+            number
+        }
+
         /// Leaves the multiprocessor to other warps for about two microseconds.
         #[inline(always)]
         pub(crate) fn pause() {
@@ -145,7 +174,7 @@ cfg_select! {
         }
     }
     _ => {
-        use core::sync::atomic::{Ordering, fence};
+        use core::sync::atomic::fence;
 
         pub(crate) fn shared_memory() -> Option<(*mut u64, usize)> {
             None
@@ -179,6 +208,20 @@ cfg_select! {
 
         pub(crate) fn read_fresh<T: Copy>(value: &T) -> T {
             *value
+        }
+
+        #[inline(always)]
+        pub(crate) fn load_settled(word: &AtomicU32) -> u32 {
+            word.load(Ordering::Relaxed)
+        }
+
+        #[inline(always)]
+        pub(crate) fn load_settled_wide(word: &AtomicU64) -> u64 {
+            word.load(Ordering::Acquire)
+        }
+
+        pub(crate) fn multiprocessor() -> u32 {
+            0
         }
 
         pub(crate) fn pause() {

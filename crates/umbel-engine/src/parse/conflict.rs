@@ -2,35 +2,29 @@
 
 use super::parser::Parser;
 use super::{Around, Bar, Cue, bars_of, step};
-use crate::Ending;
-use crate::glr::Conflict;
 use crate::tables::Action;
-use core::sync::atomic::Ordering::Relaxed;
+use crate::{Ending, ptx};
 
 impl Parser<'_> {
-    /// Whether `shift` starts a large group that could be of several classes. Their readings of it could stay in
-    /// conflict up to its end, so a class is chosen first. A group that is to be handed on needs one in any case.
+    /// Whether `shift` starts a large group that has yet to be given a class.
     #[inline(always)]
     pub(super) fn needs_class(&self, shift: &Action) -> bool {
         let is_unfolded = || {
             let bars = bars_of(&self.trials.bars, self.cursor.position().slot);
             bars.first().is_some_and(|bar| bar.floor == Bar::FOLDING)
         };
-        let mut floors = self.batch.tables.classes(shift);
-        let has_class = floors.next() == Some(self.top().state);
-        !has_class
-            && (self.hands_groups_on || floors.next().is_some())
-            && self.cursor.is_at_large_group()
+        self.batch.is_large(shift, self.cursor.group_len())
+            && self.batch.tables.classes(shift).next() != Some(self.top().state)
             && !is_unfolded()
     }
 
     /// Scripts the way past a large group that can be of one class only.
-    #[inline(always)]
+    #[inline(never)]
     fn script_sole_class(&mut self, shift_id: u32, floor: u32) -> Result<(), Ending> {
         let opener = self.cursor.position().slot;
         if !bars_of(&self.trials.bars, opener).is_empty() {
             return Err(Ending::Error);
-        } else if self.batch.closer_of(opener).is_none() {
+        } else if !self.hands_groups_on || self.batch.closer_of(opener).is_none() {
             return step::apply(self, shift_id);
         }
         self.glr.script.prepend(Cue::enter(floor, true), &mut self.allocator)?;
@@ -46,22 +40,26 @@ impl Parser<'_> {
         if let (Some(floor), None) = (floors.next(), floors.next()) {
             return self.script_sole_class(action_id, floor);
         }
-        let conflict = Conflict {
-            opening: (action.kind == Action::SHIFT).then_some(action_id),
-            bars: &self.trials.bars,
-            presumes: self.trials.may_presume(self.cursor.position().slot),
-            checked_to: self.trials.furthest_failure,
-        };
+        let conflict = self.trials.conflict_at(self.cursor.position(), action, action_id);
         let around = Around::of(self.cursor, &self.stack, &conflict);
         for cue in memo.recall(around).unwrap_or_default().iter().rev() {
-            self.glr.script.prepend(Cue(cue.load(Relaxed)), &mut self.allocator)?;
+            self.glr.script.prepend(Cue(ptx::load_settled(cue)), &mut self.allocator)?;
         }
-        if !self.glr.script.is_empty() {
-            return self.begin_trial();
-        }
-        if !self.runs_glr {
+        if self.glr.script.is_empty() && !self.runs_glr {
             return Err(Ending::Conflict);
+        } else if self.glr.script.is_empty() {
+            self.work_out(action_id)?;
         }
+        self.begin_trial()
+    }
+
+    /// Scripts the way past a conflict that the memo does not know, and tells the memo.
+    #[inline(never)]
+    fn work_out(&mut self, action_id: u32) -> Result<(), Ending> {
+        let (tables, memo) = (&self.batch.tables, &self.batch.memo);
+        let action = &tables.actions[action_id as usize];
+        let conflict = self.trials.conflict_at(self.cursor.position(), action, action_id);
+        let around = Around::of(self.cursor, &self.stack, &conflict);
         if conflict.opening.is_none()
             && let Some(survivor) =
                 self.probe.choose(tables, action, &self.stack, self.cursor, &mut self.allocator)?
@@ -88,6 +86,6 @@ impl Parser<'_> {
                 return Err(ending);
             }
         }
-        self.begin_trial()
+        Ok(())
     }
 }

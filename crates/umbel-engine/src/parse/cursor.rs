@@ -67,12 +67,12 @@ impl<'a> Cursor<'a> {
         Ok(())
     }
 
-    /// Whether the next token, which is an opening bracket, starts a large group.
+    /// The slots up to the partner of the next token, which is an opening bracket; or else up to the last token.
     #[inline(always)]
-    pub fn is_at_large_group(&self) -> bool {
+    pub fn group_len(&self) -> u32 {
         let slot = self.position().slot;
         let end = || self.batch.piece(self.last_piece).end_slot.get();
-        self.batch.closer_of(slot).unwrap_or_else(end) - slot >= self.batch.plan.large_group
+        self.batch.closer_of(slot).unwrap_or_else(end) - slot
     }
 
     /// Passes the token that `peek` gave, with its end if it is long.

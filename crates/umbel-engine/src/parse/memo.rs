@@ -8,16 +8,13 @@
 //! goes on after its closing bracket.
 //!
 //! Nothing is ever changed or removed, and a word that another thread has yet to write reads as zero. So there is no
-//! lock. A core orders a leaf after its script, which costs it nothing; a GPU checks the script instead.
+//! lock. A leaf is written only once its script can be seen.
 
 use super::{Bar, Cue, Cursor, Frame, bars_of};
 use crate::glr::Conflict;
 use crate::tables::Symbol;
-use crate::{ON_GPU, View};
-use core::sync::atomic::{AtomicU32, AtomicU64, Ordering, Ordering::Relaxed};
-
-const ORDERS: [Ordering; 2] =
-    if ON_GPU { [Relaxed; 2] } else { [Ordering::Release, Ordering::Acquire] };
+use crate::{View, ptx};
+use core::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
 
 const SLOT_BITS: u32 = 20;
 const N_SLOTS: usize = 1 << SLOT_BITS;
@@ -191,7 +188,7 @@ impl<'a> Memo<'a> {
     fn find(&self, key: u64) -> Option<(usize, u32)> {
         let first = (key.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - SLOT_BITS)) as usize;
         for slot in first..first + MAX_TRIED_SLOTS {
-            let node = self.slots.get(slot)?.load(ORDERS[1]);
+            let node = ptx::load_settled_wide(self.slots.get(slot)?);
             if node >> CONTENT_BITS == key || node == 0 {
                 return Some((slot, node as u32 % (1 << CONTENT_BITS)));
             }
@@ -211,10 +208,7 @@ impl<'a> Memo<'a> {
                 }
                 (_, start) => {
                     let (len, actions) = self.scripts.slice()[start as usize..].split_first()?;
-                    let script = actions.get(..len.load(Relaxed) as usize)?;
-                    let is_written = !script.is_empty()
-                        && (!ON_GPU || script.iter().all(|it| it.load(Relaxed) != 0));
-                    return is_written.then_some(script);
+                    return actions.get(..ptx::load_settled(len) as usize);
                 }
             }
         }
@@ -246,12 +240,7 @@ impl<'a> Memo<'a> {
                     _ => READS_TOKEN,
                 };
                 self.slots[slot]
-                    .compare_exchange(
-                        0,
-                        key << CONTENT_BITS | u64::from(content),
-                        ORDERS[0],
-                        Relaxed,
-                    )
+                    .compare_exchange(0, key << CONTENT_BITS | u64::from(content), Relaxed, Relaxed)
                     .ok()?;
                 n_nodes.fetch_add(1, Relaxed);
                 n_new += 1;
@@ -276,6 +265,7 @@ impl<'a> Memo<'a> {
             self.scripts.get(start as usize..=start as usize + script.len())?.split_first()?;
         actions.iter().zip(script.iter().rev()).for_each(|(word, cue)| word.store(cue.0, Relaxed));
         len.store(script.len() as u32, Relaxed);
+        ptx::add_after_writes(n_words, 0);
         Some(start)
     }
 }

@@ -15,7 +15,7 @@ const MAX_ENTRIES: u32 = u32::MAX - 4 * step::MAX_STEPS as u32;
 /// The stack grows when it has less room than this, since its room bounds a burst.
 const STACK_ROOM: usize = if ON_GPU { 48 } else { 256 };
 /// Likewise for entries.
-const ENTRY_ROOM: usize = if ON_GPU { 16 } else { 128 };
+const ENTRY_ROOM: usize = if ON_GPU { 32 } else { 128 };
 
 pub(super) struct Parser<'a> {
     pub batch: &'a Batch<'a>,
@@ -293,24 +293,26 @@ impl<'a> Parser<'a> {
     #[inline(always)]
     pub fn make_room(&mut self) -> Result<(), Ending> {
         self.stack.reserve(STACK_ROOM, &mut self.allocator)?;
-        if self.entries.room() < ENTRY_ROOM {
-            self.close_segment()?;
-            let n_tokens = match self.batch.plan.cell_len {
-                _ if self.is_stitcher => 16,
-                0 => self.cursor.tokens.len(),
-                cell_len => cell_len as usize,
-            };
-            // Most grammars store about 1.4 entries a token. A parser that outgrows that is given
-            // more each time, so that the number of its segments stays small.
-            let capacity =
-                n_tokens * 3 / 2 + ENTRY_ROOM + 16 * (self.rope.len() as usize + 1).min(256);
-            let least = if ON_GPU { 0 } else { 4 * BURST_STEPS };
-            self.entries = ArenaVec::with_capacity(capacity.max(least), &mut self.allocator)?;
-        }
+        if self.entries.room() < ENTRY_ROOM { self.renew_entries() } else { Ok(()) }
+    }
+
+    #[inline(never)]
+    fn renew_entries(&mut self) -> Result<(), Ending> {
+        self.close_segment()?;
+        let n_tokens = match self.batch.plan.cell_len {
+            _ if self.is_stitcher => 16,
+            0 => self.cursor.tokens.len(),
+            cell_len => cell_len as usize,
+        };
+        // Most grammars store about 1.4 entries a token. A parser that outgrows that is given
+        // more each time, so that the number of its segments stays small.
+        let capacity = n_tokens * 3 / 2 + ENTRY_ROOM + 16 * (self.rope.len() as usize + 1).min(256);
+        let least = if ON_GPU { 0 } else { 4 * BURST_STEPS };
+        self.entries = ArenaVec::with_capacity(capacity.max(least), &mut self.allocator)?;
         Ok(())
     }
 
-    #[inline(always)]
+    #[inline(never)]
     pub fn close_segment(&mut self) -> Result<(), Ending> {
         if self.entries.is_empty() {
             return Ok(());

@@ -181,26 +181,14 @@ impl Registers {
     #[inline(always)]
     pub unsafe fn step(&mut self, cells: Cells, actions: *const Action) -> bool {
         // SAFETY: as for this function.
-        unsafe { self.step_unless(cells, actions, |_, _| false) }
-    }
-
-    /// The same, but it returns false where `is_left` holds for that action.
-    ///
-    /// # Safety
-    /// As for `apply`.
-    #[inline(always)]
-    pub unsafe fn step_unless(
-        &mut self,
-        cells: Cells,
-        actions: *const Action,
-        is_left: impl FnOnce(&Self, &Action) -> bool,
-    ) -> bool {
-        // SAFETY: as for this function.
         unsafe {
             let action = self.action(cells, actions);
             // Wide loads suit a GPU, and narrow ones a core.
-            let action = if ON_GPU { &ptx::load_action(action) } else { action };
-            !is_left(self, action) && self.apply(cells, action)
+            if ON_GPU {
+                self.apply(cells, &ptx::load_action(action))
+            } else {
+                self.apply(cells, action)
+            }
         }
     }
 }

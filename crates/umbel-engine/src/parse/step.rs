@@ -4,8 +4,8 @@ use super::parser::Parser;
 use super::registers::{Cells, Registers};
 use super::script::Order;
 use crate::tables::{Action, LONG_TOKEN_END};
-use crate::{Batch, Ending, ON_GPU};
-use core::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use crate::{Batch, Ending, ON_GPU, ptx};
+use core::sync::atomic::AtomicU32;
 
 /// The most steps in a burst. A short one lets the threads of a warp handle their conflicts
 /// together.
@@ -21,22 +21,19 @@ const _: () =
 /// # Safety
 /// As for [`Registers::apply`], with room for `max_steps` steps.
 #[inline(never)]
-unsafe fn pass_fork<const IS_COMPACT: bool>(
+unsafe fn pass_fork<'a, const IS_COMPACT: bool>(
     lane: &mut Registers,
-    batch: &Batch,
+    batch: &'a Batch<'a>,
     fork: &Action,
     max_steps: usize,
 ) -> Option<usize> {
     let tables = &batch.tables;
-    let opening = tables.sole_opening(fork).map(|id| [AtomicU32::new(id)]);
-    let script = opening.as_ref().map(|it| &it[..]).or_else(|| batch.memo.recall(*lane));
-    let script = script.filter(|script| script.len() <= max_steps)?;
+    let script = known_script(batch, lane, fork).filter(|script| script.len() <= max_steps)?;
     let (cells, mut own) = (Cells::laid_out::<IS_COMPACT>(tables), *lane);
     let mut n_taken = 0;
     for cue in script {
-        // A burst's recall does not look past an opening bracket, so each cue is an action.
-        let action = &tables.actions[cue.load(Relaxed) as usize];
-        if starts_large(batch, &own, action) {
+        let action = &tables.actions[ptx::load_settled(cue) as usize];
+        if needs_class(batch, &own, action) {
             break;
         }
         n_taken += 1;
@@ -49,12 +46,28 @@ unsafe fn pass_fork<const IS_COMPACT: bool>(
     (n_taken > 0).then_some(n_taken)
 }
 
-/// Whether `action` shifts the opening bracket of what may be a large group.
+/// The way past a fork, if the memo knows it. A burst does not look past an opening bracket, so each cue is an action.
 #[inline(always)]
-fn starts_large(batch: &Batch, lane: &Registers, action: &Action) -> bool {
-    let slot = batch.slot_of(lane.token);
-    action.opens_group()
-        && batch.closer_of(slot).is_none_or(|closer| closer - slot >= batch.plan.large_group)
+pub(super) fn known_script<'a>(
+    batch: &'a Batch<'a>,
+    lane: &Registers,
+    fork: &Action,
+) -> Option<&'a [AtomicU32]> {
+    if batch.tables.sole_opening(fork).is_none() {
+        return batch.memo.recall(*lane);
+    }
+    let branch = &batch.tables.forks[fork.branches as usize];
+    // SAFETY: an atomic word has the layout of a plain one, and a script is only read.
+    Some(unsafe { core::slice::from_raw_parts(core::ptr::from_ref(branch).cast(), 1) })
+}
+
+/// Whether `action` shifts the opening bracket of a group that may have to be given a class first.
+#[inline(always)]
+pub(super) fn needs_class(batch: &Batch, lane: &Registers, action: &Action) -> bool {
+    action.opens_group() && {
+        let slot = batch.slot_of(lane.token);
+        batch.is_large(action, batch.closer_of(slot).map_or(u32::MAX, |closer| closer - slot))
+    }
 }
 
 /// Takes the plain actions of a script, as far as the piece, the stop and the room allow. A last one that opens a group is left.
@@ -115,30 +128,15 @@ pub(super) fn burst<const N: usize>(parsers: [&mut Parser; N]) {
     // Each kind of table gets a loop of its own. A warp leaves its forks until it can take them together.
     let tables = &parsers[0].batch.tables;
     match (Cells::of(tables).is_compact, !ON_GPU && !tables.forks.is_empty()) {
-        (true, _) if ON_GPU => burst_in::<N, true, false, false>(parsers),
-        (true, _) => burst_in::<N, true, true, false>(parsers),
-        (false, true) => burst_in::<N, false, true, false>(parsers),
-        (false, false) => burst_in::<N, false, false, false>(parsers),
-    }
-}
-
-/// The same for the lane of an item, which also stops at each large group.
-#[inline(always)]
-pub(super) fn burst_in_item(parser: &mut Parser) {
-    if Cells::of(&parser.batch.tables).is_compact {
-        burst_in::<1, true, true, true>([parser]);
-    } else {
-        burst_in::<1, false, true, true>([parser]);
+        (true, _) if ON_GPU => burst_in::<N, true, false>(parsers),
+        (true, _) => burst_in::<N, true, true>(parsers),
+        (false, true) => burst_in::<N, false, true>(parsers),
+        (false, false) => burst_in::<N, false, false>(parsers),
     }
 }
 
 #[inline(never)]
-fn burst_in<
-    const N: usize,
-    const IS_COMPACT: bool,
-    const PASSES_FORKS: bool,
-    const IS_ITEM: bool,
->(
+fn burst_in<const N: usize, const IS_COMPACT: bool, const PASSES_FORKS: bool>(
     mut parsers: [&mut Parser; N],
 ) {
     let tables = &parsers[0].batch.tables;
@@ -161,9 +159,7 @@ fn burst_in<
                 if lane.token == lane.stop {
                     break 'burst;
                 }
-                if lane.step_unless(cells, actions, |lane, action| {
-                    IS_ITEM && starts_large(batch, lane, action)
-                }) {
+                if lane.step(cells, actions) {
                     continue;
                 }
                 let fork = lane.action(cells, actions);
@@ -181,10 +177,8 @@ fn burst_in<
         }
         for (lane, parser) in lanes.iter().zip(parsers) {
             lane.store(parser);
-            parser.is_blocked = lane.token == lane.stop || {
-                let action = lane.action(cells, actions);
-                lane.next(cells, action).2 == 0 || (IS_ITEM && starts_large(batch, lane, action))
-            };
+            parser.is_blocked =
+                lane.token == lane.stop || lane.next(cells, lane.action(cells, actions)).2 == 0;
         }
     }
 }

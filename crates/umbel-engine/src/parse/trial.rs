@@ -12,6 +12,7 @@ use super::parser::Parser;
 use super::script::Order;
 use super::{Frame, Position};
 use crate::arena::ArenaVec;
+use crate::glr::Conflict;
 use crate::tables::Action;
 use crate::{Ending, Tally};
 
@@ -87,16 +88,22 @@ impl Trials<'_> {
         self.open.last().map(|trial| trial.group)
     }
 
-    /// Whether the conflict at `slot` may step over groups that could be of several classes.
+    /// What is known of a conflict at `place`: a fork, or a shift that needs a class.
     #[inline(always)]
-    pub fn may_presume(&self, slot: u32) -> bool {
-        self.failures.conflict != slot || self.failures.count < MAX_FAILED_GROUPS
+    pub fn conflict_at(&self, place: Position, action: &Action, action_id: u32) -> Conflict<'_> {
+        Conflict {
+            opening: (action.kind == Action::SHIFT).then_some(action_id),
+            bars: &self.bars,
+            presumes: self.failures.conflict != place.slot
+                || self.failures.count < MAX_FAILED_GROUPS,
+            checked_to: self.furthest_failure,
+        }
     }
 }
 
 impl Parser<'_> {
     /// Notes how to take back the script that has just been written, if it steps over any group.
-    #[inline(always)]
+    #[cfg_attr(target_arch = "nvptx64", inline(never))]
     pub(super) fn begin_trial(&mut self) -> Result<(), Ending> {
         let (tables, trials) = (&self.batch.tables, &mut self.trials);
         let (mut depth, mut n_kept, mut n_left) = (self.stack.len(), self.stack.len() - 1, 0);
@@ -140,7 +147,7 @@ impl Parser<'_> {
         if let Some(trial) = self.trials.open.last_mut() {
             trial.group = Group { opener, floor, floor_depth, is_entered: true, is_sure };
         }
-        if self.hands_groups_on && self.cursor.is_at_large_group() {
+        if self.hands_groups_on && self.cursor.group_len() >= self.batch.plan.cell_len {
             self.stop_here();
         }
         self.stack.push(Frame { state: floor, end: top.end }, &mut self.allocator)

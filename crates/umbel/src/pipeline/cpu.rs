@@ -102,6 +102,11 @@ impl<'r> Cpu<'r> {
         }
     }
 
+    pub fn without_items(mut self) -> Self {
+        self.sizes.cell_len = 0;
+        self
+    }
+
     pub fn is_shared(&self) -> bool {
         self.n_threads > 1
     }

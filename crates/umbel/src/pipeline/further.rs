@@ -118,9 +118,16 @@ impl Job<'_> {
     fn run_alone(&self, text: &[u8], work_limit: u64) -> Result<Results, Failure> {
         let goal = if self.goal == Goal::DeviceTrees { Goal::Trees } else { self.goal };
         let job = Self { goal, work_limit: self.step_limit(text.len()).min(work_limit), ..*self };
-        let cpu = Cpu::new(&job, text.len());
-        let is_shared = cpu.is_shared();
-        let run = || Ok(Session::new(job, cpu).run_windows(text, true)?.0);
-        if is_shared { self.runtime.threads.enter(run) } else { run() }
+        let run_on = |cpu: Cpu| {
+            let is_shared = cpu.is_shared();
+            let run = || Ok::<_, Failure>(Session::new(job, cpu).run_windows(text, true)?.0);
+            if is_shared { self.runtime.threads.enter(run) } else { run() }
+        };
+        let results = run_on(Cpu::new(&job, text.len()))?;
+        // A core that has been tuned to parse in items gives up on a failed group, as a GPU does.
+        if self.runtime.options.tuning.cell_len.is_some() && !is_final(&results.only()) {
+            return run_on(Cpu::new(&job, text.len()).without_items());
+        }
+        Ok(results)
     }
 }

@@ -59,6 +59,9 @@ pub(super) enum Outlook {
 /// Looks at the next `n_tokens` that a lane at `start` would parse for itself.
 #[inline(never)]
 pub(super) fn look_ahead(batch: &Batch, start: u32, end: u32, mut n_tokens: u32) -> Outlook {
+    if end.saturating_sub(start) < n_tokens {
+        return Outlook::End;
+    }
     let [sequences, separated, operators] = batch.tables.shape.guess_tiers;
     let (mut slot, mut previous, mut best, mut best_rank) = (start, None, None, u32::MAX);
     while n_tokens > 0 {
@@ -88,7 +91,7 @@ pub(super) fn look_ahead(batch: &Batch, start: u32, end: u32, mut n_tokens: u32)
         if let Some(closer) = bracket.opens().then(|| batch.closer_of(slot)).flatten() {
             next = closer + 1;
         }
-        n_tokens = n_tokens.saturating_sub(if next - slot > batch.plan.large_group {
+        n_tokens = n_tokens.saturating_sub(if next - slot > batch.plan.cell_len {
             2
         } else {
             next - slot

@@ -12,6 +12,7 @@
 //! An item numbers its entries on from the top of the stack that it was given. A smaller index means what it means to
 //! its *origin*, the item that made the fan. Only `sum` and `place` find out how large holes and cells really are.
 
+mod burst;
 mod chain;
 mod cuts;
 mod handover;

@@ -3,22 +3,26 @@
 //! Most warps run only LR steps and the memo, with an item for each thread. Some are kept for the conflicts that the
 //! memo does not know, and take only a few at a time, since the threads of a warp run GLR one after another.
 
+use super::burst::burst;
 use super::chain::Sequel;
 use super::cuts::{Outlook, depth_before, fitting_guesses, look_ahead, terminal_before};
 use super::queue::{Queue, Ticket};
 use super::{Fan, Item, ItemCell, List, MAX_LEVEL};
 use crate::parse::parser::Parser;
-use crate::parse::{Content, Frame, Position, step};
+use crate::parse::{Content, Frame, Position};
 use crate::{Batch, Ending, ON_GPU, Share, WARP_THREADS, ptx};
 use core::sync::atomic::Ordering::Relaxed;
 
 const WIDTH: u32 = if ON_GPU { WARP_THREADS as u32 } else { 1 };
-/// One warp in this many takes conflicts first.
+/// The warps of one multiprocessor in this many take conflicts. The others then have only the small inner loop and
+/// what surrounds it in their instruction caches.
 const CONFLICT_SPACING: u32 = 4;
 /// A warp leaves the device to other batches once it has found no work so many times. One in `STAYING_SPACING` stays
 /// until all is done, for the work that comes late.
 const MAX_IDLE_POLLS: u32 = 400;
 const STAYING_SPACING: u32 = 7;
+/// After this many, a warp takes the other kind of item too.
+const CHOOSY_POLLS: u32 = if ON_GPU { 100 } else { 0 };
 /// Each cell gets a copy of the stack, so a list on a deeper one is not divided.
 const MAX_COPIED_FRAMES: usize = 256;
 /// A list that may end anywhere gets so many cells, and so many times more whenever it outlasts them.
@@ -27,7 +31,7 @@ const CELL_GROWTH: u32 = 8;
 #[inline(always)]
 pub(crate) fn work<'a>(batch: &'a Batch<'a>, _: u32, share: Share) {
     let (warp, rank, n_warps) = (share.index / WIDTH, share.index % WIDTH, share.of / WIDTH);
-    let is_for_conflicts = warp % CONFLICT_SPACING == CONFLICT_SPACING - 1;
+    let is_for_conflicts = ptx::multiprocessor() % CONFLICT_SPACING == CONFLICT_SPACING - 1;
     let most_conflicts = (WIDTH / batch.plan.lane_spacing).max(1);
     let (mut parser, mut task, mut n_polls) = (Parser::idle(batch, false), None, 0);
     loop {
@@ -35,21 +39,17 @@ pub(crate) fn work<'a>(batch: &'a Batch<'a>, _: u32, share: Share) {
         let (n_idle, n_busy) = (idle.count_ones(), WIDTH - idle.count_ones());
         let mut claim = 0;
         if rank == 0 && n_idle > 0 {
-            let n_conflicts =
-                if is_for_conflicts || n_busy == 0 { Queue::Conflicts.n_free(batch) } else { 0 };
-            let n_plain =
-                if is_for_conflicts && n_busy > 0 { 0 } else { Queue::Plain.n_free(batch) };
-            let takes_conflicts = n_conflicts > 0 && (is_for_conflicts || n_plain == 0);
-            let (queue, n_free) = if takes_conflicts {
-                (Queue::Conflicts, n_conflicts)
+            let (own, other) = if is_for_conflicts {
+                (Queue::Conflicts, Queue::Plain)
             } else {
-                (Queue::Plain, n_plain)
+                (Queue::Plain, Queue::Conflicts)
             };
-            let room = if takes_conflicts || is_for_conflicts {
-                most_conflicts.saturating_sub(n_busy)
-            } else {
-                n_idle
-            };
+            let (mut queue, mut n_free) = (own, own.n_free(batch));
+            if n_free == 0 && n_busy == 0 && n_polls + 1 > CHOOSY_POLLS {
+                (queue, n_free) = (other, other.n_free(batch));
+            }
+            let takes_conflicts = queue == Queue::Conflicts;
+            let room = if takes_conflicts { most_conflicts.saturating_sub(n_busy) } else { n_idle };
             // A thread is fastest in a warp of its own, so items are spread as thinly as they can be.
             let n_wanted = room.min((2 * n_free).div_ceil(n_warps));
             if n_wanted > 0 {
@@ -78,9 +78,7 @@ pub(crate) fn work<'a>(batch: &'a Batch<'a>, _: u32, share: Share) {
         }
         if ptx::ballot(task.is_some()) != 0 || claim as u32 >> 1 > 0 || n_busy > 0 {
             n_polls = 0;
-            if task.is_some() {
-                step::burst_in_item(&mut parser);
-            }
+            burst(&mut parser, task.is_some());
             continue;
         }
         // Whoever queues an item comes here later, so a warp that finds the queues empty can always leave.
@@ -113,7 +111,7 @@ struct Cells<'a> {
 }
 
 impl<'a> Cells<'a> {
-    #[inline(always)]
+    #[inline(never)]
     fn of(address: &'a Fan<'a>) -> Self {
         let fan = ptx::read_fresh(address);
         let frame = |from_top: usize| ptx::read_fresh(&fan.frames[fan.frames.len() - from_top]);
@@ -197,7 +195,7 @@ impl<'a> Task<'a> {
     }
 
     /// A fan of one item that goes on from where the parser is, with its frames from this depth up.
-    #[inline(always)]
+    #[inline(never)]
     fn fan_from(&self, parser: &mut Parser<'a>, depth: usize) -> Result<Fan<'a>, Ending> {
         Ok(Fan {
             frames: parser.allocator.copy(&parser.stack[depth..])?,
@@ -218,13 +216,13 @@ impl<'a> Task<'a> {
             let (plan, slot) = (&parser.batch.plan, parser.cursor.position().slot);
             let closer = parser.batch.closer_of(group.opener).unwrap_or(u32::MAX - 1);
             // A class that is wrong mostly fails early, while it is still cheap to take back.
-            let due = group.opener + 1 + if group.is_sure { 0 } else { plan.large_group / 2 };
+            let due = group.opener + 1 + if group.is_sure { 0 } else { plan.cell_len / 2 };
             // The item of a group needs the token after it, which a window may lack.
             let n_missing = if plan.is_final { 0 } else { 2 };
             let is_worth_it = parser.hands_groups_on
                 && closer
                     < parser.batch.piece(self.fan.piece).end_slot.get().saturating_sub(n_missing)
-                && closer.saturating_sub(slot.max(due)) >= plan.large_group.div_ceil(2);
+                && closer.saturating_sub(slot.max(due)) >= plan.cell_len.div_ceil(2);
             if !group.is_entered || (is_worth_it && slot >= due && !parser.glr.script.is_empty()) {
                 parser.stop = slot;
             } else if is_worth_it && slot >= due {
@@ -245,7 +243,7 @@ impl<'a> Task<'a> {
     }
 
     /// Leaves a hole for the rest of the innermost group.
-    #[inline(always)]
+    #[inline(never)]
     fn hand_on_group(
         &mut self,
         parser: &mut Parser<'a>,
@@ -284,7 +282,7 @@ impl<'a> Task<'a> {
         }
         let next_cut = self.next_cut(parser)?;
         if self.list_slot.is_none() && n_parsed >= self.next_look {
-            let n_tokens = batch.plan.cell_len.max(batch.plan.large_group) * 3 / 2;
+            let n_tokens = batch.plan.cell_len * 3 / 2 + 1;
             self.next_look = n_parsed + n_tokens;
             match look_ahead(batch, slot, self.fan.end, n_tokens) {
                 Outlook::End => self.next_look = u32::MAX,
@@ -341,7 +339,7 @@ impl<'a> Task<'a> {
     }
 
     /// Returns false if the parser is not between two elements of a list.
-    #[inline(always)]
+    #[inline(never)]
     fn make_cells(&mut self, parser: &mut Parser<'a>) -> Result<bool, Ending> {
         let (batch, slot, end) = (parser.batch, parser.cursor.position().slot, self.fan.end);
         let previous = terminal_before(batch, slot);
