@@ -101,9 +101,12 @@ struct Args {
     /// Override the most steps for one item
     #[arg(long)]
     item_work_limit: Option<u64>,
-    /// Override how many threads work on items, for each piece
+    /// Override the most threads that work on the items of a batch
     #[arg(long)]
-    threads_per_piece: Option<usize>,
+    item_threads: Option<usize>,
+    /// Override the fewest items that a warp takes at once
+    #[arg(long)]
+    least_claim: Option<u32>,
     /// Override how many groups each level of stitching joins
     #[arg(long)]
     fan_in: Option<u32>,
@@ -142,7 +145,8 @@ impl Args {
             cell_len: self.cell_len,
             large_group: self.large_group,
             item_work_limit: self.item_work_limit,
-            threads_per_piece: self.threads_per_piece,
+            item_threads: self.item_threads,
+            least_claim: self.least_claim,
             fan_in: self.fan_in,
             lane_spacing: self.lane_spacing,
             work_limit: self.work_limit,

@@ -71,6 +71,8 @@ pub struct Plan {
     pub item_work_limit: u64,
     /// The slots of a cell of a list, and the least of a group that gets an item of its own. Zero if the batch is not parsed in items.
     pub cell_len: u32,
+    /// The fewest items that a warp takes at once, while more may come.
+    pub least_claim: u32,
     /// The bytes that one lane may lex again after wrong guesses, before it gives up.
     pub repair_limit: u32,
     /// How far past its piece a lexer's guess may read.

@@ -142,11 +142,11 @@ cfg_select! {
             number
         }
 
-        /// Leaves the multiprocessor to other warps for about two microseconds.
+        /// Leaves the multiprocessor to other warps for about eight microseconds.
         #[inline(always)]
         pub(crate) fn pause() {
             // SAFETY: it only waits.
-            unsafe { asm!("nanosleep.u32 2000;", options(nostack)) };
+            unsafe { asm!("nanosleep.u32 8000;", options(nostack)) };
         }
 
         /// Keeps the loop around it from being unrolled.

@@ -97,8 +97,10 @@ pub struct Tuning {
     pub cell_len: Option<u32>,
     /// The most steps for one item, before a core takes it up.
     pub item_work_limit: Option<u64>,
-    /// The threads that work on items, for each piece.
-    pub threads_per_piece: Option<usize>,
+    /// The fewest items that a warp takes at once.
+    pub least_claim: Option<u32>,
+    /// The most threads that work on the items of a batch.
+    pub item_threads: Option<usize>,
     /// How many groups each level of stitching joins.
     pub fan_in: Option<u32>,
     /// How many GPU threads there are for each lane of the parser: a power of two, up to 32.

@@ -81,7 +81,7 @@ impl<'r> Cpu<'r> {
             // A core's pieces are long enough for guesses to cost little.
             cell_len: 0,
             item_work_limit: u32::MAX.into(),
-            item_threads: (1, [1, n_threads]),
+            item_threads: n_threads,
             lane_spacing: 1,
             repairs_in_order: n_threads == 1,
             guess_reach: 4 * piece_bytes,

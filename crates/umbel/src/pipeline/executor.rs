@@ -69,8 +69,8 @@ pub(crate) struct Sizes {
     /// Zero if no grammar is parsed in items.
     pub cell_len: u32,
     pub item_work_limit: u64,
-    /// The threads that work on items: so many for each piece, but at least and at most so many.
-    pub item_threads: (usize, [usize; 2]),
+    /// The most threads that work on the items of a batch.
+    pub item_threads: usize,
     /// For a grammar that has conflicts.
     pub lane_spacing: u32,
     pub repairs_in_order: bool,
@@ -87,11 +87,6 @@ pub(crate) struct Sizes {
 }
 
 impl Sizes {
-    pub fn threads_for_items(&self, n_pieces: usize) -> usize {
-        let (for_each_piece, [least, most]) = self.item_threads;
-        (n_pieces * for_each_piece).min(most).max(least)
-    }
-
     pub fn tuned(self, tuning: &Tuning) -> Self {
         Self {
             batch_bytes: tuning.batch_bytes.unwrap_or(self.batch_bytes).max(1),
@@ -101,10 +96,7 @@ impl Sizes {
             fan_in: tuning.fan_in.unwrap_or(self.fan_in).max(2),
             cell_len: tuning.cell_len.unwrap_or(self.cell_len),
             item_work_limit: tuning.item_work_limit.unwrap_or(self.item_work_limit),
-            item_threads: (
-                tuning.threads_per_piece.unwrap_or(self.item_threads.0),
-                self.item_threads.1,
-            ),
+            item_threads: tuning.item_threads.unwrap_or(self.item_threads),
             lane_spacing: tuning
                 .lane_spacing
                 .unwrap_or(self.lane_spacing)

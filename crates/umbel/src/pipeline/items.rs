@@ -9,6 +9,9 @@ use umbel_engine::{
     parse_given,
 };
 
+/// The threads that work on items: so many for each piece, and enough for a GPU to have some warps of each kind.
+const THREADS_PER_PIECE: usize = 2;
+const LEAST_THREADS: usize = 2048;
 /// A core goes on for so many tokens past what a lane has read, before lanes take over again. Each round of errands
 /// multiplies that, so that a long stretch which no list divides takes few rounds.
 const FIRST_MARGIN: usize = 256;
@@ -43,7 +46,8 @@ impl<X: Executor> Stages<'_, X> {
         let (n_parts, n_pieces) = (self.batch.parts.count(), self.batch.pieces.count());
         self.run(Stage::Seed, 0, 8 * n_pieces)?;
         self.run(Stage::Seed, 1, n_parts)?;
-        let mut n_threads = self.executor().sizes().threads_for_items(n_pieces);
+        let most_threads = self.executor().sizes().item_threads;
+        let n_threads = (THREADS_PER_PIECE * n_pieces).max(LEAST_THREADS).min(most_threads);
         let (mut n_done, mut margin) = (0, FIRST_MARGIN);
         loop {
             self.run(Stage::Work, 0, n_threads)?;
@@ -53,7 +57,6 @@ impl<X: Executor> Stages<'_, X> {
                 break;
             }
             self.run_errands(n_done, n_errands, margin)?;
-            n_threads = self.executor().sizes().threads_for_items(n_pieces.min(32 * n_errands));
             (n_done, margin) = (n_done + n_errands, margin.saturating_mul(MARGIN_GROWTH));
         }
         let n_rounds = 2 * (self.counters.agenda.deepest_level.load(Relaxed) + 1);

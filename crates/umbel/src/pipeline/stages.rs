@@ -18,6 +18,7 @@ use umbel_engine::{
 /// What a lane needs whatever its text.
 const ARENA_BYTES_PER_PIECE: usize = 2048;
 const MIN_ARENA_BYTES: usize = 256 << 10;
+const LEAST_CLAIM: u32 = 12;
 /// How deep in a carried stack to look for the lists that are open.
 const LIKELY_DEPTH: usize = 256;
 
@@ -74,6 +75,7 @@ impl<'s, X: Executor> Stages<'s, X> {
             guess_reach: sizes.guess_reach,
             large_group: job.runtime.options.tuning.large_group.unwrap_or(Plan::LARGE_GROUP),
             cell_len: if self.has_brackets() { sizes.cell_len } else { 0 },
+            least_claim: job.runtime.options.tuning.least_claim.unwrap_or(LEAST_CLAIM).max(1),
             item_work_limit: sizes.item_work_limit,
             piece_bytes: self.lexer_piece_bytes(piece_bytes, sizes.repairs_in_order),
             fan_in: sizes.fan_in,

@@ -4,47 +4,76 @@
 
 use super::pack::depth_after;
 use super::{Fan, List};
-use crate::Batch;
-use crate::tables::{Bracket, LONG_TOKEN_END, Symbol};
+use crate::tables::{Bracket, CutMasks, LONG_TOKEN_END, Symbol};
+use crate::{Batch, Entry};
+use core::cell::Cell;
 
 /// A run of more brackets than this hides the depth at its start.
 const MAX_BRACKET_RUN: u32 = 32;
+/// So many tokens are searched for the best place to divide a list.
+const SEARCH_TOKENS: u32 = 48;
 
-#[inline(always)]
-fn terminal_at(batch: &Batch, slot: u32) -> Symbol {
-    batch.slots[slot as usize].get().terminal()
+/// What a search reads, in a form that stays in registers.
+#[derive(Clone, Copy)]
+pub(super) struct Scan<'a> {
+    slots: &'a [Cell<Entry>],
+    links: &'a [Cell<u32>],
+    brackets: &'a [Bracket],
+    masks: &'a [CutMasks],
 }
 
-/// The terminal of the token that ends before `slot`, which is not the first of its part.
-#[inline(always)]
-pub(super) fn terminal_before(batch: &Batch, slot: u32) -> Symbol {
-    match terminal_at(batch, slot - 1) {
-        LONG_TOKEN_END => terminal_at(batch, slot - 2),
-        terminal => terminal,
-    }
-}
-
-/// The number of brackets that are open before `slot`. The links of brackets hold their partners, so it is read off
-/// the next other token.
-#[inline(always)]
-pub(super) fn depth_before(batch: &Batch, slot: u32, end: u32) -> Option<u32> {
-    let mut change = 0;
-    for next in slot..end.min(slot + MAX_BRACKET_RUN) {
-        match batch.tables.bracket(terminal_at(batch, next)) {
-            Bracket::NONE => return Some(batch.links[next as usize].get().wrapping_sub(change)),
-            bracket => change = depth_after(change, bracket),
+impl<'a> Scan<'a> {
+    #[inline(always)]
+    pub fn of(batch: &'a Batch<'a>) -> Self {
+        Self {
+            slots: batch.slots.slice(),
+            links: batch.links.slice(),
+            brackets: batch.tables.brackets.slice(),
+            masks: batch.tables.cut_masks.slice(),
         }
     }
-    None
-}
 
-/// The guesses whose lists can have one element end with `previous` and the next start with `next`, and those of them
-/// for which that is all but certain.
-#[inline(always)]
-pub(super) fn fitting_guesses(batch: &Batch, previous: Symbol, next: Symbol) -> (u64, u64) {
-    let masks = &batch.tables.cut_masks;
-    let (before, previous) = (masks[usize::from(next)].before, &masks[usize::from(previous)]);
-    (previous.after & before, previous.surely_after & before)
+    #[inline(always)]
+    fn at(self, slot: u32) -> (Symbol, Bracket) {
+        let terminal = self.slots[slot as usize].get().terminal();
+        (terminal, self.brackets[usize::from(terminal)])
+    }
+
+    /// The slot after the token in `slot`, or after its group if it opens one.
+    #[inline(always)]
+    fn after(self, slot: u32, bracket: Bracket) -> u32 {
+        1 + if bracket.opens() { self.links[slot as usize].get().max(slot) } else { slot }
+    }
+
+    /// The terminal of the token that ends before `slot`, which is not the first of its part.
+    #[inline(always)]
+    pub fn terminal_before(self, slot: u32) -> Symbol {
+        let terminal_at = |slot: u32| self.slots[slot as usize].get().terminal();
+        terminal_at(slot - 1 - u32::from(terminal_at(slot - 1) == LONG_TOKEN_END))
+    }
+
+    /// The number of brackets that are open before `slot`. The links of brackets hold their partners, so it is read off
+    /// the next other token.
+    #[inline(always)]
+    pub fn depth_before(self, slot: u32, end: u32) -> Option<u32> {
+        let mut change = 0;
+        for next in slot..end.min(slot + MAX_BRACKET_RUN) {
+            match self.at(next).1 {
+                Bracket::NONE => return Some(self.links[next as usize].get().wrapping_sub(change)),
+                bracket => change = depth_after(change, bracket),
+            }
+        }
+        None
+    }
+
+    /// The guesses whose lists can have one element end before `slot` and the next start there, and those of them for
+    /// which that is all but certain.
+    #[inline(always)]
+    pub fn fitting_guesses(self, slot: u32) -> (u64, u64) {
+        let before = self.masks[usize::from(self.at(slot).0)].before;
+        let previous = &self.masks[usize::from(self.terminal_before(slot))];
+        (previous.after & before, previous.surely_after & before)
+    }
 }
 
 /// What a lane will meet.
@@ -58,50 +87,45 @@ pub(super) enum Outlook {
 
 /// Looks at the next `n_tokens` that a lane at `start` would parse for itself.
 #[inline(never)]
-pub(super) fn look_ahead(batch: &Batch, start: u32, end: u32, mut n_tokens: u32) -> Outlook {
+pub(super) fn look_ahead<'a>(batch: &'a Batch<'a>, start: u32, end: u32, n_tokens: u32) -> Outlook {
     if end.saturating_sub(start) < n_tokens {
         return Outlook::End;
     }
-    let [sequences, separated, operators] = batch.tables.shape.guess_tiers;
-    let (mut slot, mut previous, mut best, mut best_rank) = (start, None, None, u32::MAX);
-    while n_tokens > 0 {
-        if slot >= end {
-            return Outlook::End;
-        }
-        let terminal = terminal_at(batch, slot);
-        let (bracket, mut next) = (batch.tables.bracket(terminal), slot + 1);
-        if bracket.closes() {
-            // The lane is within a small group, and what has been found so far is too.
-            (best, best_rank) = (None, u32::MAX);
-        } else if let Some(previous) = previous.filter(|_| best_rank > 0) {
-            let (fitting, sure) = fitting_guesses(batch, previous, terminal);
-            let rank = match () {
-                () if sure != 0 => 0,
-                () if fitting & sequences != 0 => {
-                    2 - u32::from(batch.tables.bracket(previous).closes())
-                }
-                () if fitting & separated != 0 => 3,
-                () if fitting & operators != 0 => 4,
-                () => u32::MAX,
-            };
-            if rank < best_rank {
-                (best, best_rank) = (Some(slot), rank);
-            }
-        }
-        if let Some(closer) = bracket.opens().then(|| batch.closer_of(slot)).flatten() {
-            next = closer + 1;
-        }
-        n_tokens = n_tokens.saturating_sub(if next - slot > batch.plan.cell_len {
-            2
-        } else {
-            next - slot
-        });
-        (slot, previous) = (next, Some(terminal_before(batch, next)));
+    // A group that gets an item of its own costs the lane little, and one that is closed here holds the lane now.
+    let (scan, cell_len) = (Scan::of(batch), batch.plan.cell_len);
+    let (mut slot, mut n_own, mut outermost) = (start, 0, start);
+    while n_own < n_tokens && slot < end {
+        let (_, bracket) = scan.at(slot);
+        let len = scan.after(slot, bracket) - slot;
+        outermost = if bracket.closes() { slot } else { outermost };
+        (slot, n_own) = (slot + len, n_own + if len > cell_len { 2 } else { len });
     }
-    best.map_or(Outlook::NoCut, Outlook::Cut)
+    if slot >= end {
+        return Outlook::End;
+    }
+    let [sequences, separated, operators] = batch.tables.shape.guess_tiers;
+    let (mut slot, mut best, mut best_rank) = (outermost, Outlook::NoCut, u32::MAX);
+    for _ in 0..SEARCH_TOKENS {
+        slot = scan.after(slot, scan.at(slot).1);
+        if slot >= end || best_rank == 0 || scan.at(slot).1.closes() {
+            break;
+        }
+        let (fitting, sure) = scan.fitting_guesses(slot);
+        let rank = match () {
+            () if sure != 0 => 0,
+            () if fitting & sequences != 0 => 2 - u32::from(scan.at(slot - 1).1.closes()),
+            () if fitting & separated != 0 => 3,
+            () if fitting & operators != 0 => 4,
+            () => u32::MAX,
+        };
+        if rank < best_rank {
+            (best, best_rank) = (Outlook::Cut(slot), rank);
+        }
+    }
+    best
 }
 
-impl Fan<'_> {
+impl<'a> Fan<'a> {
     /// The first slot of the cell with this index.
     #[inline(always)]
     pub(super) fn cell_start(&self, index: u32) -> u32 {
@@ -110,17 +134,17 @@ impl Fan<'_> {
 
     /// Where the item of a cell starts, if it has one.
     #[inline(never)]
-    pub(super) fn cut_in(&self, batch: &Batch, index: u32) -> Option<u32> {
-        let (mut slot, end) = (self.cell_start(index), self.cell_start(index + 1));
-        let (List { guess, enders, .. }, mut depth) =
-            (self.list, depth_before(batch, slot, self.end)?);
+    pub(super) fn cut_in(&self, batch: &'a Batch<'a>, index: u32) -> Option<u32> {
+        let (scan, mut slot, end) =
+            (Scan::of(batch), self.cell_start(index), self.cell_start(index + 1));
+        let List { guess, enders, depth: own_depth, .. } = self.list;
         let is_sequence = batch.tables.shape.guess_tiers[0] >> guess & 1 != 0;
-        let (mut previous, mut last_resort) = (terminal_before(batch, slot), None);
+        let (mut depth, mut last_resort) = (scan.depth_before(slot, self.end)?, None);
         while slot < end {
-            let terminal = terminal_at(batch, slot);
-            let bracket = batch.tables.bracket(terminal);
-            if depth == self.list.depth {
-                let (fitting, sure) = fitting_guesses(batch, previous, terminal);
+            let (_, bracket) = scan.at(slot);
+            if depth == own_depth {
+                let ((fitting, sure), previous) =
+                    (scan.fitting_guesses(slot), scan.terminal_before(slot));
                 let is_likely = !is_sequence
                     || sure >> guess & 1 != 0
                     || previous == enders[0]
@@ -132,11 +156,9 @@ impl Fan<'_> {
                     last_resort = last_resort.or(Some(slot));
                 }
             }
-            match bracket.opens().then(|| batch.closer_of(slot)).flatten() {
-                Some(closer) => slot = closer + 1,
-                None => (slot, depth) = (slot + 1, depth_after(depth, bracket)),
-            }
-            previous = terminal_before(batch, slot);
+            let next = scan.after(slot, bracket);
+            (slot, depth) =
+                (next, if next == slot + 1 { depth_after(depth, bracket) } else { depth });
         }
         last_resort
     }

@@ -5,7 +5,7 @@
 
 use super::burst::burst;
 use super::chain::Sequel;
-use super::cuts::{Outlook, depth_before, fitting_guesses, look_ahead, terminal_before};
+use super::cuts::{Outlook, Scan, look_ahead};
 use super::queue::{Queue, Ticket};
 use super::{Fan, Item, ItemCell, List, MAX_LEVEL};
 use crate::parse::parser::Parser;
@@ -19,10 +19,13 @@ const WIDTH: u32 = if ON_GPU { WARP_THREADS as u32 } else { 1 };
 const CONFLICT_SPACING: u32 = 4;
 /// A warp leaves the device to other batches once it has found no work so many times. One in `STAYING_SPACING` stays
 /// until all is done, for the work that comes late.
-const MAX_IDLE_POLLS: u32 = 400;
+const MAX_IDLE_POLLS: u32 = 600;
 const STAYING_SPACING: u32 = 7;
 /// After this many, a warp takes the other kind of item too.
-const CHOOSY_POLLS: u32 = if ON_GPU { 100 } else { 0 };
+const CHOOSY_POLLS: u32 = if ON_GPU { 60 } else { 0 };
+/// After this many, it takes however few items there are, but only at every so many polls, so that they can gather.
+const TIRED_SPACING: u32 = 16;
+const FILLING_POLLS: u32 = 4;
 /// Each cell gets a copy of the stack, so a list on a deeper one is not divided.
 const MAX_COPIED_FRAMES: usize = 256;
 /// A list that may end anywhere gets so many cells, and so many times more whenever it outlasts them.
@@ -50,9 +53,17 @@ pub(crate) fn work<'a>(batch: &'a Batch<'a>, _: u32, share: Share) {
             }
             let takes_conflicts = queue == Queue::Conflicts;
             let room = if takes_conflicts { most_conflicts.saturating_sub(n_busy) } else { n_idle };
-            // A thread is fastest in a warp of its own, so items are spread as thinly as they can be.
-            let n_wanted = room.min((2 * n_free).div_ceil(n_warps));
-            if n_wanted > 0 {
+            // An instruction costs the same for one thread as for all, so a warp waits a little for many items.
+            let is_tired =
+                n_busy == 0 && n_polls >= FILLING_POLLS && (n_polls + warp) % TIRED_SPACING == 0;
+            let least =
+                if takes_conflicts || is_tired { 1 } else { batch.plan.least_claim.min(WIDTH) };
+            let n_wanted = room.min(if takes_conflicts {
+                (2 * n_free).div_ceil(n_warps / CONFLICT_SPACING + 1)
+            } else {
+                n_free
+            });
+            if n_wanted >= least {
                 let (first, n_taken) = queue.claim(batch, n_wanted);
                 claim =
                     u64::from(first) << 32 | u64::from(n_taken) << 1 | u64::from(takes_conflicts);
@@ -342,11 +353,11 @@ impl<'a> Task<'a> {
     #[inline(never)]
     fn make_cells(&mut self, parser: &mut Parser<'a>) -> Result<bool, Ending> {
         let (batch, slot, end) = (parser.batch, parser.cursor.position().slot, self.fan.end);
-        let previous = terminal_before(batch, slot);
-        let (fitting, _) = fitting_guesses(batch, previous, parser.cursor.peek()?.terminal());
+        let scan = Scan::of(batch);
+        let (fitting, _) = scan.fitting_guesses(slot);
         let guess =
             batch.tables.guess_for(parser.top().state).filter(|guess| fitting >> guess & 1 != 0);
-        let (Some(guess), Some(depth)) = (guess, depth_before(batch, slot, end)) else {
+        let (Some(guess), Some(depth)) = (guess, scan.depth_before(slot, end)) else {
             return Ok(false);
         };
         // Summing a chain takes a step for each of its items, so a very long list gets longer cells.
@@ -356,7 +367,7 @@ impl<'a> Task<'a> {
         self.next_look = parser.tally.tokens + 3 * cell_len;
         if n_slots > 0 && (2..=MAX_COPIED_FRAMES).contains(&parser.stack.len()) {
             // The bracket that closes a list often ends its elements too, as in a class of methods.
-            let enders = [previous, terminal_before(batch, end)];
+            let enders = [scan.terminal_before(slot), scan.terminal_before(end)];
             let list = List { guess: guess as u32, depth, enders, n_slots };
             let fan =
                 Fan { start, cell_len, list, max_cells: CELL_GROWTH, ..self.fan_from(parser, 0)? };
