@@ -150,6 +150,8 @@ struct Task<'a> {
     /// The most cells for that list.
     max_cells: u32,
     has_left_list: bool,
+    /// A bit for the guess of each list that has ended before its first cell, as the products in a long sum do.
+    shunned: u64,
     sequel: Sequel<'a>,
 }
 
@@ -192,6 +194,7 @@ impl<'a> Task<'a> {
             list_slot: None,
             max_cells: fan.max_cells,
             has_left_list: false,
+            shunned: 0,
             sequel: Sequel::Nothing,
         })
     }
@@ -322,6 +325,7 @@ impl<'a> Task<'a> {
                     self.next_look = 0;
                 }
                 self.has_left_list |= !is_open;
+                self.shunned |= u64::from(!is_open && slot <= fan.start) << fan.list.guess;
                 self.cells = fan.outer.map(Cells::of);
                 continue;
             }
@@ -356,7 +360,7 @@ impl<'a> Task<'a> {
         let scan = Scan::of(batch);
         let (fitting, _) = scan.fitting_guesses(slot);
         let guess =
-            batch.tables.guess_for(parser.top().state).filter(|guess| fitting >> guess & 1 != 0);
+            batch.tables.guess_for(parser.top().state).filter(|guess| (fitting & !self.shunned) >> guess & 1 != 0);
         let (Some(guess), Some(depth)) = (guess, scan.depth_before(slot, end)) else {
             return Ok(false);
         };
