@@ -4,14 +4,15 @@
 //! keeps every reading of a text such as `a + b + …` alive until the end, which takes cubic time where statements need
 //! no `;`. But in such a text nearly any choice leads to some parse, so the search seldom has to go back.
 //!
-//! `search` is that parser, and `calls` is its memory. `terminals` filters choices by the next token, `debts` by
-//! the number of tokens left, and `groups` holds the finished subtrees.
+//! `search` is that parser, and `calls` is its memory. `ways` filters choices by the next token, with the
+//! sets of `terminals`, and `debts` by the number of tokens left. `groups` holds the finished subtrees.
 
 mod calls;
 mod debts;
 mod groups;
 mod search;
 mod terminals;
+mod ways;
 
 use crate::ambiguity::TokenList;
 use crate::pipeline::FirstError;

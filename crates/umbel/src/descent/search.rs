@@ -11,6 +11,7 @@ use super::calls::{Calls, Choice, Link, NONE, Question, Scope};
 use super::debts::{self, Debts};
 use super::groups::Groups;
 use super::terminals::{Set, Sets};
+use super::ways::Ways;
 use crate::ambiguity::TokenList;
 use rustc_hash::FxHashSet;
 use umbel_engine::tables::{DescentNode, EOF, Symbol};
@@ -47,6 +48,7 @@ pub(super) struct Search<'s> {
     /// The last is `EOF`.
     terminals: &'s [Symbol],
     sets: Sets,
+    ways: Ways<'s>,
     debts: Option<Debts>,
     calls: Calls,
     groups: Groups<'s>,
@@ -79,6 +81,7 @@ impl<'s> Search<'s> {
             nodes,
             terminals,
             sets,
+            ways: Ways::new(nodes),
             debts,
             calls,
             groups: Groups::new(tables, list),
@@ -120,20 +123,17 @@ impl<'s> Search<'s> {
         let (question, _) = self.calls.memo.get(self.call);
         let (position, terminal) = (self.position, self.terminals[self.position as usize]);
         let can_follow = self.sets.contains(question.follow, terminal);
-        if !can_follow
-            && self
-                .nodes
-                .get(place as usize)
-                .is_some_and(|it| self.sets.contains(it.lookahead[1], terminal))
-        {
-            self.calls.calls[self.call as usize].is_narrowed = true;
-        }
-        let Some((index, node)) = self.first_fit(place, question, can_follow) else {
+        let fits = self.ways.fitting(&self.sets, place, terminal, can_follow);
+        self.calls.calls[self.call as usize].is_narrowed |= fits.is_narrowed;
+        let index = fits.first;
+        let Some(node) = self.nodes.get(index as usize) else {
             self.note_refusal(place, question.follow);
             return Some(Next::Backtrack);
         };
-        if let Some((other, _)) = self.first_fit(node.other, question, can_follow) {
-            self.push_choice(other, NONE);
+        if self.debts.as_ref().is_some_and(|it| !it.can_afford(index, question.owed, position)) {
+            return Some(Next::Ways(fits.second));
+        } else if fits.second != NONE {
+            self.push_choice(fits.second, NONE);
         }
         Some(match node.kind {
             DescentNode::TOKEN if terminal != EOF => {
@@ -164,31 +164,6 @@ impl<'s> Search<'s> {
     fn end_call(&mut self) -> Option<Next> {
         self.calls.add_end(self.call, self.link);
         self.leave()
-    }
-
-    /// The first way from the node `index` on that can take the next token.
-    #[inline(always)]
-    fn first_fit(
-        &self,
-        mut index: u32,
-        question: Question,
-        can_follow: bool,
-    ) -> Option<(u32, &'s DescentNode)> {
-        let fits = |lookahead| {
-            self.sets.allows(lookahead, self.terminals[self.position as usize], can_follow)
-        };
-        loop {
-            let node = self.nodes.get(index as usize).filter(|node| fits(node.lookahead))?;
-            if (node.other == NONE || fits(node.own_lookahead))
-                && self
-                    .debts
-                    .as_ref()
-                    .is_none_or(|it| it.can_afford(index, question.owed, self.position))
-            {
-                return Some((index, node));
-            }
-            index = node.other;
-        }
     }
 
     /// Calls the rule of the node `index`, from a call that answers `outer`.
