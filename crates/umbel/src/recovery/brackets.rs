@@ -91,6 +91,16 @@ pub(super) fn suspects(line: &TokenLine, tokens: Range<usize>) -> Vec<Edit> {
     edits
 }
 
+/// Whether the brackets that open among `tokens` are all closed at some token from their end up to `end`.
+pub(super) fn are_closed_before(line: &TokenLine, tokens: Range<usize>, end: usize) -> bool {
+    let mut depth = 0usize;
+    (tokens.start..end).any(|index| {
+        let change = line.bracket(index).map_or(0, |(_, closes)| if closes { -1 } else { 1 });
+        depth = depth.saturating_add_signed(change);
+        depth == 0 && index >= tokens.end
+    })
+}
+
 /// The bracket that an edit shows to be the cause of an error, and what to say of it.
 pub(super) fn blame(
     line: &TokenLine,

@@ -35,6 +35,8 @@ const FREE_WORK: u64 = 20_000_000;
 const WORK_PER_TOKEN: u64 = 10;
 /// How many tokens before an error an edit may be, brackets aside.
 const LOOK_BACK: usize = 24;
+/// Two errors so many tokens apart seldom have one cause, brackets aside.
+const UNRELATED_DISTANCE: usize = 48;
 
 pub(crate) struct Recovered {
     /// There unless recovery ran out of work before it got that far.
@@ -149,14 +151,14 @@ impl Recovery<'_> {
         }
         if !gives_up && found.is_none() {
             let suspects = brackets::suspects(&self.line, anchor.position..error);
-            // Nothing beats an edit at the error itself that leaves no other, and it is far quicker to find.
+            // An edit at the error itself is far quicker to find than one before it.
             let nearest = suspects.is_empty().then(|| furthest(search.single_edits(error)));
             // Looking back costs a large grammar so much that it would leave nothing for later errors.
             let looks_back = self.work_left.get() > FREE_WORK / 4 * 3;
             found = Some(match nearest {
                 Some(best)
                     if !looks_back
-                        || matches!(best, Some((_, Some(Course { error: None, .. })))) =>
+                        || best.as_ref().is_some_and(|it| self.is_beyond_doubt(it, error)) =>
                 {
                     best
                 }
@@ -179,6 +181,19 @@ impl Recovery<'_> {
             self.first = Some(FirstError { span, terminal, expected });
         }
         found
+    }
+
+    /// Whether no edit before the error is worth looking for, given this one at the error itself. Nothing beats one
+    /// that leaves no other error. And where brackets are balanced, an edit changes the meaning of those that open
+    /// after it, and of little else. So an error well past their end has another cause.
+    fn is_beyond_doubt(&self, (edit, course): &Repair, error: usize) -> bool {
+        let is_unrelated = |next: usize| {
+            let (opened, end) =
+                (error.saturating_sub(LOOK_BACK)..error, next.saturating_sub(UNRELATED_DISTANCE));
+            [self.line.surplus, self.line.surplus_after(edit)] == [[0; 3]; 2]
+                && brackets::are_closed_before(&self.line, opened, end)
+        };
+        course.as_ref().is_some_and(|course| course.error.is_none_or(is_unrelated))
     }
 
     fn search(&self, start: &Checkpoint, error: usize) -> Option<Search<'_>> {
