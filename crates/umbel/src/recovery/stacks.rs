@@ -7,6 +7,9 @@ use super::graph::{Edge, Graph, Heads, NONE, Node, digest_of_path};
 use umbel_engine::tables::{Action, EOF, Symbol};
 use umbel_engine::{Frame, Tables};
 
+/// A step makes far fewer nodes than there are hashes of this size.
+const HASH_BITS: u32 = 9;
+
 pub(crate) enum Step {
     Alive(Heads),
     Accepted,
@@ -23,8 +26,8 @@ pub(crate) struct Stacks<'t> {
     pub tables: &'t Tables<'t>,
     pub(super) graph: Graph,
     first_heads: Heads,
-    /// For each row of the tables, the node that was last made in its state.
-    latest: Vec<u32>,
+    /// For each hash of a state, the node that was last made in such a state.
+    latest: Box<[u32; 1 << HASH_BITS]>,
     /// Whether a node of this step has gained an edge after another was put on it.
     has_late_edge: bool,
     pub work: u64,
@@ -48,7 +51,7 @@ impl<'t> Stacks<'t> {
         work_limit: u64,
     ) -> Self {
         let (pending, shifts, frontiers) = Default::default();
-        let latest = vec![0; tables.cells.len() / tables.shape.row_width as usize];
+        let latest = Box::new([0; 1 << HASH_BITS]);
         let work = graph.edges.len() as u64;
         Self {
             tables,
@@ -104,16 +107,28 @@ impl<'t> Stacks<'t> {
             .collect()
     }
 
+    /// The node from `first` on that has `state`, which is made if there is none.
+    #[inline]
+    fn node_in(&mut self, first: u32, state: u32) -> u32 {
+        let (slot, end) = (
+            state.wrapping_mul(0x9e37_79b1) >> (u32::BITS - HASH_BITS),
+            self.graph.nodes.len() as u32,
+        );
+        let latest = self.latest[slot as usize];
+        if (first..end).contains(&latest)
+            && let Some(node) = (first..=latest).rfind(|&it| self.state(it) == state)
+        {
+            return node;
+        }
+        self.latest[slot as usize] = end;
+        self.graph.add_node(state)
+    }
+
     /// Puts `state` on `below`, in a node from `first` on. The nodes before that must be final. Returns the node if the
     /// edge is new.
-    #[inline]
+    #[inline(always)]
     fn link(&mut self, first: u32, state: u32, below: u32) -> Option<u32> {
-        let row = (state / self.tables.shape.row_width) as usize;
-        let mut node = self.latest[row];
-        if node < first || self.graph.nodes.get(node as usize).is_none_or(|it| it.state != state) {
-            node = self.graph.add_node(state);
-            self.latest[row] = node;
-        }
+        let node = self.node_in(first, state);
         let (Node { first_edge, is_covered, .. }, digest) =
             (self.graph.nodes[node as usize], self.graph.nodes[below as usize].digest);
         let (mut edge, mut n_others) = (first_edge, 0);
@@ -147,7 +162,7 @@ impl<'t> Stacks<'t> {
     }
 
     /// The nodes that are `depth` beneath `node`.
-    #[inline]
+    #[inline(always)]
     fn beneath(&mut self, mut node: u32, mut depth: usize) -> &[u32] {
         while depth > 0
             && let Some(&Edge { below, next: NONE }) =
@@ -163,6 +178,7 @@ impl<'t> Stacks<'t> {
         &self.frontiers[0]
     }
 
+    #[inline(never)]
     fn lower_frontier(&mut self, depth: usize) {
         let [mut own, mut next] = std::mem::take(&mut self.frontiers);
         for _ in 0..depth {
@@ -252,11 +268,8 @@ impl<'t> Stacks<'t> {
             Action::SHIFT if action.advance == 1 => self.shifts.push((action.target, node)),
             Action::SHIFT => self.push(first_new, action.target, node),
             Action::REDUCE => {
-                let n_exposed = match action.pop() {
-                    0 => self.beneath(node, 0).len(),
-                    pop => self.beneath(below, pop - 1).len(),
-                };
-                for index in 0..n_exposed {
+                let (top, depth) = action.pop().checked_sub(1).map_or((node, 0), |it| (below, it));
+                for index in 0..self.beneath(top, depth).len() {
                     let exposed = self.frontiers[0][index];
                     let state = self.tables.goto(self.state(exposed), action.symbol());
                     self.push(first_new, state, exposed);

@@ -101,7 +101,7 @@ impl<'l> TokenLine<'l> {
         self.tokens.get(index).filter(|entry| is_only && start(entry) == offset).map(|_| index)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn bracket(&self, index: usize) -> Option<Bracket> {
         match self.entry(index) {
             Some(entry) => bracket_of(&self.text[self.entries.token_span(entry)]),
