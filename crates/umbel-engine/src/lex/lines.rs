@@ -61,30 +61,67 @@ fn count_of(flags: u32) -> i32 {
     i32::from(flags & TokenHooks::COUNTS_UP != 0) - i32::from(flags & TokenHooks::COUNTS_DOWN != 0)
 }
 
+/// Gives `visit` each token from `at` up to the next line break, with what it adds to the counter, and returns the index
+/// of that break. The line break's own count is left to the caller.
+///
+/// With a loop of its own for these tokens, the threads of a warp come to their line breaks together.
+#[inline(always)]
+fn pass_line(
+    hooks: &[TokenHooks],
+    slots: &[Cell<Entry>],
+    mut at: usize,
+    mut visit: impl FnMut(Entry, i32),
+) -> Option<usize> {
+    while at < slots.len() {
+        // Four tokens take no longer to wait for than one.
+        let load = |ahead: usize| {
+            let token = slots[(at + ahead).min(slots.len() - 1)].get();
+            (token, flags_of(hooks, token))
+        };
+        let loaded = [load(0), load(1), load(2), load(3)];
+        for ahead in 0..4 {
+            let (token, flags) = loaded[ahead];
+            if at == slots.len() {
+                return None;
+            } else if flags & TokenHooks::BREAKS_LINE != 0 {
+                return Some(at);
+            }
+            visit(token, count_of(flags));
+            at += 1;
+        }
+    }
+    None
+}
+
 #[inline(always)]
 pub(crate) fn outline_lines<'a>(batch: &'a Batch<'a>, index: u32) {
     let (tables, slots) = (&batch.tables, batch.slots_of(index));
     let Some(indenter) = Indenter::new(tables, batch.part_of(index).text.slice()) else { return };
     let (hooks, mut outline) =
         (tables.token_hooks.slice(), Outline { is_whole: true, ..Outline::default() });
-    for at in 0..slots.len() {
-        let flags = flags_of(hooks, slots[at].get());
-        outline.net += count_of(flags);
-        if outline.net < outline.lowest {
-            (outline.lowest, outline.widths, outline.is_whole) =
-                (outline.net, Levels::default(), true);
-        }
-        if flags & TokenHooks::BREAKS_LINE != 0
-            && outline.net == outline.lowest
+    let mut next = 0;
+    while let Some(at) = pass_line(hooks, slots, next, |_, count| outline.add_count(count)) {
+        outline.add_count(count_of(flags_of(hooks, slots[at].get())));
+        if outline.net == outline.lowest
             && let Some(margin) = indenter.margin(span_of(tables, &slots[at..]))
         {
             outline.add_line(margin.width);
         }
+        next = at + 1;
     }
     batch.piece(index).lines.outline.set(outline);
 }
 
 impl Outline {
+    #[inline(always)]
+    fn add_count(&mut self, count: i32) {
+        self.net += count;
+        if self.net < self.lowest {
+            (self.lowest, self.is_whole) = (self.net, true);
+            self.widths.clear();
+        }
+    }
+
     #[inline(always)]
     fn add_line(&mut self, width: u32) {
         let least = self.widths.items().first().copied();
@@ -92,7 +129,7 @@ impl Outline {
             self.first_width = width;
         }
         if least.is_none_or(|least| width <= least) {
-            self.widths = Levels::default();
+            self.widths.clear();
             self.is_whole = self.widths.push(width).is_some();
         } else {
             self.is_whole &= self.widths.go_to(width).is_some();
@@ -167,19 +204,16 @@ fn rewrite<'a>(
         slot.get().value() as usize == text.len() && slot.get().terminal() != LONG_TOKEN_END
     };
     let (old, ending) = old.split_at(old.len() - old.iter().rev().take_while(ends_file).count());
-    let mut at = 0;
-    while let Some(token) = old.get(at).map(Cell::get) {
-        let flags = flags_of(hooks, token);
+    let mut next = 0;
+    while let Some(at) = pass_line(hooks, old, next, |token, count| {
+        counter += count;
+        copy(token);
+    }) {
+        let TokenHooks { flags, tag, .. } = hooks[usize::from(old[at].get().terminal())];
+        let span = span_of(tables, &old[at..]);
         counter += count_of(flags);
-        if flags & TokenHooks::BREAKS_LINE == 0 {
-            copy(token);
-        } else {
-            let (tag, span) =
-                (hooks[usize::from(token.terminal())].tag, span_of(tables, &old[at..]));
-            at += usize::from(span.len() > tables.shape.max_token_len as usize);
-            indenter.break_line(widths, counter, (tag, span), &mut write);
-        }
-        at += 1;
+        next = at + 1 + usize::from(span.len() > tables.shape.max_token_len as usize);
+        indenter.break_line(widths, counter, (tag, span), &mut write);
     }
     if !ending.is_empty() {
         indenter.finish(widths, &mut write);
