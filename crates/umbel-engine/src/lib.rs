@@ -43,7 +43,7 @@ pub use chart::{Chart, PRIME_LIMIT};
 pub use entry::Entry;
 pub use glr::{Boundary, Level, Observer, Step, Stretch, explore_all};
 pub use hooks::classify;
-pub use lex::{BOM, N_PASSAGES, Scanner, Spread, Thread, VERIFY_RADIX};
+pub use lex::{BOM, N_PASSAGES, SKIM_GROUP_PIECES, Scanner, Spread, Thread, VERIFY_RADIX};
 pub use parse::{Frame, Memo, parse_given};
 pub use piece::Piece;
 pub use share::{Grain, Share};

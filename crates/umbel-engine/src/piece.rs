@@ -1,7 +1,7 @@
 //! What the stages note about each piece, and which slots it has.
 
 use crate::hooks::{MAX_IMPORTS, PieceNotes};
-use crate::lex::{LexEnd, N_PASSAGES, Passage, PieceLines, PieceState, SPARE_LINE_SLOTS};
+use crate::lex::{LexEnd, N_PASSAGES, Passage, PieceLines, PieceState, SPARE_LINE_SLOTS, Skims};
 use crate::parse::PieceParsing;
 use crate::{Batch, Entry, Part, Plan, Tables};
 use core::cell::Cell;
@@ -30,6 +30,7 @@ pub struct Piece<'a> {
     pub(crate) standing: AtomicU32,
     pub(crate) notes: PieceNotes,
     pub(crate) parsing: PieceParsing<'a>,
+    pub(crate) skims: Skims,
     /// Set only where the plan spreads repairs.
     pub(crate) passages: [Passage; N_PASSAGES],
     /// Set only for the lexers that need them.

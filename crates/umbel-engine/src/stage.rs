@@ -11,6 +11,15 @@ macro_rules! list_stages {
             /// For each piece, guess where a token starts.
             Cut("lex", Grain::LIGHT) =
                 |batch, _, share| batch.each_piece(share, |piece| lex::cut(batch, piece));
+            /// For each piece and each state that it is likely to start in, find what becomes of it. It may be left out.
+            Skim("lex", Grain::LIGHT) =
+                |batch, _, share| share.items(batch.n_skims()).for_each(|item| lex::skim(batch, item));
+            /// For each of those skims, join it with the rest of its group. It is left out where parts are short.
+            JoinSkims("lex", Grain::LIGHT) =
+                |batch, _, share| share.items(batch.n_skims()).for_each(|item| lex::join_skims(batch, item));
+            /// After those: for each piece, make a better guess from the skims.
+            FollowSkims("lex", Grain::LIGHT) =
+                |batch, _, share| batch.each_piece(share, |piece| lex::follow_skims(batch, piece));
             /// For each piece, lex from the guess.
             Lex("lex", Grain::Lanes) =
                 |batch, _, share| lex::lex_pieces(batch, share.items(batch.pieces.len()));

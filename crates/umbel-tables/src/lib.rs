@@ -157,6 +157,7 @@ pub fn build(
         modes: lexer.modes[..].into(),
         lex_effects: lexer.effects[..].into(),
         lex_cells: lexer.cells[..].into(),
+        skim_states: lexer.skim_states[..].into(),
         lex_nodes: lexer.nodes[..].into(),
         lex_sets: lexer.sets[..].into(),
         lex_threads: lexer.threads[..].into(),

@@ -49,6 +49,35 @@ impl Automaton {
         (state > self.sink).then_some(state)
     }
 
+    /// Whether a token in `state` ends before `byte`, with nothing left to decide.
+    #[inline(always)]
+    pub fn ends_before(self, mut state: u32, byte: u8) -> bool {
+        self.step(&mut state, self.column(byte))
+    }
+
+    /// A number of bytes at the start of `text` that all leave `state` as it is. It counts by groups, in which no load
+    /// waits for the state after the byte before.
+    #[inline(always)]
+    pub fn n_staying(self, state: u32, text: &[u8]) -> usize {
+        const GROUP: usize = 8;
+        let change = |changes: u32, &byte: &u8| {
+            let mut next = state;
+            self.step(&mut next, self.column(byte));
+            changes | (next ^ state)
+        };
+        let groups = text.as_chunks::<GROUP>().0.iter();
+        GROUP * groups.take_while(|group| group.iter().fold(0, change) == 0).count()
+    }
+
+    /// The state that a token in `state` stays in over plain words, if it does.
+    #[inline(always)]
+    pub fn settled(self, mut state: u32) -> Option<u32> {
+        for _ in 0..2 {
+            state = self.within_token(state, b'x')?;
+        }
+        self.within_token(state, b'x').filter(|&next| next == state)
+    }
+
     #[inline(always)]
     pub fn tag(self, state: u32) -> u32 {
         // SAFETY: as above.

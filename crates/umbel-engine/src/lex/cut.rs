@@ -22,19 +22,27 @@ pub(crate) fn cut<'a>(batch: &'a Batch<'a>, index: u32) {
     let high = part.text.len().min(low + plan.piece_bytes as usize);
     let start = match (rank, plan.guess_seed) {
         (0, _) => 0,
-        (_, 0) => low + guess_boundary(batch, &part.text.slice()[low..high]),
+        (_, 0) => low + guess(batch, &part.text.slice()[low..high]),
         _ => low + plan.scramble(index) as usize % (high - low),
     };
     let piece = batch.piece(index);
     piece.part.set(part_index as u32);
     piece.start.set(start as u32);
     piece.notes.clear();
+    piece.skims.is_covered.set(false);
     if batch.tables.shape.lexer_has_state != 0 {
         piece.state.guess(start as u32);
     }
     if plan.spreads_repairs {
         piece.passages.iter().for_each(Passage::clear);
     }
+}
+
+/// A piece that is skimmed starts with a line if it can, since the skim then knows every state that it can be in.
+#[inline(always)]
+fn guess<'a>(batch: &'a Batch<'a>, text: &'a [u8]) -> usize {
+    let line_end = batch.skims().then(|| text.iter().position(|&byte| byte == b'\n')).flatten();
+    line_end.map_or_else(|| guess_boundary(batch, text), |end| end + 1)
 }
 
 fn guess_boundary<'a>(batch: &'a Batch<'a>, text: &'a [u8]) -> usize {

@@ -102,7 +102,7 @@ impl<'a> Lane<'a> {
         (self.offset, self.state) = (entry, self.scanner.start_state(entry));
         self.stop = batch.stop_of(index);
         // The inner loop takes it for granted that a token does not start the file.
-        self.careful_until = if batch.tables.tests.is_empty() { 0 } else { BOM.len() + 1 };
+        self.careful_until = if batch.tables.lexer_may_test() { BOM.len() + 1 } else { 0 };
     }
 
     fn slots(&self) -> *mut Entry {
@@ -119,6 +119,14 @@ impl<'a> Lane<'a> {
     #[inline(always)]
     pub fn next_slot(&self) -> usize {
         (self.writer.next_slot.addr() - self.slots().addr()) / size_of::<Entry>()
+    }
+
+    /// Whether the next byte would end the inner loop's token.
+    #[inline(always)]
+    fn is_at_token_end(&self) -> bool {
+        let (automaton, next) =
+            (Automaton::of(&self.batch.tables), self.scanner.text.get(self.offset));
+        next.is_some_and(|&byte| automaton.ends_before(self.state, byte))
     }
 
     /// Does what the inner loop cannot. Returns false once the piece is finished.
@@ -150,6 +158,7 @@ impl<'a> Lane<'a> {
             } else if self.is_guess
                 && self.offset >= self.stop
                 && start == piece.start.get() as usize
+                && !self.is_at_token_end()
             {
                 // The whole piece is likely to lie within one long token, which its neighbours would all read too.
                 break LexEnd::Unknown;
@@ -161,6 +170,10 @@ impl<'a> Lane<'a> {
                 let has_seen_all = self.scanner.text.len() == self.batch.part_of(index).text.len();
                 break if has_seen_all { LexEnd::Starved } else { LexEnd::Unknown };
             };
+            if tag == shape.unmatched_tag && self.is_guess && piece.skims.is_covered.get() {
+                // The error bears the skims out, and more like it would keep the lane in the scanner.
+                break LexEnd::Unknown;
+            }
             // A byte order mark that the grammar has no token for is not part of the text.
             if self.writer.start == 0
                 && tag == shape.unmatched_tag
@@ -184,10 +197,12 @@ impl<'a> Lane<'a> {
                 self.careful_until = self.careful_until.max(end + 1);
             }
         };
+        // A long token that ends just at the next guess suggests that the guesses after it are right too.
         if let Some((token_start, state)) = open_token.filter(|_| self.asks_for_passages)
             && (lex_end == LexEnd::Unknown
-                || start - token_start
-                    > self.batch.plan.piece_bytes as usize / LONG_TOKENS_PER_PIECE)
+                || start > self.stop
+                    && start - token_start
+                        > self.batch.plan.piece_bytes as usize / LONG_TOKENS_PER_PIECE)
         {
             passage::request(self.batch, index, state, lex_end != LexEnd::Unknown);
         }

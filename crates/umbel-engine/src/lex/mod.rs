@@ -15,6 +15,7 @@ mod passage;
 mod reading;
 mod scanner;
 mod scopes;
+mod skim;
 mod staged;
 mod state;
 mod stateful;
@@ -30,6 +31,8 @@ pub(crate) use lines::{PieceLines, SPARE_LINE_SLOTS, follow_lines, indent, outli
 pub use passage::N_PASSAGES;
 pub(crate) use passage::{Passage, find_passage};
 pub use scanner::Scanner;
+pub use skim::SKIM_GROUP_PIECES;
+pub(crate) use skim::{Skims, follow_skims, join_skims, skim};
 pub(crate) use stateful::{forecast, lex_with_state, settle};
 pub use stitch::VERIFY_RADIX;
 pub(crate) use stitch::{allot, rejoin, repair, verify};

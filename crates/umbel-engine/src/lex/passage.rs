@@ -91,15 +91,6 @@ impl<'a> Passages<'a> {
     }
 }
 
-/// The state that a token in `state` stays in over plain words, if it does.
-#[inline(always)]
-fn settled(automaton: Automaton, mut state: u32) -> Option<u32> {
-    for _ in 0..2 {
-        state = automaton.within_token(state, b'x')?;
-    }
-    automaton.within_token(state, b'x').filter(|&next| next == state)
-}
-
 #[inline(always)]
 fn spans_lines(automaton: Automaton, state: u32) -> bool {
     automaton.within_token(state, b'\n').is_some()
@@ -110,7 +101,7 @@ fn spans_lines(automaton: Automaton, state: u32) -> bool {
 pub(super) fn request(batch: &Batch, index: u32, state: u32, has_ended: bool) {
     let automaton = Automaton::of(&batch.tables);
     let Some(state) =
-        settled(automaton, state).filter(|&it| !has_ended || spans_lines(automaton, it))
+        automaton.settled(state).filter(|&it| !has_ended || spans_lines(automaton, it))
     else {
         return;
     };

@@ -1,6 +1,7 @@
 //! Finds one token at a time, with backtracking and Unicode.
 
 use super::BOM;
+use super::automaton::Automaton;
 use super::context::{Context, More};
 use super::delimited;
 use super::lane::bounded_text;
@@ -19,6 +20,8 @@ use core::ops::Range;
 const CHEAP_OVERSHOOT: usize = 32;
 /// The number of ways to overshoot, such as an unclosed comment or string, remembered at once.
 const N_DEAD_ENDS: usize = 4;
+/// The bytes that a scan takes one at a time, before each try to pass many at once.
+const GLIDE_SPACING: usize = 8;
 /// Only a loop of nothing but predicates gets to this.
 const MAX_TESTS_PER_BYTE: usize = 256;
 
@@ -135,17 +138,40 @@ impl<'a> Scanner<'a> {
     #[inline(always)]
     pub(super) fn read_on(&self, at: Spot, stop: usize) -> Reading {
         let (cells, mut reading) = (self.tables.lex_cells.slice(), Reading::at(at));
+        let mut next_glide = 0;
         while (reading.at.offset as usize) < stop
             && let Some((column, width)) = self.column_at(reading.at.offset as usize)
             && let state = cells[reading.at.state as usize + column]
             && state > self.tables.shape.lex_sink
         {
-            reading.at = Spot { state, offset: reading.at.offset + width as u32 };
+            let mut offset = reading.at.offset as usize + width;
+            if state == reading.at.state {
+                offset = self.glide(state, offset, stop, &mut next_glide);
+            }
+            reading.at = Spot { state, offset: offset as u32 };
             if cells[state as usize + LEX_TAG] != NO_TAG {
                 reading.matched = reading.at;
             }
         }
         reading
+    }
+
+    /// Passes bytes from `offset` on, short of `stop`, over which a token stays in `state`. It tries only from `next`
+    /// on, and puts that off, so that short tokens and text full of escapes pay little for the tries.
+    ///
+    /// It may stop within a character. A byte above ASCII leaves a state as it is only if every such character does,
+    /// and so the rest of that one does too.
+    #[inline(always)]
+    fn glide(&self, state: u32, offset: usize, stop: usize, next: &mut usize) -> usize {
+        // The states that tests lead to are not validated, and `n_staying` reads the row unchecked.
+        let row_end = state as usize + self.tables.shape.lex_width as usize;
+        if offset < *next || row_end > self.tables.lex_cells.len() {
+            return offset;
+        }
+        let text = self.text.get(offset..stop.min(self.text.len())).unwrap_or_default();
+        let end = offset + Automaton::of(self.tables).n_staying(state, text);
+        *next = end + GLIDE_SPACING;
+        end
     }
 
     /// The state in which a token starts at `offset`.
@@ -274,13 +300,13 @@ impl<'a> Scanner<'a> {
         let has_dead_ends = start < self.dead_until;
         let mut dead_ends = if has_dead_ends { Some(self.dead_ends_at(start)) } else { None };
         // The moves and the match of a state that has a test hold only after the start of the file.
-        let may_start_file = start <= BOM.len() && !self.tables.tests.is_empty();
+        let may_start_file = start <= BOM.len() && self.tables.lexer_may_test();
         let mut next_passage = match offset < self.between_passages.start {
             _ if may_start_file => usize::MAX,
             true => 0,
             false => self.between_passages.end,
         };
-        let mut n_tests = 0;
+        let (mut n_tests, mut next_glide) = (0, start + GLIDE_SPACING);
         loop {
             while !(may_start_file && self.has_test(state)) {
                 let state_tag = cells[state as usize + LEX_TAG];
@@ -318,7 +344,10 @@ impl<'a> Scanner<'a> {
                 if next <= sink {
                     break;
                 }
-                (state, offset) = (next, offset + width);
+                offset += width;
+                if core::mem::replace(&mut state, next) == next && !has_dead_ends {
+                    offset = self.glide(state, offset, next_passage, &mut next_glide);
+                }
             }
             if !self.has_test(state) || n_tests > MAX_TESTS_PER_BYTE * (offset + 1 - start) {
                 break;

@@ -46,8 +46,10 @@ fn find_rejoin<'a>(batch: &'a Batch<'a>, index: u32) -> Option<u32> {
         return None;
     } else if is_whole(batch, index) {
         return Some(index + 1);
-    } else if exit == offset && index != part.first_piece {
-        // A piece without one whole token is likely to lie within a long one, which its neighbours would all read too.
+    } else if exit == offset && index != part.first_piece
+        || piece.skims.is_covered.get() && piece.lex_end.get() == LexEnd::Unknown
+    {
+        // Such a piece is likely to lie within a long token, which its neighbours would all read too.
         return None;
     }
     let mut walk = Walk::from_guess(batch, index, batch.stop_of(index).max(exit));

@@ -74,6 +74,9 @@ tables! {
     lex_effects: u32,
     /// The lexer's rows: tags, then next states.
     lex_cells: u32,
+    /// The states that a piece is likely to start in: the start of each mode, then those within comments and strings.
+    /// None if the lexer's pieces are not skimmed.
+    skim_states: u32,
     /// The lexer's NFA; empty unless it has calls.
     lex_nodes: LexNode,
     /// Its sets of columns, as bits.

@@ -1,5 +1,6 @@
 //! The layout of the lexer's tables.
 
+use super::Tables;
 use bytemuck::{Pod, Zeroable};
 
 /// Set in a token's tag when the parser must not see it.
@@ -31,6 +32,17 @@ pub const LEX_HIGH_BYTE: usize = 5;
 
 /// The first lexer column that stands for a class of characters.
 pub const LEX_FIRST_CLASS: usize = 6;
+
+/// The most states that a piece is skimmed from.
+pub const MAX_SKIM_STATES: usize = 12;
+
+impl Tables<'_> {
+    /// False if no state of the lexer's DFA has a test. The parser's predicates are among `tests` too.
+    #[inline(always)]
+    pub(crate) fn lexer_may_test(&self) -> bool {
+        !self.tests.is_empty() && !self.lex_threads.is_empty()
+    }
+}
 
 /// What a token does to the lexer: a kind, with its argument in the low 16 bits.
 pub mod effect {

@@ -20,7 +20,7 @@ pub use hooks::{AsciiSet, Delimiter, DirectiveWord, HookText, Retyping, TokenHoo
 pub use image::{ImageError, ImageWord, Tables};
 pub use lexer::{
     CharRange, HIDDEN_TAG, LEX_EFFECTS, LEX_FIRST_CLASS, LEX_HIGH_BYTE, LEX_MODE, LEX_TAG,
-    LEX_TAG_AT_EOF, LEX_THREADS, LexNode, Mode, NO_TAG, effect,
+    LEX_TAG_AT_EOF, LEX_THREADS, LexNode, MAX_SKIM_STATES, Mode, NO_TAG, effect,
 };
 pub use parser::{
     Action, COMPACT_ROW_WIDTH, CutMasks, Guess, KernelItem, Production, Restriction,

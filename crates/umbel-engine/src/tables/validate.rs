@@ -2,7 +2,7 @@
 
 use super::{
     Action, COMPACT_ROW_WIDTH, ChartTerm, HIDDEN_TAG, LEX_EFFECTS, LEX_HIGH_BYTE, LexNode,
-    N_RESERVED_TERMINALS, NO_TAG, Tables,
+    MAX_SKIM_STATES, N_RESERVED_TERMINALS, NO_TAG, Tables,
 };
 
 pub(super) fn is_sound(tables: &Tables) -> bool {
@@ -49,6 +49,9 @@ fn lexer_is_sound(tables: &Tables) -> bool {
             .all(|&column| (LEX_HIGH_BYTE..width).contains(&(column as usize)))
         && !tables.modes.is_empty()
  && tables.modes.iter().all(|mode| mode.starts.iter().all(|&start| is_state(start) && start.is_multiple_of(shape.lex_width)) && (mode.eof_tag == NO_TAG || is_tag(mode.eof_tag)))
+        && tables.skim_states.len() <= MAX_SKIM_STATES
+        && tables.skim_states.iter().all(|&state| is_state(state) && state.is_multiple_of(shape.lex_width))
+        && (tables.skim_states.is_empty() || shape.lexer_has_state == 0)
         && tables.lex_nodes.iter().all(|node| node.kind != LexNode::ACCEPT || is_tag(node.argument))
         && (0..).zip(tables.tests.iter()).all(|(index, test)| test.ways.iter().all(|way| !(index..super::Test::ANSWER).contains(way)))
         && tables.token_hooks.iter().all(|hooks| is_tag(hooks.tag))

@@ -6,6 +6,7 @@ mod dfa;
 mod modes;
 mod nfa;
 mod rows;
+mod skim;
 
 pub(crate) use dfa::Dfa;
 pub(crate) use modes::Lexer;

@@ -11,6 +11,7 @@
 use super::deeds::answer_after_start;
 use super::dfa::{Dfa, State};
 use super::nfa::Match;
+use super::skim;
 use crate::codes::Codes;
 use crate::lexer::Lexer;
 use crate::{IndexSet, terminal_of, too_large};
@@ -29,6 +30,7 @@ pub(crate) struct Rows {
     pub char_ranges: Vec<CharRange>,
     pub width: u32,
     pub modes: Vec<Mode>,
+    pub skim_states: Vec<u32>,
     pub effects: Vec<u32>,
     pub sink: u32,
     pub has_empty_tokens: bool,
@@ -158,6 +160,11 @@ impl Rows {
             starts: [0, 1].map(|side| row_at(fresh.len() + 1 + 2 * mode + side)),
             eof_tag: at_eof.map_or(NO_TAG, |token| codes.tag(terminal_of(token) as u16)),
         });
+        let within_prose = skim::states_within_prose(dfa, ascii_class).filter(|_| !lexer.has_state);
+        let skim_states = within_prose.map_or(Vec::new(), |states| {
+            let within_tokens = states.into_iter().map(|index| row_at(first_row + index));
+            modes.clone().map(|mode| mode.starts[1]).chain(within_tokens).collect()
+        });
 
         let (mut nodes, mut sets, set_words) = (Vec::new(), Vec::new(), width.div_ceil(32));
         if has_calls {
@@ -195,6 +202,7 @@ impl Rows {
                 .collect(),
             width: width as u32,
             modes: modes.collect(),
+            skim_states,
             effects,
             sink,
             has_empty_tokens,

@@ -2,7 +2,7 @@
 
 use super::stages::Stages;
 use super::{Executor, Failure, Goal};
-use umbel_engine::{N_PASSAGES, Stage, VERIFY_RADIX};
+use umbel_engine::{N_PASSAGES, SKIM_GROUP_PIECES, Stage, VERIFY_RADIX};
 
 /// Where no part has more pieces than this, no repair is long enough to be worth two more stages.
 const MAX_UNSPREAD_PIECES: u32 = 8;
@@ -23,6 +23,9 @@ impl<X: Executor> Stages<'_, X> {
     pub fn lex(&mut self, most_pieces: u32) -> Result<(), Failure> {
         let tables = self.job.grammar.tables();
         self.run_on_pieces(Stage::Cut)?;
+        if self.batch.skims() && most_pieces > 1 {
+            self.skim(most_pieces)?;
+        }
         let has_state = tables.shape.lexer_has_state != 0;
         self.run_on_pieces(if has_state { Stage::LexWithState } else { Stage::Lex })?;
         let spreads = self.batch.plan.spreads_repairs && most_pieces > MAX_UNSPREAD_PIECES;
@@ -43,6 +46,14 @@ impl<X: Executor> Stages<'_, X> {
             self.apply_hooks(is_shared)?;
         }
         Ok(())
+    }
+
+    fn skim(&mut self, most_pieces: u32) -> Result<(), Failure> {
+        self.run(Stage::Skim, 0, self.batch.n_skims())?;
+        if most_pieces > SKIM_GROUP_PIECES {
+            self.run(Stage::JoinSkims, 0, self.batch.n_skims())?;
+        }
+        self.run_on_pieces(Stage::FollowSkims)
     }
 
     fn settle_states(&mut self) -> Result<(), Failure> {

@@ -6,7 +6,8 @@ use crate::code::{IMPORTING, INDENTED, STATEFUL};
 use crate::lanes::Strained;
 use crate::{grammar, load, plain, seeds};
 use std::collections::HashSet;
-use umbel::{Device, Grammar, Parser};
+use umbel::unstable::Tuning;
+use umbel::{Device, Grammar, Options, Parser};
 use umbel_testkit::{Rng, damage, pick};
 
 /// Checks that every way to cut a text gives the list that `read` must find, and that damaged texts come out alike.
@@ -78,6 +79,51 @@ fn long_comments_and_strings_are_whole() {
     check(&grammar(source), generate, |parser, text| {
         parser.lex(text, false).unwrap().iter().map(|token| token.text().into()).collect()
     });
+}
+
+/// The texts have quotes that a wrong guess inverts, tokens over few pieces and over many, modes, and what a skim only
+/// approximates: backtracking, errors and characters above ASCII.
+#[test]
+fn skims_change_no_token() {
+    let rules = r#"Word : [a-zé]+ ; Block : '"""' ('\\' . | ~'\\')*? '"""' ; Text : '"' ~["\n]* '"' ;
+        Line : '#' ~[\n\u2028]* ; Comment : '/*' .*? '*/' -> skip ; Space : [ \n]+ -> skip ; Less : '<' | '<<=' ;"#;
+    let modes = "Open : '(' -> mode(M) ; mode M; Raw : '`' ~'`'* '`' ; Close : ')' -> mode(DEFAULT_MODE) ; Any : . ;";
+    let marks =
+        ["\"\"\"", "\"", "/*", "*/", "#", "\\", "<<", "(", ")", "`", "?", "é", "日", "\u{2028}"];
+    let any = Grammar::bundled("json").unwrap();
+    let parsers = [1, 4, 16, 50, 300].map(|piece_bytes| {
+        let tuning = Tuning {
+            piece_bytes: Some(piece_bytes),
+            batch_bytes: (piece_bytes == 16).then_some(1500),
+            always_rejoins: true,
+            acts_as_warp: piece_bytes > 4,
+            ..Tuning::default()
+        };
+        let options = Options::default().device(Device::Cpu).threads(2).tuning(tuning);
+        Parser::with_options(&any, options).unwrap()
+    });
+    let tokens = |parser: &Parser, text: &str| -> Vec<(String, String)> {
+        let tokens = parser.lex(text, true).unwrap();
+        tokens.iter().map(|token| (token.kind.into(), token.text().into())).collect()
+    };
+    for extra in ["", modes] {
+        let lexer = format!("lexer grammar L; {rules} {extra}");
+        let parser = "parser grammar P; options { tokenVocab = L; } s : .*? EOF ;";
+        let grammar = load(&[("L.g4", &lexer), ("P.g4", parser)]).unwrap();
+        for mut rng in seeds(40) {
+            let mut text = String::new();
+            for _ in 0..rng.usize(..60) {
+                let most = pick(&mut rng, &[0, 3, 10, 200]);
+                text += &scraps(&mut rng, most, &["ab ", "\n", "é", "cdefghijk"]);
+                text += pick(&mut rng, &marks);
+            }
+            let expected = tokens(&plain(&grammar), &text);
+            for (index, parser) in parsers.iter().enumerate() {
+                let found = tokens(&parser.for_grammar(&grammar), &text);
+                assert!(found == expected, "parser {index} on {text:?}");
+            }
+        }
+    }
 }
 
 /// Blocks that go deep or wide, with long data in brackets. Some lines return to no open level.
