@@ -200,6 +200,11 @@ impl<'a> Glr<'a> {
             if let Some(head) = accepting {
                 return Ok((head, Close::Accepted));
             }
+            if O::PRUNES
+                && let Some(trunk) = self.trunk()
+            {
+                return Ok((trunk, Close::Rejoined));
+            }
             let (survivor, place) = (self.heads[0], cursor.position());
             let is_checked = self.folded_level == 0 || place <= conflict.checked_to;
             let folds = O::SKIPS
@@ -253,6 +258,30 @@ impl<'a> Glr<'a> {
                 self.run_ahead(cursor, work_left, allocator)?;
             }
         }
+    }
+
+    /// A head with one path that several stacks can take the next token from, by way of empty rules at most, while no
+    /// other stack can. The next conflict then starts where this one ends, and no token has one stack after it.
+    #[inline(always)]
+    fn trunk(&self) -> Option<u32> {
+        let (graph, first_head) = (&self.graph, self.heads[0]);
+        (self.shifts.len() > 1 && graph.level > 1 && self.tables.shape.can_dominate != 0)
+            .then_some(())?;
+        let lowest_head = |mut node: u32| loop {
+            let edge = graph
+                .edges
+                .get(graph.nodes[node as usize].first_edge as usize)
+                .filter(|it| it.next == NONE)?;
+            if edge.below < first_head || graph.nodes[edge.below as usize].depth != NONE {
+                return Some(node);
+            }
+            node = edge.below;
+        };
+        let trunk = lowest_head(self.shifts[0].0)?;
+        let Node { has_one_path, passed_up, .. } = graph.nodes[trunk as usize];
+        let is_shared =
+            || self.shifts[1..].iter().all(|&(node, _)| lowest_head(node) == Some(trunk));
+        (has_one_path == 1 && passed_up == 0 && is_shared()).then_some(trunk)
     }
 
     /// Does everything that can be done before `terminal` is consumed. Returns the head that

@@ -79,6 +79,7 @@ impl<'a> Glr<'a> {
                 break;
             }
             (first, second) = (left, right);
+            *work_left = work_left.saturating_sub(1);
         }
         Ok(None)
     }

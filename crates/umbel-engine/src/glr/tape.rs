@@ -45,7 +45,7 @@ impl<'a> Glr<'a> {
                 Action::FORK
                     if let Some(known) = self.memo.recall(Around::plain(*cursor, &self.frames)) =>
                 {
-                    // GLR's scripts take every token that they depend on, but the probe's are one step.
+                    // GLR's scripts depend on no token past the next, but the probe's are one step.
                     if known.len() == 1 {
                         self.taped_reach = self.graph.level as usize + self.n_taped + PROBED_TOKENS;
                     }

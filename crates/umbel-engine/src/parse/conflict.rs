@@ -60,10 +60,15 @@ impl Parser<'_> {
         let action = &tables.actions[action_id as usize];
         let conflict = self.trials.conflict_at(self.cursor.position(), action, action_id);
         let around = Around::of(self.cursor, &self.stack, &conflict);
-        if conflict.opening.is_none()
-            && let Some(survivor) =
+        let survivor = match conflict.opening {
+            None => {
                 self.probe.choose(tables, action, &self.stack, self.cursor, &mut self.allocator)?
-        {
+            }
+            Some(_) => None,
+        };
+        self.work_left =
+            self.work_left.saturating_sub(core::mem::take(&mut self.probe.unpaid_steps));
+        if let Some(survivor) = survivor {
             memo.learn(around, self.probe.reads, &[Cue(survivor)]);
             return self.glr.script.prepend(Cue(survivor), &mut self.allocator);
         }

@@ -278,7 +278,10 @@ impl<'a> Lane<'a> {
         let (start, state) = match attempt {
             Attempt::Start => (Position { slot: 0, ..end }, 0),
             Attempt::Guess { guess, start, is_likely } => {
-                if ending == Ending::FirstItem && end > start {
+                if ending == Ending::Spent && !ON_GPU {
+                    // A core's guess has many steps, and the rest of the piece is likely to be as dense.
+                    self.next = Next::Nothing;
+                } else if ending == Ending::FirstItem && end > start {
                     self.next = Next::Attempt(Attempt::Guess { guess, start: end, is_likely });
                 } else if self.settles_cut(ending, is_likely, end) {
                     self.cut.guesses = 0;

@@ -45,6 +45,8 @@ pub(super) struct Probe<'a> {
     dead_ends: ArenaVec<'a, DeadEnd>,
     /// What the latest choice depends on.
     pub reads: Reads,
+    /// What costly trials have cost since the parser last paid: four steps for each reduction.
+    pub unpaid_steps: u64,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -166,7 +168,7 @@ impl<'a> Probe<'a> {
         let mut pushed = [0; MAX_PUSHED];
         let (mut n_pushed, mut n_kept, mut n_shifted) = (0, stack.len(), 0);
         let mut terminal = cursor.peek()?.terminal();
-        let mut first_landing = None;
+        let (mut first_landing, mut n_landings) = (None, 0usize);
         let is_alive = loop {
             let mut action = &tables.actions[action_id as usize];
             if action.kind == Action::FORK {
@@ -193,7 +195,7 @@ impl<'a> Probe<'a> {
                 }
                 Action::REDUCE => {
                     n_kept = n_kept.saturating_sub(action.pop() - n_pushed);
-                    n_pushed = 0;
+                    (n_pushed, n_landings) = (0, n_landings + 1);
                     let Some(depth) = n_kept.checked_sub(1) else {
                         return Ok(self.beneath(stack, n_shifted, action));
                     };
@@ -224,6 +226,7 @@ impl<'a> Probe<'a> {
             action_id = tables.plain_action_id(state, terminal);
         };
         self.reads.n_frames = self.reads.n_frames.max(stack.len() - n_kept);
+        self.unpaid_steps += 4 * n_landings.saturating_sub(COSTLY_POPS) as u64;
         let is_costly = n_kept + COSTLY_POPS <= stack.len();
         if let Some(landing) = first_landing.filter(|_| !is_alive && n_shifted == 0 && is_costly) {
             while self.dead_ends.len() < N_DEAD_ENDS {

@@ -19,6 +19,8 @@ use umbel_engine::{
 const ARENA_BYTES_PER_PIECE: usize = 2048;
 const MIN_ARENA_BYTES: usize = 256 << 10;
 const LEAST_CLAIM: u32 = 12;
+/// The steps of one of GLR's turns hold for each run, and a batch has many. So they also bound how far the arena grows.
+const ARENA_BYTES_PER_STEP: u64 = 12;
 /// How deep in a carried stack to look for the lists that are open.
 const LIKELY_DEPTH: usize = 256;
 
@@ -116,7 +118,11 @@ impl<'s, X: Executor> Stages<'s, X> {
         self.start_parsing()?;
         self.executor.prefetch(window.next)?;
         self.read_outcomes()?;
-        let max_bytes = 4 * usual + sizes.max_extra_arena_bytes;
+        let mut max_bytes = 4 * usual + sizes.max_extra_arena_bytes;
+        if job.work_limit < job.step_limit(0) {
+            let affordable = job.work_limit.saturating_mul(ARENA_BYTES_PER_STEP);
+            max_bytes = usual + affordable.min((max_bytes - usual) as u64) as usize;
+        }
         while arena_bytes < max_bytes
             && self.outcomes.iter().any(|outcome| outcome.ending == Ending::Full)
         {

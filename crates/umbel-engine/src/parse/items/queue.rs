@@ -143,11 +143,9 @@ impl Queue {
             Some(self.words(batch).get(rank as usize)?.load(Relaxed)).filter(|&it| it != 0)?;
         ptx::see_writes();
         let address = batch.arena.as_ptr().addr() + (word >> 32) as usize * size_of::<ArenaWord>();
-        // SAFETY: `push` has stored a fan there.
-        Some(Ticket {
-            fan: unsafe { &*core::ptr::with_exposed_provenance(address) },
-            index: word as u32,
-        })
+        // SAFETY: a fan has been stored there.
+        let fan = unsafe { &*core::ptr::with_exposed_provenance(address) };
+        Some(Ticket { fan, index: word as u32 })
     }
 }
 

@@ -33,7 +33,8 @@ const CELL_GROWTH: u32 = 8;
 
 #[inline(always)]
 pub(crate) fn work<'a>(batch: &'a Batch<'a>, _: u32, share: Share) {
-    let (warp, rank, n_warps) = (share.index / WIDTH, share.index % WIDTH, share.of / WIDTH);
+    let (warp, rank, n_warps) =
+        (share.index / WIDTH, share.index - share.index / WIDTH * WIDTH, share.of / WIDTH);
     let is_for_conflicts = ptx::multiprocessor() % CONFLICT_SPACING == CONFLICT_SPACING - 1;
     let most_conflicts = (WIDTH / batch.plan.lane_spacing).max(1);
     let (mut parser, mut task, mut n_polls) = (Parser::idle(batch, false), None, 0);
@@ -359,8 +360,10 @@ impl<'a> Task<'a> {
         let (batch, slot, end) = (parser.batch, parser.cursor.position().slot, self.fan.end);
         let scan = Scan::of(batch);
         let (fitting, _) = scan.fitting_guesses(slot);
-        let guess =
-            batch.tables.guess_for(parser.top().state).filter(|guess| (fitting & !self.shunned) >> guess & 1 != 0);
+        let guess = batch
+            .tables
+            .guess_for(parser.top().state)
+            .filter(|guess| (fitting & !self.shunned) >> guess & 1 != 0);
         let (Some(guess), Some(depth)) = (guess, scan.depth_before(slot, end)) else {
             return Ok(false);
         };
