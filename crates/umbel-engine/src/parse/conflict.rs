@@ -22,7 +22,7 @@ impl Parser<'_> {
     #[inline(never)]
     fn script_sole_class(&mut self, shift_id: u32, floor: u32) -> Result<(), Ending> {
         let opener = self.cursor.position().slot;
-        if !bars_of(&self.trials.bars, opener).is_empty() {
+        if bars_of(&self.trials.bars, opener).iter().any(|bar| bar.floor == floor) {
             return Err(Ending::Error);
         } else if !self.hands_groups_on || self.batch.closer_of(opener).is_none() {
             return step::apply(self, shift_id);
@@ -72,14 +72,16 @@ impl Parser<'_> {
             memo.learn(around, self.probe.reads, &[Cue(survivor)]);
             return self.glr.script.prepend(Cue(survivor), &mut self.allocator);
         }
-        let mut ahead = self.cursor;
+        let (mut ahead, allowed) = (self.cursor, self.work_left.min(self.conflict_limit));
+        let mut work_left = allowed;
         let result = self.glr.explore(
             &self.stack,
             &mut ahead,
             &conflict,
-            &mut self.work_left,
+            &mut work_left,
             &mut self.allocator,
         );
+        self.work_left -= allowed - work_left;
         self.explored_to = self.explored_to.max(ahead.position());
         match result {
             Ok(Some(reads)) => _ = memo.learn(around, reads, self.glr.script.rest()),

@@ -22,6 +22,9 @@ const SHORT_LIST: u32 = 16;
 /// After this many short lists in a row, only sequences such as statements are guessed.
 const MAX_SHORT_LISTS: u32 = 6;
 
+/// A long conflict is more often a sign of a wrong guess than work worth sharing, and it fills the arena.
+const GUESSED_CONFLICT_STEPS: u64 = 20_000;
+
 /// One share of one level.
 #[inline(always)]
 pub(crate) fn parse_share<'a>(batch: &'a Batch<'a>, level: u32, share: Share) {
@@ -246,6 +249,12 @@ impl<'a> Lane<'a> {
     fn begin(&mut self, attempt: Attempt<'a>) -> Result<(), Ending> {
         let (batch, parser) = (self.parser.batch, &mut self.parser);
         let plan = &batch.plan;
+        let is_guess = match attempt {
+            Attempt::Start => false,
+            Attempt::Guess { .. } => true,
+            Attempt::Extension(run) => run.state != 0,
+        };
+        parser.conflict_limit = if is_guess { GUESSED_CONFLICT_STEPS } else { u64::MAX };
         match attempt {
             Attempt::Start => {
                 let fresh = [Frame { state: batch.tables.shape.start_state, end: 0 }];
@@ -264,8 +273,7 @@ impl<'a> Lane<'a> {
                 Ok(())
             }
             Attempt::Extension(run) => {
-                let work_limit =
-                    if run.state == 0 { plan.work_limit } else { plan.guess_work_limit };
+                let work_limit = if is_guess { plan.guess_work_limit } else { plan.work_limit };
                 parser.extend(&run.progress.get(), work_limit)
             }
         }

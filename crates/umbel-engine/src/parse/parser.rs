@@ -36,6 +36,8 @@ pub(super) struct Parser<'a> {
     pub tally: Tally,
     /// From this slot on, the parser lets its lane look at it before each step.
     pub stop: u32,
+    /// The most steps for one conflict.
+    pub conflict_limit: u64,
     /// Whether it settles conflicts that the memo does not know.
     pub runs_glr: bool,
     /// Whether its lane hands large groups on, so that each must have a class and a floor.
@@ -67,6 +69,7 @@ impl<'a> Parser<'a> {
             rope: Rope::default(),
             tally: Tally::default(),
             stop: u32::MAX,
+            conflict_limit: u64::MAX,
             runs_glr: true,
             hands_groups_on: false,
             is_stitcher,

@@ -14,6 +14,12 @@ fn gpu_parser(tuning: Tuning) -> Result<Parser, Error> {
 
 #[test]
 #[ignore = "needs a GPU"]
+fn items_give_the_forests_first_tree() {
+    crate::brackets::check_long_texts(Device::Gpu);
+}
+
+#[test]
+#[ignore = "needs a GPU"]
 fn tiny_pieces_and_wrong_guesses_change_nothing() {
     let strained = Strained::new(Device::Gpu);
     strained.check_bundled_languages();

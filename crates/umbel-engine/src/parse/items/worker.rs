@@ -151,6 +151,7 @@ struct Task<'a> {
     /// The most cells for that list.
     max_cells: u32,
     has_left_list: bool,
+    has_handed_on: bool,
     /// A bit for the guess of each list that has ended before its first cell, as the products in a long sum do.
     shunned: u64,
     sequel: Sequel<'a>,
@@ -195,6 +196,7 @@ impl<'a> Task<'a> {
             list_slot: None,
             max_cells: fan.max_cells,
             has_left_list: false,
+            has_handed_on: false,
             shunned: 0,
             sequel: Sequel::Nothing,
         })
@@ -247,6 +249,7 @@ impl<'a> Task<'a> {
                 {
                     self.go_on_if_reached()?;
                 }
+                self.has_handed_on = true;
                 self.hand_on_group(parser, group.floor_depth, closer)?;
                 continue;
             } else {
@@ -414,6 +417,9 @@ impl<'a> Task<'a> {
             self.sequel =
                 Sequel::Parked(self.fan_from(parser, 0)?.store(1, &mut parser.allocator)?);
             ending = Ending::Joined;
+        } else if ending == Ending::Error && self.has_handed_on {
+            // The first error may lie in a hole that has since been taken back.
+            ending = Ending::Spent;
         } else if ending == Ending::Full {
             return Err(ending);
         }
