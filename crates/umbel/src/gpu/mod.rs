@@ -91,7 +91,7 @@ impl Gpu {
             fan_in: 4,
             cell_len: 192,
             item_work_limit: 3000,
-            item_threads: context.n_multiprocessors * THREADS_PER_MULTIPROCESSOR / 2,
+            item_threads: context.n_multiprocessors * THREADS_PER_MULTIPROCESSOR / 4,
             lane_spacing: 8,
             repairs_in_order: false,
             guess_reach: 16 << 10,

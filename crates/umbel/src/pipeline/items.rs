@@ -10,7 +10,7 @@ use umbel_engine::{
 };
 
 /// The threads that work on items: so many for each piece, and enough for a GPU to have some warps of each kind.
-const THREADS_PER_PIECE: usize = 2;
+const THREADS_PER_PIECE: usize = 1;
 const LEAST_THREADS: usize = 2048;
 /// A core goes on for so many tokens past what a lane has read, before lanes take over again. Each round of errands
 /// multiplies that, so that a long stretch which no list divides takes few rounds.
