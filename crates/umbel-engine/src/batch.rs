@@ -221,6 +221,7 @@ pub struct Tie {
 }
 
 impl core::ops::AddAssign for Tally {
+    #[inline]
     fn add_assign(&mut self, other: Self) {
         self.nodes += other.nodes;
         self.tokens += other.tokens;

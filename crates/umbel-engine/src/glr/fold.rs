@@ -6,8 +6,8 @@ use super::Glr;
 use super::graph::{Derivation, GROUP, Item, Node};
 use crate::Ending;
 use crate::arena::Allocator;
-use crate::parse::{Bar, Cue, Position, bars_of};
-use crate::tables::Action;
+use crate::parse::{Bar, Cue, Cursor, Position, bars_of};
+use crate::tables::{Action, Symbol};
 
 /// What the parser knows of a conflict, besides its stack and its tokens.
 #[derive(Clone, Copy, Default)]
@@ -32,20 +32,58 @@ impl<'a> Glr<'a> {
         floors.next().is_some_and(|first| floors.all(|floor| floor == first))
     }
 
-    /// Whether to step over the group that the bracket in the slot `opener` starts. The memo takes the answer to be
+    /// Whether to step over the group that starts at `cursor`. The memo takes the answer to be
     /// yes wherever the conflict goes on, so any other way past the bracket cannot be learned.
     #[inline(always)]
-    pub(super) fn should_fold(&mut self, conflict: &Conflict, opener: u32) -> bool {
+    pub(super) fn should_fold(
+        &mut self,
+        conflict: &Conflict,
+        mut cursor: Cursor<'a>,
+    ) -> Result<bool, Ending> {
+        let (opener, terminal) = (cursor.position().slot, cursor.peek()?.terminal());
         let is_asked_for = conflict.opening.is_some() && self.graph.level == 1;
-        let is_over = matches!(self.shifts[..], [(node, _)] if self.graph.has_one_path(node));
-        if is_over && !is_asked_for {
-            return false;
+        let is_over = |this: &Self| {
+            !is_asked_for && matches!(this.shifts[..], [(node, _)] if this.graph.has_one_path(node))
+        };
+        self.first_tokens = None;
+        if !is_over(self) && !self.has_peeked {
+            cursor.skip_token();
+            self.has_peeked = true;
+            self.rule_out_classes([terminal, cursor.peek()?.terminal()]);
+        }
+        if is_over(self) {
+            return Ok(false);
         }
         let folds = self.shift_actions().all(Action::opens_group)
             && bars_of(conflict.bars, opener).first().is_none_or(|bar| bar.floor != Bar::FOLDING)
             && (is_asked_for || conflict.presumes || self.has_one_class());
         self.is_learnable &= folds;
-        folds
+        Ok(folds)
+    }
+
+    /// Drops the shifts that open no class which can start with these two terminals, unless that would drop all.
+    #[inline(never)]
+    fn rule_out_classes(&mut self, terminals: [Symbol; 2]) {
+        let tables = self.tables;
+        let fits = |&(_, id): &(u32, u32)| {
+            tables.action_id(tables.actions[id as usize].target, terminals[1]) != 0
+        };
+        if self.shifts.iter().any(fits) {
+            self.first_tokens = Some(terminals);
+            let mut n_kept = 0;
+            for index in 0..self.shifts.len() {
+                self.shifts[n_kept] = self.shifts[index];
+                n_kept += usize::from(fits(&self.shifts[index]));
+            }
+            self.shifts.truncate(n_kept);
+        }
+    }
+
+    /// Whether a class can start as the next group does, as far as that is known.
+    fn may_start(&self, floor: u32) -> bool {
+        self.first_tokens.is_none_or(|[opener, first]| {
+            self.tables.action_id(self.tables.opening(floor, opener).target, first) != 0
+        })
     }
 
     /// Makes the heads after the group, in place of those after its opening bracket.
@@ -62,7 +100,8 @@ impl<'a> Glr<'a> {
             let Node { state, passed_up, .. } = self.graph.nodes[node as usize];
             for floor in tables.classes(&tables.actions[action_id as usize]) {
                 let class = tables.symbol_of_state(floor);
-                if bars.iter().any(|bar| bar.floor == floor)
+                if !self.may_start(floor)
+                    || bars.iter().any(|bar| bar.floor == floor)
                     || tables.is_barred(state, passed_up, class)
                 {
                     continue;

@@ -66,6 +66,10 @@ pub(crate) struct Glr<'a> {
     folded_level: u32,
     /// Whether the memo would read the tokens as this conflict has.
     is_learnable: bool,
+    /// Whether it has looked at the first token within a group, which it does for the first group only.
+    has_peeked: bool,
+    /// That group's first two terminals, while it is the next.
+    first_tokens: Option<[Symbol; 2]>,
     pending: ArenaVec<'a, u32>,
     /// The actions that all stacks have shared, and scratch for taking them.
     tape: ArenaVec<'a, u32>,
@@ -95,6 +99,8 @@ impl<'a> Glr<'a> {
             script: Script::default(),
             folded_level: 0,
             is_learnable: true,
+            has_peeked: false,
+            first_tokens: None,
             pending: ArenaVec::default(),
             tape: ArenaVec::default(),
             frames: ArenaVec::default(),
@@ -141,6 +147,7 @@ impl<'a> Glr<'a> {
         let reads = Reads {
             n_tokens: self.taped_reach.max(n_read) - 1,
             n_frames: stack.len() - 1 - self.graph.lowest,
+            has_peeked: self.has_peeked,
             ends_with_group: self.folded_level == self.graph.level && self.taped_reach <= n_read,
         };
         let is_settled = matches!(close, Close::Rejoined | Close::Accepted) && !self.has_tie();
@@ -167,6 +174,7 @@ impl<'a> Glr<'a> {
         self.heads.push(self.graph.begin(self.tables, stack, allocator)?, allocator)?;
         self.next_item = 0;
         self.tape.clear();
+        self.has_peeked = false;
         (self.n_taped, self.taped_reach, self.folded_level, self.is_learnable) = (0, 0, 0, true);
         let (mut next_game, long_conflict) =
             if self.is_hasty { (0, 0) } else { (FIRST_GAME, LONG_CONFLICT) };
@@ -210,7 +218,7 @@ impl<'a> Glr<'a> {
             let folds = O::SKIPS
                 && self.tables.bracket(terminal).opens()
                 && !self.shifts.is_empty()
-                && self.should_fold(conflict, place.slot);
+                && self.should_fold(conflict, *cursor)?;
             self.heads.clear();
             if folds {
                 self.fold(bars_of(conflict.bars, place.slot), allocator)?;

@@ -45,6 +45,13 @@ impl<'a> Glr<'a> {
                 Action::FORK
                     if let Some(known) = self.memo.recall(Around::plain(*cursor, &self.frames)) =>
                 {
+                    // A script that ends within a group may depend on what follows, and the tape stops before that.
+                    if known
+                        .last()
+                        .is_some_and(|cue| tables.actions[cue.load(Relaxed) as usize].opens_group())
+                    {
+                        break;
+                    }
                     // GLR's scripts depend on no token past the next, but the probe's are one step.
                     if known.len() == 1 {
                         self.taped_reach = self.graph.level as usize + self.n_taped + PROBED_TOKENS;

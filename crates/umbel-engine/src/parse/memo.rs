@@ -5,7 +5,8 @@
 //! script, so a hit gives what GLR would, and no result depends on what the memo holds.
 //!
 //! A group counts as one token. After its opening bracket, the trie reads which of its classes are barred, and then
-//! goes on after its closing bracket.
+//! goes on after its closing bracket. Before that, it looks at the first token within a conflict's first group, which
+//! often settles the conflict.
 //!
 //! Nothing is ever changed or removed, and a word that another thread has yet to write reads as zero. So there is no
 //! lock. A leaf is written only once its script can be seen.
@@ -56,6 +57,8 @@ pub(crate) struct Reads {
     pub n_frames: usize,
     /// Whether the last of the tokens is a group that was stepped over.
     pub ends_with_group: bool,
+    /// Whether the first token within the first group was looked at.
+    pub has_peeked: bool,
 }
 
 /// The terminals and the states around a conflict, each from the nearest on.
@@ -101,6 +104,7 @@ pub(crate) struct Around<'p, 'a> {
     /// The slot of the last token read, and whether that is the opening bracket of a group that has yet to be left.
     slot: u32,
     is_in_group: bool,
+    has_peeked: bool,
     n_bars_read: usize,
 }
 
@@ -115,6 +119,7 @@ impl<'p, 'a> Around<'p, 'a> {
             is_about_class: false,
             slot: 0,
             is_in_group: false,
+            has_peeked: false,
             n_bars_read: 0,
         }
     }
@@ -133,6 +138,10 @@ impl Surroundings for Around<'_, '_> {
     #[inline(always)]
     fn next_terminal(&mut self) -> Option<Symbol> {
         let terminal = self.cursor.peek().ok()?.terminal();
+        if self.is_in_group {
+            self.has_peeked = true;
+            return Some(terminal);
+        }
         self.slot = self.cursor.position().slot;
         self.is_in_group = self.cursor.batch.tables.bracket(terminal).opens();
         self.cursor.skip_token();
@@ -231,10 +240,15 @@ impl<'a> Memo<'a> {
             let (slot, mut content) = self.find(key)?;
             if content == 0 {
                 // Whether more tokens matter seldom depends on the frames, so tokens come first.
+                let goes_past = left.n_tokens > 0 || left.ends_with_group;
                 content = match left {
-                    _ if around.is_in_group && (left.n_tokens > 0 || left.ends_with_group) => {
-                        READS_GROUP
+                    _ if around.is_in_group
+                        && !around.has_peeked
+                        && (goes_past || left.has_peeked) =>
+                    {
+                        READS_TOKEN
                     }
+                    _ if around.is_in_group && goes_past => READS_GROUP,
                     Reads { n_tokens: 0, n_frames: 0, .. } => self.store(script, n_words)?,
                     Reads { n_tokens: 0, .. } => READS_FRAME,
                     _ => READS_TOKEN,
@@ -248,6 +262,7 @@ impl<'a> Memo<'a> {
                 n_found += 1;
             }
             match content {
+                READS_TOKEN if around.is_in_group => {}
                 READS_TOKEN => left.n_tokens = left.n_tokens.saturating_sub(1),
                 READS_FRAME => left.n_frames = left.n_frames.saturating_sub(1),
                 READS_GROUP => {}
