@@ -17,6 +17,7 @@ mod observe;
 mod prune;
 mod spine;
 mod tape;
+mod trunk;
 
 use crate::arena::{Allocator, ArenaVec};
 use crate::parse::{Cue, Cursor, Frame, Reads, Script, bars_of};
@@ -266,30 +267,6 @@ impl<'a> Glr<'a> {
                 self.run_ahead(cursor, work_left, allocator)?;
             }
         }
-    }
-
-    /// A head with one path that several stacks can take the next token from, by way of empty rules at most, while no
-    /// other stack can. The next conflict then starts where this one ends, and no token has one stack after it.
-    #[inline(always)]
-    fn trunk(&self) -> Option<u32> {
-        let (graph, first_head) = (&self.graph, self.heads[0]);
-        (self.shifts.len() > 1 && graph.level > 1 && self.tables.shape.can_dominate != 0)
-            .then_some(())?;
-        let lowest_head = |mut node: u32| loop {
-            let edge = graph
-                .edges
-                .get(graph.nodes[node as usize].first_edge as usize)
-                .filter(|it| it.next == NONE)?;
-            if edge.below < first_head || graph.nodes[edge.below as usize].depth != NONE {
-                return Some(node);
-            }
-            node = edge.below;
-        };
-        let trunk = lowest_head(self.shifts[0].0)?;
-        let Node { has_one_path, passed_up, .. } = graph.nodes[trunk as usize];
-        let is_shared =
-            || self.shifts[1..].iter().all(|&(node, _)| lowest_head(node) == Some(trunk));
-        (has_one_path == 1 && passed_up == 0 && is_shared()).then_some(trunk)
     }
 
     /// Does everything that can be done before `terminal` is consumed. Returns the head that

@@ -89,7 +89,7 @@ impl Gpu {
             piece_bytes: 4096,
             max_pieces: (context.n_multiprocessors * THREADS_PER_MULTIPROCESSOR) as u32,
             fan_in: 4,
-            cell_len: 192,
+            cell_len: 256,
             item_work_limit: 3000,
             item_threads: context.n_multiprocessors * THREADS_PER_MULTIPROCESSOR / 4,
             lane_spacing: 8,

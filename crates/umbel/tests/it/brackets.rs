@@ -118,6 +118,14 @@ fn a_conflict_around_a_long_body_costs_what_the_body_does() {
     }
 }
 
+/// Each statement has two readings from its first token on, so each conflict runs into the next.
+#[test]
+fn conflicts_that_overlap_are_settled_one_by_one() {
+    let source = "grammar G; s : t* EOF ; t : u 'x' '=' 'x' ';'? | v 'x' '=' 'x' ';'? | ';' ; u : 'a'? ; v : 'b'? ;";
+    let tree = frugal(source).parse("x=x;".repeat(100_000)).unwrap();
+    assert_eq!(tree.walk().filter(|node| node.kind() == "u").count(), 100_000);
+}
+
 #[test]
 fn an_error_deep_within_presumed_groups_is_found_once() {
     let text = format!("{}k+{}", "f{".repeat(20_000), "}".repeat(20_000));

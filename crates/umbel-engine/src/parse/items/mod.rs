@@ -20,6 +20,7 @@ mod pack;
 mod place;
 mod queue;
 mod sum;
+mod task;
 mod worker;
 
 pub use handover::{Errand, Reply};
