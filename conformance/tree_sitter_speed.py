@@ -1,6 +1,7 @@
-"""Times Umbel and tree-sitter from text to tree on one core, on the files that Umbel accepts.
+"""Times `umbel check` on one core, from start to exit, beside tree-sitter's parsing alone.
 
-It needs `tree-sitter` and the language's package from PyPI, and a release build.
+Both get the distinct files that Umbel accepts. Each process starts with an empty memo, and with the
+grammar's tables in the cache. It needs `tree-sitter` and the language's package from PyPI.
 """
 
 import argparse
@@ -10,13 +11,15 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable
 from pathlib import Path
 
-from .antlr_speed.peer import run, write_corpus
+from .antlr_speed.peer import run
 from .errors import exit_status
 
 _REPOSITORY = Path(__file__).resolve().parents[1]
-_N_PASSES = 3
+_N_PASSES = 5
+_N_PEER_PASSES = 2
 
 
 def _arguments() -> argparse.Namespace:
@@ -24,38 +27,46 @@ def _arguments() -> argparse.Namespace:
     add = parser.add_argument
     add("inputs", type=Path, help="a folder of inputs")
     add("module", help="tree-sitter's package for the language, such as tree_sitter_go")
-    add("-g", "--grammar", type=Path, required=True, help="the parser's .g4 file")
-    add("--start", required=True, help="the start rule")
+    source = parser.add_mutually_exclusive_group(required=True)
+    source.add_argument("-g", "--grammar", type=Path, help="the parser's .g4 file")
+    source.add_argument("-l", "--language", help="a bundled language")
+    add("--start", help="the start rule")
     add("--binaries", type=Path, default=_REPOSITORY / "target/release", help="their folder")
     return parser.parse_args()
 
 
+def _best_seconds(n_passes: int, work: Callable[[], object]) -> float:
+    best = float("inf")
+    for _ in range(n_passes):
+        start = time.perf_counter()
+        work()
+        best = min(best, time.perf_counter() - start)
+    return best
+
+
 def _compare(args: argparse.Namespace) -> bool:
     """Returns whether Umbel is faster."""
-    options = ["-g", args.grammar, "--start", args.start]
-    check = [args.binaries / "umbel", "check", "--no-recover", "--format", "jsonl", *options]
-    rows = subprocess.run([*check, args.inputs], stdout=subprocess.PIPE, check=False).stdout
+    options = ["-g", args.grammar] if args.grammar else ["-l", args.language]
+    options += ["--start", args.start] if args.start else []
+    check = [args.binaries / "umbel", "check", "--device", "cpu", *options]
+    listing = [*check, "--no-recover", "--format", "jsonl", args.inputs]
+    rows = subprocess.run(listing, stdout=subprocess.PIPE, check=False).stdout
     valid = (Path(row["path"]) for row in map(json.loads, rows.splitlines()) if row["ok"])
-    texts = [text for text in dict.fromkeys(map(Path.read_bytes, valid)) if b"\0" not in text]
-    with tempfile.TemporaryDirectory() as scratch:
-        corpus = write_corpus(Path(scratch, "corpus"), texts)
-        output = run([args.binaries / "umbel-bench", "files", *options, "--corpus", corpus])
-    warm, _, _, first = map(float, output.split())
+    suffixes = {path.read_bytes(): path.suffix for path in valid}
+    with tempfile.TemporaryDirectory() as folder:
+        for index, (text, suffix) in enumerate(suffixes.items()):
+            Path(folder, f"{index}{suffix}").write_bytes(text)
+        ours = _best_seconds(_N_PASSES, lambda: run([*check, "-j1", folder]))
 
     binding = importlib.import_module("tree_sitter")
     peer = binding.Parser(binding.Language(importlib.import_module(args.module).language()))
-    theirs = float("inf")
-    for _ in range(_N_PASSES):
-        start = time.perf_counter()
-        for text in texts:
-            peer.parse(text)
-        theirs = min(theirs, time.perf_counter() - start)
-    size = sum(map(len, texts)) / 1e6
+    theirs = _best_seconds(_N_PEER_PASSES, lambda: all(map(peer.parse, suffixes)))
+    size = sum(map(len, suffixes)) / 1e6
     print(
-        f"{size:.1f} MB, in MB/s: tree-sitter {size / theirs:.1f}, Umbel {size / warm:.0f} "
-        f"({theirs / warm:.1f}×), first pass {size / first:.0f}"
+        f"{size:.1f} MB, in MB/s: tree-sitter {size / theirs:.1f}, Umbel {size / ours:.0f} "
+        f"({theirs / ours:.1f}×)"
     )
-    return warm < theirs
+    return ours < theirs
 
 
 if __name__ == "__main__":
