@@ -71,6 +71,7 @@ unsafe fn copy_words(from: *const MaybeUninit<u32>, to: *mut MaybeUninit<u32>, n
     for word in 0..n_bytes / 4 {
         // SAFETY: the caller vouches for both.
         unsafe { to.add(word).write(from.add(word).read()) };
+        crate::ptx::keep_rolled();
     }
 }
 

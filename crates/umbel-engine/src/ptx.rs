@@ -7,8 +7,6 @@ cfg_select! {
     target_arch = "nvptx64" => {
         use core::arch::{asm, global_asm};
 
-        // The kernels wait for their instructions more than for their loops.
-        global_asm!(".pragma \"nounroll\";");
         global_asm!(".extern .shared .align 8 .b8 umbel_rows[];");
 
         /// The block's shared memory, if the launch has any, and the thread's index in the block.

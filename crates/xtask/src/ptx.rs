@@ -27,8 +27,8 @@ struct PtxFile {
 }
 
 /// Turing is the oldest architecture that current drivers support. Aborting at once leaves no
-/// formatting code and no file paths in the PTX, and loops of unknown length stay small.
-const RUSTFLAGS: &str = "-Ctarget-cpu=sm_75 -Zunstable-options -Cpanic=immediate-abort -Cllvm-args=-unroll-runtime=false";
+/// formatting code and no file paths in the PTX.
+const RUSTFLAGS: &str = "-Ctarget-cpu=sm_75 -Zunstable-options -Cpanic=immediate-abort";
 
 fn root() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../..")

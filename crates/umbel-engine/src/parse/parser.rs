@@ -15,7 +15,7 @@ const MAX_ENTRIES: u32 = u32::MAX - 4 * step::MAX_STEPS as u32;
 /// The stack grows when it has less room than this, since its room bounds a burst.
 const STACK_ROOM: usize = if ON_GPU { 48 } else { 256 };
 /// Likewise for entries.
-const ENTRY_ROOM: usize = if ON_GPU { 32 } else { 128 };
+const ENTRY_ROOM: usize = if ON_GPU { 16 } else { 128 };
 
 pub(super) struct Parser<'a> {
     pub batch: &'a Batch<'a>,
