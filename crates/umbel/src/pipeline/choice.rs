@@ -31,7 +31,7 @@ fn is_gpu_sooner(n_bytes: f64, cpu_speed: f64, delay: f64) -> bool {
 impl<'j> Job<'j> {
     /// Whether the device is left to choose.
     pub(super) fn has_choice(&self) -> bool {
-        // Threads that fork hold up their warp, so a few cores outrun the GPU. Counting chooses for itself.
+        // A GPU thread is so slow at GLR that a grammar which forks gains little there. Counting chooses for itself.
         self.runtime.options.device == Device::Auto
             && self.mirror.is_none()
             && self.goal != Goal::Counts
