@@ -26,8 +26,6 @@ impl<'a> Allocator<'a> {
         Self { batch, block: &[] }
     }
 
-    // A GPU runs faster the less code it has to fetch.
-    #[cfg_attr(target_arch = "nvptx64", inline(never))]
     fn take_words(&mut self, n_words: usize) -> Result<&'a [ArenaWord], Ending> {
         if n_words > self.block.len() {
             let is_large = n_words > BLOCK_WORDS / 2;

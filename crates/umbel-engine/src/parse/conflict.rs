@@ -32,7 +32,7 @@ impl Parser<'_> {
     }
 
     /// Scripts the way past the action with this id: a fork, or a shift that needs a class.
-    #[inline(always)]
+    #[cfg_attr(target_arch = "nvptx64", inline(never))]
     pub(super) fn resolve(&mut self, action_id: u32) -> Result<(), Ending> {
         let (tables, memo) = (&self.batch.tables, &self.batch.memo);
         let action = &tables.actions[action_id as usize];

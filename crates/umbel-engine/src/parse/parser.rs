@@ -299,7 +299,7 @@ impl<'a> Parser<'a> {
         if self.entries.room() < ENTRY_ROOM { self.renew_entries() } else { Ok(()) }
     }
 
-    #[inline(never)]
+    #[inline(always)]
     fn renew_entries(&mut self) -> Result<(), Ending> {
         self.close_segment()?;
         let n_tokens = match self.batch.plan.cell_len {
@@ -315,7 +315,7 @@ impl<'a> Parser<'a> {
         Ok(())
     }
 
-    #[inline(never)]
+    #[inline(always)]
     pub fn close_segment(&mut self) -> Result<(), Ending> {
         if self.entries.is_empty() {
             return Ok(());
