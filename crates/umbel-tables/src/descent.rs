@@ -7,9 +7,7 @@
 mod lookahead;
 mod rules;
 
-use crate::analysis::Analysis;
 use crate::cfg::{Cfg, Part};
-use crate::units::Units;
 use fixedbitset::FixedBitSet;
 use lookahead::{Lookahead, Lookaheads};
 use rules::{Child, Move, Path, Rules};
@@ -23,7 +21,7 @@ pub(crate) struct DescentTables {
 
 impl DescentTables {
     /// The grammar must have no cycles, and no left recursion but that of loops.
-    pub fn new(cfg: &Cfg, _: &Analysis, _: &Units) -> Self {
+    pub fn new(cfg: &Cfg) -> Self {
         let mut builder = Builder {
             cfg,
             rules: Rules::new(cfg),

@@ -122,7 +122,7 @@ pub fn build(
         && parser.is_plainly_ambiguous;
     let chart = has_chart.then(|| chart::ChartTables::new(&cfg)).flatten().unwrap_or_default();
     let descent = match is_antlr_tree && parser.can_dominate {
-        true => descent::DescentTables::new(&cfg, &analysis, &units),
+        true => descent::DescentTables::new(&cfg),
         false => Default::default(),
     };
     let has_context = lexer_rules.has_context();

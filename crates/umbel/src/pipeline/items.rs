@@ -9,8 +9,7 @@ use umbel_engine::{
     parse_given,
 };
 
-/// The threads that work on items: so many for each piece, and enough for a GPU to have some warps of each kind.
-const THREADS_PER_PIECE: usize = 1;
+/// The threads that work on items: one for each piece, and enough for a GPU to have some warps of each kind.
 const LEAST_THREADS: usize = 2048;
 /// A core goes on for so many tokens past what a lane has read, before lanes take over again. Each round of errands
 /// multiplies that, so that a long stretch which no list divides takes few rounds.
@@ -47,7 +46,7 @@ impl<X: Executor> Stages<'_, X> {
         self.run(Stage::Seed, 0, 8 * n_pieces)?;
         self.run(Stage::Seed, 1, n_parts)?;
         let most_threads = self.executor().sizes().item_threads;
-        let n_threads = (THREADS_PER_PIECE * n_pieces).max(LEAST_THREADS).min(most_threads);
+        let n_threads = n_pieces.max(LEAST_THREADS).min(most_threads);
         let (mut n_done, mut margin) = (0, FIRST_MARGIN);
         loop {
             self.run(Stage::Work, 0, n_threads)?;

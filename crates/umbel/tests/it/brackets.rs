@@ -1,10 +1,11 @@
 //! Conflicts step over groups of brackets, which changes no tree and no error.
 
 use crate::lanes::dump;
+use crate::random::verdict;
 use crate::{grammar, plain, seeds};
 use umbel::unstable::{Tuning, has_brackets};
 use umbel::{Device, Error, Grammar, Options, Parser};
-use umbel_testkit::{RandomGrammar, Rng, Verdict, pick};
+use umbel_testkit::{RandomGrammar, Rng, pick};
 
 /// A parser for which even small groups may be large.
 pub fn strained(rng: &mut Rng, grammar: &Grammar, device: Device) -> Parser {
@@ -37,15 +38,7 @@ fn trees_errors_and_expected_tokens_match_backtracking() {
             let Some(expected) = random.backtrack(&text) else { continue };
             // The memo has learned more each time.
             for _ in 0..3 {
-                let actual = match parser.parse(&text) {
-                    Err(Error::Syntax(error)) => {
-                        let literals = error.expected.iter().filter(|name| name.starts_with('\''));
-                        let mut letters: Vec<_> = literals.map(|it| it.as_bytes()[1]).collect();
-                        letters.sort_unstable();
-                        Verdict::Error(error.span.start, letters)
-                    }
-                    result => Verdict::Tree(result.unwrap().to_string()),
-                };
+                let actual = verdict(&parser, &text);
                 assert_eq!(actual, expected, "{} with\n{random}", String::from_utf8_lossy(&text));
             }
             n_compared += 1;

@@ -24,6 +24,19 @@ fn the_search_from_the_top_matches_backtracking() {
     }
 }
 
+/// What a parser makes of a text, in the form that the backtracking parser gives.
+pub fn verdict(parser: &Parser, text: &[u8]) -> Verdict {
+    match parser.parse(text) {
+        Err(Error::Syntax(error)) => {
+            let literals = error.expected.iter().filter(|name| name.starts_with('\''));
+            let mut letters: Vec<_> = literals.map(|it| it.as_bytes()[1]).collect();
+            letters.sort_unstable();
+            Verdict::Error(error.span.start, letters)
+        }
+        result => Verdict::Tree(result.unwrap().to_string()),
+    }
+}
+
 fn compare_with_backtracking(
     generate: fn(&mut Rng) -> RandomGrammar,
     parser_for: impl Fn(&Grammar) -> Parser,
@@ -34,15 +47,7 @@ fn compare_with_backtracking(
         let parser = parser_for(&grammar(&random.to_string()));
         for text in random.texts(&mut rng, 12, 12) {
             let Some(expected) = random.backtrack(&text) else { continue };
-            let actual = match parser.parse(&text) {
-                Err(Error::Syntax(error)) => {
-                    let letters = error.expected.iter().filter(|name| name.starts_with('\''));
-                    let mut letters: Vec<_> = letters.map(|it| it.as_bytes()[1]).collect();
-                    letters.sort_unstable();
-                    Verdict::Error(error.span.start, letters)
-                }
-                result => Verdict::Tree(result.unwrap().to_string()),
-            };
+            let actual = verdict(&parser, &text);
             assert_eq!(actual, expected, "{} with\n{random}", String::from_utf8_lossy(&text));
             n_compared += 1;
         }
